@@ -1,0 +1,26 @@
+# Language level, warnings and the tools that keep builds short.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} base_dir=${PROJECT_SOURCE_DIR})
+endif()
+
+# Designated initialisers that leave out defaulted members are this project's style.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(RAILYARD_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# Without a build type, each folder picks its own level: only the data path repays a slow compile.
+function(railyard_optimise level)
+  if(NOT CMAKE_BUILD_TYPE)
+    add_compile_options(${level})
+  endif()
+endfunction()

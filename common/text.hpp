@@ -1,0 +1,26 @@
+// Small string helpers, and the spelling advice that input errors give.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace railyard {
+
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+/// Leaves out empty pieces.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+std::string last_lines(std::string_view text, std::size_t count);
+
+/// The valid name with the fewest edits from `name`; empty if there are no names.
+std::string nearest_name(std::string_view name, const std::vector<std::string>& valid);
+/// `did you mean "size"?`, followed by the whole list where that is short.
+std::string suggest(std::string_view name, const std::vector<std::string>& valid);
+
+/// The same on every machine and in every release: MAC addresses and ECMP seeds come from it.
+std::uint64_t stable_hash(std::string_view text);
+
+}  // namespace railyard

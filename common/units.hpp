@@ -1,0 +1,64 @@
+// Sizes, rates and times are types, because GB/s and Gb/s are too easy to confuse.
+#pragma once
+
+#include <chrono>
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace railyard {
+
+using Seconds = std::chrono::duration<double>;
+
+struct Bytes {
+  std::uint64_t count = 0;
+  auto operator<=>(const Bytes&) const = default;
+};
+
+/// One direction of a link.
+struct BitRate {
+  double bits_per_second = 0;
+  auto operator<=>(const BitRate&) const = default;
+};
+
+constexpr Bytes operator""_KiB(unsigned long long count) { return {count << 10U}; }
+constexpr Bytes operator""_MiB(unsigned long long count) { return {count << 20U}; }
+constexpr Bytes operator""_GiB(unsigned long long count) { return {count << 30U}; }
+constexpr BitRate operator""_Mbps(unsigned long long rate) {
+  return {static_cast<double>(rate) * 1e6};
+}
+constexpr BitRate operator""_Gbps(unsigned long long rate) {
+  return {static_cast<double>(rate) * 1e9};
+}
+
+constexpr Bytes operator+(Bytes a, Bytes b) { return {a.count + b.count}; }
+constexpr Bytes operator-(Bytes a, Bytes b) { return {a.count - b.count}; }
+constexpr Bytes& operator+=(Bytes& a, Bytes b) { return a = a + b; }
+constexpr BitRate operator+(BitRate a, BitRate b) {
+  return {a.bits_per_second + b.bits_per_second};
+}
+constexpr BitRate operator*(BitRate rate, double factor) { return {rate.bits_per_second * factor}; }
+constexpr BitRate operator/(BitRate rate, double factor) { return {rate.bits_per_second / factor}; }
+constexpr double operator/(BitRate a, BitRate b) { return a.bits_per_second / b.bits_per_second; }
+constexpr Seconds operator/(Bytes size, BitRate rate) {
+  return Seconds{static_cast<double>(size.count) * 8 / rate.bits_per_second};
+}
+
+/// In units of 10^9 bytes a second, as nccl-tests prints it.
+constexpr double gigabytes_per_second(BitRate rate) { return rate.bits_per_second / 8e9; }
+
+// The parsers throw InputError with cause and remedy; the caller adds the place.
+
+/// "4MiB" and "4M" are binary, "4MB" is decimal, and a bare number is bytes.
+Bytes parse_bytes(std::string_view text);
+/// "400G", "400Gb/s", "400Gbps" or "50GB/s": `b` is bits and `B` is bytes.
+BitRate parse_rate(std::string_view text);
+/// "500ns", "2us", "1.5ms", "3s" or "2min".
+Seconds parse_time(std::string_view text);
+
+std::string to_string(Bytes size);
+std::string to_string(BitRate rate);
+std::string to_string(Seconds time);
+
+}  // namespace railyard

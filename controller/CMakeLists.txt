@@ -1,0 +1,2 @@
+railyard_optimise(-Og)
+railyard_subfolders()
