@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ std::string to_string(const Port& port);
 
 /// Routers and other nodes of a user's own lab are `other`.
 enum class Role { host, leaf, spine, other };
+
+std::string to_string(Role role);
 
 enum class AddressFamily { ipv4, ipv6 };
 
@@ -78,6 +81,9 @@ const Node* find_node(const Fabric& fabric, std::string_view name);
 const Cable* find_cable(const std::vector<Cable>& cables, const Port& end);
 const Port& far_end(const Cable& cable, const Port& end);
 std::vector<std::string> host_names(const Fabric& fabric);
+/// "a" for plane 0.
+std::string plane_name(int plane);
+int plane_count(const Fabric& fabric);
 
 /// Locally administered and derived from the names, so that link-local addresses, and with them
 /// the order of ECMP next hops, are the same on every start.

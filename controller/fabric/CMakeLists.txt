@@ -1,0 +1,1 @@
+railyard_library(fabric PUBLIC railyard::common)
