@@ -1,0 +1,127 @@
+#include "controller/cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr const char* overview = R"(Examples:
+  railyard run configs/scenarios/demo.toml     what a slow cable and two miswires cost
+  railyard up topologies/dual-plane.toml       a lab that stays up
+  railyard exec leaf-a1 -- vtysh
+  railyard COMMAND --help
+
+Exit codes: 0 done, 1 the fabric is at fault, 2 bad input, 3 this machine cannot run it,
+4 the measurement cannot be trusted.)";
+
+}  // namespace
+
+Argument Argument::required() { return Argument(option_->required()); }
+
+Argument Argument::one_of(const std::vector<std::string>& choices) {
+  return Argument(
+      option_->type_name(join(choices, "|"))->check([choices](const std::string& value) {
+        const bool valid = std::find(choices.begin(), choices.end(), value) != choices.end();
+        return valid ? ""
+                     : fmt::format("\"{}\" is not a choice: {}", value, suggest(value, choices));
+      }));
+}
+
+Argument Subcommand::option(const std::string& name, std::string& target, const std::string& value,
+                            const std::string& help) {
+  return Argument(app_->add_option(name, target, help)->type_name(value));
+}
+
+Argument Subcommand::option(const std::string& name, std::vector<std::string>& target,
+                            const std::string& value, const std::string& help) {
+  return Argument(app_->add_option(name, target, help)
+                      ->type_name(value)
+                      ->allow_extra_args(!name.starts_with('-')));
+}
+
+void Subcommand::trailing_command(std::vector<std::string>& target) {
+  option("command", target, "", "The command and its arguments, after --");
+  app_->parse_complete_callback([&target, &trailing = *trailing_] {
+    target.insert(target.end(), trailing.begin(), trailing.end());
+    trailing.clear();
+    if (target.empty()) {
+      throw CLI::RequiredError("a command after --");
+    }
+  });
+}
+
+void Subcommand::flag(const std::string& name, bool& target, const std::string& help) {
+  app_->add_flag(name, target, help);
+}
+
+CommandLine::CommandLine()
+    : app_(std::make_unique<CLI::App>("Real RoCE collectives across an emulated AI-cluster fabric.",
+                                      "railyard")) {
+  app_->set_version_flag("--version", "railyard " RAILYARD_VERSION);
+  app_->require_subcommand(1);
+  app_->footer(overview);
+}
+
+CommandLine::~CommandLine() = default;
+
+Subcommand CommandLine::add_action(const std::string& name, const std::string& summary,
+                                   const std::vector<std::string>& examples,
+                                   std::function<int()> action) {
+  CLI::App* command = app_->add_subcommand(name, summary);
+  command->group(summary.empty() ? "" : "Commands");
+  command->footer("Examples:\n  " + join(examples, "\n  "));
+  command->final_callback([this, action = std::move(action)] { chosen_ = action; });
+  return {command, &trailing_};
+}
+
+std::vector<std::vector<std::string>> CommandLine::vocabulary() const {
+  std::vector<std::vector<std::string>> commands;
+  for (const CLI::App* command : std::as_const(*app_).get_subcommands({})) {
+    if (command->get_group().empty()) {
+      continue;
+    }
+    auto& words = commands.emplace_back(1, command->get_name());
+    for (const CLI::Option* option : command->get_options()) {
+      for (const auto& name : option->get_lnames()) {
+        words.push_back("--" + name);
+      }
+    }
+  }
+  return commands;
+}
+
+int CommandLine::run(int argc, char** argv) {
+  const std::string first = argc > 1 ? argv[1] : "";
+  // CLI11 would interpret the words after "--", which belong to another program.
+  char** const end = argv + argc;
+  char** const dashes = std::find(argv, end, std::string_view("--"));
+  trailing_.assign(std::min(dashes + 1, end), end);
+  try {
+    app_->parse(static_cast<int>(dashes - argv), argv);
+    if (!trailing_.empty()) {
+      throw CLI::ExtrasError(trailing_);
+    }
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) {
+      return app_->exit(error);
+    }
+    if (!app_->get_subcommands().empty()) {
+      throw InputError(fmt::format("{}; see `railyard {} --help`", error.what(), first));
+    }
+    std::vector<std::string> names;
+    for (const auto& words : vocabulary()) {
+      names.push_back(words.front());
+    }
+    throw InputError(first.empty()
+                         ? "no command given\n\n" + app_->help()
+                         : fmt::format("\"{}\" is not a command: {} See `railyard --help`", first,
+                                       suggest(first, names)));
+  }
+  return chosen_();
+}
+
+}  // namespace railyard

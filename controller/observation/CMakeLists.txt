@@ -1,0 +1,1 @@
+railyard_library(observation PUBLIC railyard::fabric)

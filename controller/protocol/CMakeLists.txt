@@ -1,0 +1,1 @@
+railyard_library(protocol PUBLIC railyard::system PRIVATE Boost::headers)

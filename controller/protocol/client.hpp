@@ -1,0 +1,41 @@
+// The caller's side of the lab agent, wherever that runs.
+#pragma once
+
+#include "controller/protocol/connection.hpp"
+#include "controller/system/progress.hpp"
+
+namespace railyard {
+
+/// A way to reach an agent: in this process, in a sandbox, or in a lab that stays up.
+class AgentLink {
+ public:
+  virtual ~AgentLink() = default;
+
+  /// Hands the agent a socket, on which it serves one request.
+  virtual void attach(Fd socket) = 0;
+  /// Why the agent hung up without an answer.
+  virtual std::string cause_of_loss() = 0;
+  virtual Connection connect();
+};
+
+/// Sends the request and passes on progress until the answer. A Failure is thrown as an Error.
+Message exchange(AgentLink& agent, const Message& request, const Progress& progress);
+
+template <typename Answer>
+Answer ask(AgentLink& agent, const Message& request, const Progress& progress = show_progress) {
+  return std::get<Answer>(exchange(agent, request, progress));
+}
+
+struct ExecStreams {
+  int in = -1;                                   ///< Negative for no input.
+  std::function<bool(const Output&)> on_output;  ///< False ends the command.
+  int stop = -1;     ///< When this becomes readable, the command is ended.
+  int resized = -1;  ///< A signalfd for SIGWINCH; the new size is read from `in`.
+};
+
+/// Gives the command's exit status, or nothing if this side ended it.
+std::optional<int> exec(AgentLink& agent, const ExecRequest& request, const ExecStreams& streams);
+
+WindowSize window_size(int terminal);
+
+}  // namespace railyard

@@ -1,0 +1,145 @@
+// What the lab agent is asked, and what it answers. A connection carries one request, then any
+// number of ProgressLine and Output messages, then one answer or a Failure.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "common/errors.hpp"
+#include "controller/fabric/scenario.hpp"
+#include "controller/formats/lab_source.hpp"
+#include "controller/observation/observation.hpp"
+#include "controller/system/process.hpp"
+
+namespace railyard {
+
+enum class LauncherKind { netns, containerlab };
+
+/// Where the agent finds things on its own machine.
+struct AgentPaths {
+  std::string work_folder;
+  std::string node_tree;     ///< The unpacked node image, for the embedded launcher.
+  std::string node_archive;  ///< The same as a tar file, for Docker.
+  std::string containerlab;
+  std::string trafficgen;
+};
+
+struct StartRequest {
+  std::string name;
+  LabSource source;
+  LauncherKind launcher = LauncherKind::netns;
+  AgentPaths paths;
+  bool rdma = true;  ///< Without it, the lab only routes: no RDMA devices and no shaping.
+  bool in_sandbox = false;
+};
+
+struct RdmaPort {
+  Port port;
+  std::string address;
+  std::string device;
+  int mtu = 0;
+  std::string network_namespace;  ///< A path.
+};
+
+struct LabInfo {
+  std::string name;
+  Fabric fabric;
+  LauncherKind launcher = LauncherKind::netns;
+  bool rdma = true;
+  bool in_sandbox = false;
+  std::string kernel;
+  std::vector<RdmaPort> ports;  ///< In the order of Fabric::host_ports.
+  std::vector<std::string> warnings;
+};
+
+/// One workload: railyard-trafficgen's arguments for each rank.
+struct Job {
+  std::vector<std::vector<std::string>> ranks;
+  std::string program;  ///< If not empty, the content of a file that is passed as --program.
+  Seconds deadline{};   ///< For one iteration, after which the ranks are killed.
+};
+
+/// Jobs that run at the same time.
+struct Stage {
+  std::string title;
+  std::vector<Job> jobs;
+};
+
+struct CaseRequest {
+  std::vector<Fault> faults;
+  std::vector<Stage> stages;
+  std::uint64_t seed = 1;
+};
+
+struct StageObservation {
+  std::vector<std::vector<Finished>> jobs;  ///< How each rank of each job ended.
+  std::vector<LinkCounters> links;
+};
+
+struct CaseObservation {
+  std::vector<bool> applied;  ///< For each fault: it was set, and read back from the kernel.
+  Health health;              ///< Under the lasting faults, before any workload.
+  std::vector<StageObservation> stages;
+  /// Why no later case can be trusted; empty if the lab came back exactly as it was.
+  std::string not_healed;
+};
+
+struct StatusRequest {
+  bool probe = true;  ///< Whether to fill in `health` and `links`.
+};
+
+struct LabStatus {
+  LabInfo info;
+  std::vector<Fault> faults;
+  Health health;
+  std::vector<LinkCounters> links;
+};
+
+/// Replaces the faults that stay in force, and is answered by a LabStatus.
+struct SetFaultsRequest {
+  std::vector<Fault> faults;
+};
+
+struct WindowSize {
+  int rows = 0;
+  int columns = 0;
+};
+
+/// Until its Exited answer, the client may send Input and WindowSize.
+struct ExecRequest {
+  std::string node;  ///< Empty for the agent's own machine.
+  std::vector<std::string> argv;
+  std::optional<WindowSize> terminal;
+  std::string term;  ///< The value of TERM.
+  /// Run Railyard's own copy of the program in the node's network, whatever its image holds.
+  bool network_only = false;
+};
+
+struct Input {
+  std::string data;  ///< Empty at the end of the input.
+};
+
+struct Output {
+  std::string data;
+  bool is_error = false;
+};
+
+struct Exited {
+  int status = 0;
+};
+
+struct ProgressLine {
+  std::string text;
+};
+
+struct Failure {
+  ExitCode code = ExitCode::machine;
+  std::string text;
+};
+
+using Message = std::variant<Failure, ProgressLine, StartRequest, LabInfo, CaseRequest,
+                             CaseObservation, StatusRequest, SetFaultsRequest, LabStatus,
+                             ExecRequest, Input, WindowSize, Output, Exited>;
+
+}  // namespace railyard

@@ -1,0 +1,1 @@
+railyard_library(system PUBLIC railyard::common Threads::Threads PRIVATE PkgConfig::mnl)

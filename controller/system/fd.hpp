@@ -1,0 +1,80 @@
+// File descriptors with an owner, and system calls that are checked once.
+#pragma once
+
+#include <poll.h>
+
+#include <chrono>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "common/units.hpp"
+
+namespace railyard {
+
+/// Throws MachineError with `what` and errno's text.
+[[noreturn]] void throw_errno(std::string_view what);
+
+template <typename Result>
+Result check(Result result, std::string_view what) {
+  if (result < 0) {
+    throw_errno(what);
+  }
+  return result;
+}
+
+class Fd {
+ public:
+  Fd() = default;
+  explicit Fd(int fd) : fd_(fd) {}
+  Fd(Fd&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Fd& operator=(Fd&& other) noexcept;
+  ~Fd() { close(); }
+
+  [[nodiscard]] int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+  void close();
+
+ private:
+  int fd_ = -1;
+};
+
+struct Pipe {
+  Fd read;
+  Fd write;
+};
+
+Pipe make_pipe();
+std::pair<Fd, Fd> make_socket_pair();
+/// A file in memory, which leaves nothing behind however this process ends.
+Fd make_memory_file(std::string_view content = {});
+std::string read_memory_file(const Fd& file);
+Fd open_file(const std::string& path, int flags);
+void set_nonblocking(int fd);
+
+/// False if the reader has gone.
+bool write_all(int fd, std::string_view data);
+/// Empty at the end of the stream; absent if a non-blocking descriptor has nothing yet.
+std::optional<std::string> read_some(int fd);
+/// Writes what a non-blocking descriptor takes and removes it from `data`. False if the reader has
+/// gone.
+bool write_some(int fd, std::string& data);
+
+/// A moment on the monotonic clock, which in the sandbox is virtual.
+class Deadline {
+ public:
+  explicit Deadline(Seconds from_now);
+  [[nodiscard]] Seconds remaining() const;
+  [[nodiscard]] bool passed() const { return remaining() <= Seconds{}; }
+
+ private:
+  std::chrono::time_point<std::chrono::steady_clock, Seconds> end_;
+};
+
+/// Waits for an event on any descriptor; negative ones are skipped. False at the timeout.
+bool wait_for_events(std::span<pollfd> descriptors, std::optional<Seconds> timeout);
+bool wait_readable(int fd, std::optional<Seconds> timeout);
+
+}  // namespace railyard
