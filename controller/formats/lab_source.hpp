@@ -22,6 +22,10 @@ struct LabFile {
 /// Keyed by a relative path without "..".
 using LabFiles = std::map<std::string, LabFile>;
 
+/// The key of a file that the topology names by an absolute path is this folder plus that path.
+/// All other keys keep their places relative to the topology file.
+inline constexpr const char* absolute_paths_folder = "_absolute";
+
 struct Bind {
   std::string source;  ///< A key of LabFiles, or a folder of such keys.
   std::string target;
@@ -76,7 +80,12 @@ struct LabOptions {
   std::optional<BitRate> port_rate;
   std::optional<Bytes> buffer;
   std::optional<std::filesystem::path> frr_configs;
+  std::optional<double> dilation;  ///< Only for a containerlab file.
+  std::string hosts_place;         ///< Where `hosts` was written, for messages.
 };
+
+/// Told by its extension; any other file is taken for a fabric.
+bool is_containerlab_file(const std::filesystem::path& file);
 
 /// Reads a fabric file and renders it, or reads a user's containerlab file. Throws InputError.
 LabSource load_lab(const std::filesystem::path& file, const LabOptions& options);

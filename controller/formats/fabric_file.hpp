@@ -1,0 +1,40 @@
+// Reads a fabric's TOML description.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "controller/fabric/clos.hpp"
+#include "controller/formats/document.hpp"
+
+namespace railyard {
+
+/// The container images that a fabric names in place of Railyard's own.
+struct Images {
+  std::optional<std::string> switches;
+  std::optional<std::string> hosts;
+};
+
+struct FabricFile {
+  ClosSpec spec;
+  Images images;
+  Value document;
+};
+
+FabricFile read_fabric_file(const std::filesystem::path& file);
+
+/// Refuses a fabric that is sound, but too large to be rendered as a lab.
+void check_lab_limits(const FabricFile& file);
+
+// Keys that a scenario shares with a fabric.
+
+Bytes read_buffer(const Value& value);
+double read_dilation(const Value& value, BitRate slowest_port);
+/// A time that the lab stretches by `dilation`.
+Seconds read_fabric_time(const Value& value, double dilation);
+
+/// Refuses a name that cannot be part of the names of files and containers.
+void check_lab_name(const std::string& name, const Place& place);
+
+}  // namespace railyard

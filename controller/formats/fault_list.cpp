@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "controller/formats/scenario_tables.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr std::size_t max_faults = 1024;
+
+bool counts_iterations(const Fault& fault) { return fault.at_iteration || fault.for_iterations; }
+
+/// From the start of a workload, in iterations or in seconds.
+std::pair<double, double> span_of(const Fault& fault) {
+  constexpr double for_ever = std::numeric_limits<double>::infinity();
+  if (counts_iterations(fault)) {
+    const double start = fault.at_iteration.value_or(1) - 1;
+    return {start, fault.for_iterations ? start + *fault.for_iterations : for_ever};
+  }
+  const double start = fault.at.value_or(Seconds{}).count();
+  return {start, fault.duration ? start + fault.duration->count() : for_ever};
+}
+
+bool may_coincide(const Fault& a, const Fault& b) {
+  constexpr double rounding_error = 1e-12;
+  const auto [a_start, a_end] = span_of(a);
+  const auto [b_start, b_end] = span_of(b);
+  return counts_iterations(a) != counts_iterations(b) ||
+         std::max(a_start, b_start) + rounding_error < std::min(a_end, b_end);
+}
+
+std::optional<int> plane_of(const Cable& cable, const Fabric& fabric) {
+  const auto host = std::ranges::find(fabric.host_ports, cable.a, &HostPort::port);
+  return host != fabric.host_ports.end() ? host->plane : find_node(fabric, cable.b.node)->plane;
+}
+
+bool touches(const Fault& fault, const Cable& cable, const Fabric& fabric) {
+  if (fault.kind == FaultKind::plane_down) {
+    return plane_of(cable, fabric) == fault.plane;
+  }
+  return std::ranges::any_of(fault.links,
+                             [&](const Port& end) { return end == cable.a || end == cable.b; });
+}
+
+bool share_cable(const Fault& a, const Fault& b, const Fabric& fabric) {
+  if (a.kind == FaultKind::plane_down && b.kind == FaultKind::plane_down) {
+    return a.plane == b.plane;
+  }
+  const Fault& named = a.links.empty() ? b : a;
+  const Fault& other = a.links.empty() ? a : b;
+  return std::ranges::any_of(named.links, [&](const Port& end) {
+    return touches(other, *find_cable(fabric.cables, end), fabric);
+  });
+}
+
+/// Rate, loss and delay combine on one cable. The others take the cable away or move it.
+bool degrades(const Fault& fault) {
+  return fault.kind == FaultKind::rate || fault.kind == FaultKind::loss ||
+         fault.kind == FaultKind::delay;
+}
+
+bool share_direction(const Fault& a, const Fault& b) {
+  return a.direction == Direction::both || b.direction == Direction::both ||
+         (a.direction == b.direction) == (a.links.front() == b.links.front());
+}
+
+bool clash(const Fault& a, const Fault& b, const Fabric& fabric) {
+  return may_coincide(a, b) && share_cable(a, b, fabric) &&
+         (!degrades(a) || !degrades(b) || (a.kind == b.kind && share_direction(a, b)));
+}
+
+}  // namespace
+
+std::vector<Fault> read_faults(const Value* list, const std::vector<Workload>& workloads,
+                               const Testbed& testbed) {
+  const std::vector<Value> values = tables_of(list);
+  if (values.size() > max_faults) {
+    list->fail(fmt::format("a case has more than {} faults; use fewer", max_faults));
+  }
+  std::vector<Fault> faults;
+  for (const Value& value : values) {
+    const Fault fault = read_fault(value, testbed);
+    for (const auto& workload : workloads) {
+      if (fault.at_iteration.value_or(1) > workload.iterations) {
+        fail_at(Table(value, "a fault").place_of("at_iteration"),
+                fmt::format("workload \"{}\" ends after iteration {}, before the fault begins; "
+                            "raise its iterations, or leave it out of the case's workloads",
+                            workload.name, workload.iterations));
+      }
+    }
+    for (const Fault& earlier : faults) {
+      if (!testbed.on_hardware && clash(earlier, fault, *testbed.fabric)) {
+        value.fail(
+            fmt::format("\"{}\" conflicts with \"{}\" on the same cable; put them in "
+                        "separate cases, or at separate times",
+                        describe(fault), describe(earlier)));
+      }
+    }
+    faults.push_back(fault);
+  }
+  return faults;
+}
+
+}  // namespace railyard

@@ -1,0 +1,35 @@
+// Reads a user's file, and says where in it something is wrong.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "common/units.hpp"
+
+namespace railyard {
+
+struct Place {
+  std::string file;  ///< Or the word of a command line.
+  int line = 0;      ///< From 1; 0 where there is none.
+  int column = 0;
+};
+
+/// "file:line:column", as far as they are known.
+std::string to_string(const Place& place);
+
+/// Throws InputError. `problem` is the cause and the remedy.
+[[noreturn]] void fail_at(const Place& place, std::string_view problem);
+
+/// In double quotes, with control characters made visible and a long text cut short.
+std::string in_quotes(std::string_view text);
+
+/// The bytes of a file or pipe, unchanged.
+std::string read_bytes(const std::filesystem::path& file, Bytes limit);
+
+/// Drops a byte-order mark and makes every line end in LF. Refuses UTF-16 and binary data.
+std::string clean_text(std::string_view bytes, const std::string& file);
+
+std::string read_text(const std::filesystem::path& file, Bytes limit);
+
+}  // namespace railyard
