@@ -47,8 +47,8 @@ std::vector<Replacement> find_replacements(const fs::path& folder, const LabSour
         }
         found.push_back({file, entry.filename(), file.filename()});
       }
-    } else if (!lab.files.contains(entry.filename())) {
-      // The lab's other files are passed over, so that an edited copy of a rendered lab serves.
+    } else if (!lab.fabric.generated || !lab.files.contains(entry.filename())) {
+      // A rendered lab's other files are passed over, so that an edited copy of it serves.
       if (lower(entry.extension().string()) != ".conf") {
         fail_at({entry}, "this file matches no node; name it NODE.conf or NODE/frr.conf");
       }
