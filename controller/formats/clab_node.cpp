@@ -34,7 +34,7 @@ class NodeReader {
       : settings_(settings),
         context_(context),
         lab_folder_("clab-" + context.lab_name),
-        node_{.name = settings.name(), .kind = settings.kind()} {}
+        node_{.name = settings.name(), .kind = lower(settings.kind())} {}
 
   ClabNode read() && {
     if (const Value* image = settings_.find("image")) {

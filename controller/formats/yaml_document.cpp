@@ -86,13 +86,18 @@ class Converter {
   Bytes expanded_;
 };
 
-/// yaml-cpp reads some tab-indented files as another tree instead of refusing them.
-void refuse_tab_indents(std::string_view text, const std::string& file) {
+/// yaml-cpp reads some files with the wrong kind of blank as another tree instead of refusing them.
+void refuse_false_blanks(std::string_view text, const std::string& file) {
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(0, text.find('\n'));
     const auto first = line.find_first_not_of(" \t");
     if (line.starts_with('\t') && first != std::string_view::npos && line[first] != '#') {
       fail_at({file, number, 1}, "YAML cannot be indented with tabs; use spaces");
+    }
+    const auto no_break = line.find("\u00a0");
+    if (no_break < line.find_first_of("#\"'")) {
+      fail_at({file, number, static_cast<int>(no_break) + 1},
+              "this is a no-break space, as web pages leave in copied text; use a plain space");
     }
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
@@ -101,7 +106,7 @@ void refuse_tab_indents(std::string_view text, const std::string& file) {
 }  // namespace
 
 Value parse_yaml(const std::string& text, const std::string& file) {
-  refuse_tab_indents(text, file);
+  refuse_false_blanks(text, file);
   Converter converter(file);
   try {
     return converter.convert(YAML::Load(text), "", {file}, 0);

@@ -207,6 +207,7 @@ TEST_F(ClabReaderTest, RefusesBadInputWithPlaceCauseAndRemedy) {
       {nodes + "  links: [{endpoints: [a:e1, b:e1/1]}]", "cannot name a port"},
       {nodes + "  links: [{endpoints: [a:e1, b:e1], ipv4: [10.0.0.1]}]", "prefix length"},
       {"\tnodes:", "t.clab.yml:3:1: YAML cannot be indented with tabs"},
+      {"\u00a0 nodes:", "t.clab.yml:3:1: this is a no-break space"},
       {"  nodes: [", "not valid YAML"},
       {"  nodes:\n{{ range .nodes }}\n  - a", "render it first"},
       {"  nodes: &loop [*loop]", "nested more than"},
