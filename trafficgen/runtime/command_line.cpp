@@ -1,0 +1,323 @@
+// Turns flags and NCCL's variables into options. A flag wins over its variable.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <numeric>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+#include "trafficgen/runtime/flags.hpp"
+#include "trafficgen/runtime/options.hpp"
+#include "trafficgen/schedule/program_json.hpp"
+
+namespace railyard::traffic {
+namespace {
+
+constexpr int most = 100'000'000;
+constexpr std::size_t most_sizes = 100'000;
+constexpr Bytes largest_size = 256_GiB;  ///< A grant's offset has 40 bits.
+
+class Reader {
+ public:
+  Reader(Flags flags, const Environment& environment)
+      : flags_(std::move(flags)), environment_(environment) {}
+
+  [[nodiscard]] bool has(std::string_view flag) const { return flags_.contains(flag); }
+  [[nodiscard]] std::string text(std::string_view flag) const { return variable(flags_, flag); }
+
+  /// NCCL takes -1 in a variable to mean "not set".
+  [[nodiscard]] std::optional<int> integer(std::string_view flag, int least, int greatest,
+                                           std::string_view name = "") const {
+    if (has(flag)) {
+      return parse_integer(text(flag), flag, least, greatest);
+    }
+    const std::string value = variable(environment_, name);
+    if (value.empty() || value == "-1") {
+      return std::nullopt;
+    }
+    return parse_integer(value, name, least, greatest);
+  }
+
+  template <typename T, typename Parse>
+  T value(std::string_view flag, T fallback, Parse parse) const {
+    try {
+      return has(flag) ? T{parse(text(flag))} : fallback;
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", flag, error.what()));
+    }
+  }
+
+  [[nodiscard]] int choice(std::string_view flag, const std::vector<std::string>& names,
+                           int fallback) const {
+    return value(flag, fallback, [&](const std::string& name) {
+      const auto found = std::ranges::find(names, name);
+      if (found == names.end()) {
+        throw InputError(fmt::format("unknown value \"{}\": {}", name, suggest(name, names)));
+      }
+      return static_cast<int>(found - names.begin());
+    });
+  }
+
+  void forbid(std::initializer_list<std::string_view> flags, std::string_view reason) const {
+    for (const std::string_view flag : flags) {
+      if (has(flag)) {
+        throw InputError(fmt::format("{} {}", flag, reason));
+      }
+    }
+  }
+
+ private:
+  Flags flags_;
+  const Environment& environment_;
+};
+
+template <typename Number>
+Number parse_number(std::string_view text) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || end != text.end()) {
+    throw InputError(fmt::format("\"{}\" is not a {}", text,
+                                 std::is_integral_v<Number> ? "whole number from 0" : "number"));
+  }
+  return value;
+}
+
+/// Takes the names of nccl-tests' programs too.
+Collective read_collective(const Reader& flags, const std::string& program_path) {
+  const std::string program = program_path.substr(program_path.rfind('/') + 1);
+  if (!flags.has("collective") && !program.ends_with("_perf")) {
+    throw InputError("name a collective, such as all_reduce, or give --program: see --help");
+  }
+  std::string name = flags.has("collective") ? flags.text("collective") : program;
+  if (name.ends_with("_perf")) {
+    name.erase(name.rfind('_'));
+  }
+  if (name == "alltoall") {
+    return Collective::all_to_all;
+  }
+  return name == "sendrecv" ? Collective::send_recv : parse_collective(name);
+}
+
+void read_sizes(const Reader& flags, Benchmark& benchmark) {
+  const Bytes usual = benchmark.min_bytes;
+  benchmark.max_bytes = flags.value("--maxbytes", usual, parse_bytes);
+  benchmark.min_bytes =
+      flags.value("--minbytes", std::min(usual, benchmark.max_bytes), parse_bytes);
+  if (!flags.has("--maxbytes")) {
+    benchmark.max_bytes =
+        flags.has("--report") ? benchmark.min_bytes : std::max(usual, benchmark.min_bytes);
+  }
+  benchmark.step_bytes = flags.value("--stepbytes", benchmark.step_bytes, parse_bytes);
+  benchmark.step_factor = flags.integer("--stepfactor", 1, 1024).value_or(1);
+  if (benchmark.min_bytes > benchmark.max_bytes) {
+    throw InputError(fmt::format("-b {} is larger than -e {}", to_string(benchmark.min_bytes),
+                                 to_string(benchmark.max_bytes)));
+  }
+  if (benchmark.max_bytes > largest_size) {
+    throw InputError(fmt::format("{} is too large: the most is {}", to_string(benchmark.max_bytes),
+                                 to_string(largest_size)));
+  }
+  for (Bytes size = benchmark.min_bytes; size <= benchmark.max_bytes;) {
+    if (benchmark.sizes.size() == most_sizes) {
+      throw InputError("too many sizes from -b to -e: give a larger -i, or a factor with -f");
+    }
+    benchmark.sizes.push_back(size);
+    size = benchmark.step_factor > 1
+               ? Bytes{std::max<std::uint64_t>(size.count * benchmark.step_factor, 1)}
+               : size + benchmark.step_bytes;
+  }
+}
+
+Benchmark read_benchmark(const Reader& flags, Collective collective, int ranks) {
+  Benchmark benchmark;
+  read_sizes(flags, benchmark);
+  benchmark.types =
+      flags.text("--datatype") == "all"
+          ? all_data_types()
+          : std::vector{flags.value("--datatype", DataType::float32, parse_data_type)};
+  benchmark.ops = flags.text("--op") == "all"
+                      ? all_reduce_ops()
+                      : std::vector{flags.value("--op", ReduceOp::sum, parse_reduce_op)};
+  if (flags.text("--root") == "all" || flags.text("--root") == "-1") {
+    benchmark.roots.resize(ranks);
+    std::iota(benchmark.roots.begin(), benchmark.roots.end(), 0);
+  } else {
+    benchmark.roots = {flags.integer("--root", 0, ranks - 1).value_or(0)};
+  }
+  // Scripts give one set of flags to all of nccl-tests' programs, which ignore what does not apply.
+  benchmark.ops.resize(reduces(collective) ? benchmark.ops.size() : 1);
+  benchmark.roots.resize(has_root(collective) ? benchmark.roots.size() : 1);
+
+  benchmark.iterations = flags.integer("--iters", 1, most).value_or(benchmark.iterations);
+  benchmark.warmup_iterations = flags.integer("--warmup_iters", 0, most).value_or(1);
+  benchmark.aggregated_iterations = flags.integer("--agg_iters", 1, most).value_or(1);
+  benchmark.cycles = flags.integer("--run_cycles", 0, most).value_or(1);
+  benchmark.checks = flags.integer("--check", 0, most).value_or(1);
+  benchmark.blocking = flags.integer("--blocking", 0, 3).value_or(0);
+  benchmark.average = static_cast<Benchmark::Average>(flags.integer("--average", 0, 3).value_or(1));
+  benchmark.per_iteration = flags.integer("--per_iter_timing", 0, 1) == 1;
+  benchmark.per_iteration_skip =
+      flags.integer("--per_iter_skip", 0, benchmark.iterations - 1).value_or(0);
+  if (benchmark.per_iteration_skip > 0 && !benchmark.per_iteration) {
+    throw InputError("-K needs -I 1");
+  }
+  benchmark.timestamps = flags.integer("--report_timestamps", 0, 1) == 1;
+  benchmark.json_file = flags.text("--output_file");
+  for (const FixedFlag& flag : fixed_flags()) {
+    if (flags.has(flag.name) && flags.text(flag.name) != flag.value) {
+      throw InputError(
+          fmt::format("{} can only be {}: there is no GPU here, and each process is one rank",
+                      flag.short_name, flag.value));
+    }
+  }
+  return benchmark;
+}
+
+std::vector<TcpPort> parse_tcp_ports(const std::string& list) {
+  std::vector<TcpPort> ports;
+  for (const std::string& item : split(list, ',')) {
+    const std::size_t equals = item.find('=');
+    const std::optional<Endpoint> address = Endpoint::parse(item.substr(equals + 1));
+    if (equals == std::string::npos || !address) {
+      throw InputError(fmt::format("\"{}\" is not IFACE=ADDRESS, such as eth1=10.0.0.1", item));
+    }
+    ports.push_back({item.substr(0, equals), *address});
+  }
+  return ports;
+}
+
+void read_fabric(const Reader& flags, const Environment& environment, Options& options) {
+  VerbsSettings& verbs = options.verbs;
+  verbs.qps =
+      flags.integer("--qps", 1, VerbsSettings::max_qps, "NCCL_IB_QPS_PER_CONNECTION").value_or(1);
+  verbs.split = flags.choice("--split", {"off", "on"},
+                             flags.integer("", 0, 1, "NCCL_IB_SPLIT_DATA_ON_QPS").value_or(1)) == 1;
+  verbs.timeout = flags.integer("--timeout", 0, 31, "NCCL_IB_TIMEOUT").value_or(verbs.timeout);
+  verbs.traffic_class = flags.integer("--traffic-class", 0, 255, "NCCL_IB_TC").value_or(0);
+  verbs.failover = static_cast<Failover>(flags.choice("--failover", {"off", "on", "adaptive"}, 0));
+  options.retry_count = flags.integer("--retry-count", 0, 7, "NCCL_IB_RETRY_CNT");
+  options.devices = {.devices = split(flags.text("--devices"), ','),
+                     .hca_filter = variable(environment, "NCCL_IB_HCA"),
+                     .gid_index = flags.integer("--gid-index", 0, 255, "NCCL_IB_GID_INDEX")};
+
+  options.use_tcp = flags.choice("--transport", {"verbs", "tcp"}, 0) == 1;
+  options.tcp = {.ports = flags.value("--tcp-ports", std::vector<TcpPort>{}, parse_tcp_ports),
+                 .sockets = verbs.qps,
+                 .traffic_class = verbs.traffic_class,
+                 .network_namespace = flags.text("--netns")};
+  if (!options.use_tcp) {
+    flags.forbid({"--tcp-ports", "--netns"}, "needs --transport tcp");
+  } else if (verbs.failover != Failover::off) {
+    throw InputError("--failover needs --transport verbs");
+  } else if (options.tcp.ports.empty()) {
+    flags.forbid({"--netns"}, "needs --tcp-ports");
+  }
+  if (std::max(options.devices.devices.size(), options.tcp.ports.size()) > Connection::max_planes) {
+    throw InputError(fmt::format("too many planes: the most is {}", Connection::max_planes));
+  }
+
+  options.domain = flags.text("--domain");
+  options.rail = flags.integer("--rail", 0, most);
+  options.scale_up_rate = flags.value("--scale-up-rate", std::optional<BitRate>{}, parse_rate);
+  if (options.domain.empty()) {
+    flags.forbid({"--scale-up-rate"}, "needs --domain");
+  }
+}
+
+Program read_program(const std::string& path, int ranks) {
+  const std::optional<std::string> text = read_text(path);
+  try {
+    if (!text) {
+      throw InputError("cannot read it: " + error_text(errno));
+    }
+    Program program = program_from_json(*text);
+    if (std::ssize(program.ranks) != ranks) {
+      throw InputError(
+          fmt::format("it is for {} ranks, and the job has {}", program.ranks.size(), ranks));
+    }
+    return program;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+void read_workload(const Reader& flags, Options& options) {
+  Call& call = options.call;
+  const int ranks = options.identity.ranks;
+  if (flags.has("--program")) {
+    flags.forbid(
+        {"collective", "--minbytes", "--maxbytes", "--datatype", "--root", "--algorithm", "--skew"},
+        "does not go with --program, whose file says what to run");
+    options.program = read_program(flags.text("--program"), ranks);
+  } else {
+    call.collective = read_collective(flags, options.arguments.front());
+  }
+  options.benchmark = read_benchmark(flags, call.collective, ranks);
+  const Benchmark& benchmark = options.benchmark;
+  call.size = benchmark.sizes.front();
+  call.type = benchmark.types.front();
+  call.op = benchmark.ops.front();
+  call.root = benchmark.roots.front();
+  call.algorithm = flags.value("--algorithm", Algorithm::ring, parse_algorithm);
+  call.skew = flags.value("--skew", 0.0, parse_number<double>);
+  call.seed = flags.value("--seed", call.seed, parse_number<std::uint64_t>);
+  call.channels = flags.integer("--channels", 1, max_channels).value_or(0);
+  call.pxn = flags.choice("--pxn", {"on", "off"},
+                          flags.integer("", 0, 1, "NCCL_PXN_DISABLE").value_or(0)) == 0;
+  validate(call, ranks);
+
+  options.report = options.program && !flags.has("--report") ? "-" : flags.text("--report");
+  options.gate = flags.has("--gate");
+  if (options.report.empty()) {
+    flags.forbid({"--gate"}, "needs --report");
+    return;
+  }
+  flags.forbid({"--agg_iters", "--run_cycles", "--check", "--blocking", "--average",
+                "--per_iter_timing", "--report_timestamps", "--output_file"},
+               "is for nccl-tests' table, and does not go with --report or --program");
+  if (benchmark.sizes.size() * benchmark.types.size() * benchmark.ops.size() *
+          benchmark.roots.size() >
+      1) {
+    throw InputError("--report runs one size, type, operation and root: make -b and -e equal");
+  }
+  if (used_size(call, ranks).count == 0) {
+    throw InputError(fmt::format("{} rounds down to nothing for {} on {} ranks: use a larger size",
+                                 to_string(call.size), to_string(call.collective), ranks));
+  }
+}
+
+}  // namespace
+
+std::optional<Options> parse_command_line(const std::vector<std::string>& arguments,
+                                          const Environment& environment) {
+  std::optional<Flags> collected = collect_flags(arguments);
+  if (!collected) {
+    return std::nullopt;
+  }
+  const Reader flags(std::move(*collected), environment);
+  if (!flags.has("--program")) {
+    read_collective(flags, arguments.front());  // Of all mistakes, report this one first.
+  }
+  Options options{.arguments = arguments, .nccl_variables = environment};
+  std::erase_if(options.nccl_variables,
+                [](const auto& entry) { return !entry.first.starts_with("NCCL_"); });
+  options.identity =
+      find_identity(flags.integer("--rank", 0, 65535), flags.integer("--ranks", 1, 65536),
+                    flags.text("--rendezvous"), environment);
+  options.name = flags.has("--name") ? flags.text("--name")
+                                     : fmt::format("{}/rank{}", host_name(), options.identity.rank);
+  if (const int seconds = flags.integer("-T", 0, most).value_or(0); seconds > 0) {
+    options.deadline = Seconds{seconds};
+  }
+  options.deadline = flags.value("--deadline", options.deadline, parse_time);
+  if (options.deadline < Seconds{0.01} || options.deadline > Seconds{most}) {
+    throw InputError(fmt::format("--deadline must be from 10ms to {}s", most));
+  }
+  read_workload(flags, options);
+  read_fabric(flags, environment, options);
+  return options;
+}
+
+}  // namespace railyard::traffic

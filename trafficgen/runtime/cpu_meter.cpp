@@ -1,0 +1,71 @@
+#include "trafficgen/runtime/cpu_meter.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/text.hpp"
+#include "trafficgen/transport/posix.hpp"
+
+namespace railyard::traffic {
+
+std::optional<Seconds> idle_in_timer_list(std::string_view text) {
+  constexpr std::string_view label = ".idle_sleeptime";
+  const std::size_t at = text.find(label);
+  if (at == std::string_view::npos || text.rfind(label) != at) {
+    return std::nullopt;
+  }
+  const std::string number(text.substr(text.find(':', at) + 1, 32));
+  const double nanoseconds = std::strtod(number.c_str(), nullptr);
+  return nanoseconds > 0 ? std::optional{Seconds{nanoseconds * 1e-9}} : std::nullopt;
+}
+
+std::optional<Seconds> idle_in_stat(std::string_view text, long ticks_per_second) {
+  constexpr std::size_t idle_field = 4;  // Waiting for I/O comes next.
+  double ticks = 0;
+  int cpus = 0;
+  for (const std::string& line : split(text.substr(0, text.find("\nintr")), '\n')) {
+    const std::vector<std::string> fields = split(line, ' ');
+    if (fields.size() > idle_field + 1 && fields[0].starts_with("cpu") && fields[0] != "cpu") {
+      ticks += std::strtod(fields[idle_field].c_str(), nullptr) +
+               std::strtod(fields[idle_field + 1].c_str(), nullptr);
+      ++cpus;
+    }
+  }
+  if (ticks == 0) {
+    return std::nullopt;
+  }
+  return Seconds{ticks / cpus / static_cast<double>(ticks_per_second)};
+}
+
+CpuMeter::CpuMeter() { precise_ = read_idle().has_value(); }
+
+std::optional<Seconds> CpuMeter::read_idle() const {
+  return precise_ ? idle_in_timer_list(read_text("/proc/timer_list").value_or(""))
+                  : idle_in_stat(read_text("/proc/stat").value_or(""), sysconf(_SC_CLK_TCK));
+}
+
+void CpuMeter::start() {
+  idle_at_start_ = read_idle();
+  started_ = Clock::now();
+}
+
+void CpuMeter::stop() {
+  const Seconds elapsed = Clock::now() - started_;
+  if (const std::optional<Seconds> idle = read_idle(); idle && idle_at_start_) {
+    idle_ += *idle - *idle_at_start_;
+    elapsed_ += elapsed;
+  }
+}
+
+std::optional<double> CpuMeter::busy_share() const {
+  // Ticks say nothing about a shorter time than a few of them.
+  const Seconds shortest{precise_ ? 0 : 0.05};
+  if (elapsed_ <= shortest) {
+    return std::nullopt;
+  }
+  return std::clamp(1 - idle_ / elapsed_, 0.0, 1.0);
+}
+
+}  // namespace railyard::traffic

@@ -1,0 +1,52 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "trafficgen/runtime/rank.hpp"
+
+namespace {
+
+using namespace railyard;
+
+traffic::Environment read_environment() {
+  traffic::Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals != 0 && equals != std::string_view::npos) {
+      environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
+  }
+  return environment;
+}
+
+/// Soft limits are often far below what the user is allowed.
+void raise_limits() {
+  for (const auto resource : {RLIMIT_MEMLOCK, RLIMIT_NOFILE}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0) {
+      limit.rlim_cur = limit.rlim_max;
+      setrlimit(resource, &limit);
+    }
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const auto options = traffic::parse_command_line({argv, argv + argc}, read_environment());
+    if (!options) {
+      return 0;
+    }
+    raise_limits();
+    return static_cast<int>(traffic::run_rank(*options));
+  } catch (const Error& error) {
+    std::fprintf(stderr, "railyard-trafficgen: %s\n", error.what());
+    return static_cast<int>(error.code());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "railyard-trafficgen: %s\n", error.what());
+    return static_cast<int>(ExitCode::machine);
+  }
+}

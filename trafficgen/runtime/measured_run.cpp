@@ -1,0 +1,123 @@
+// The run behind --report.
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "trafficgen/runtime/cpu_meter.hpp"
+#include "trafficgen/runtime/program_runner.hpp"
+#include "trafficgen/runtime/rank.hpp"
+
+namespace railyard::traffic {
+namespace {
+
+struct Span {
+  Clock::time_point start;
+  Clock::time_point finish;
+};
+
+Program single_collective(const Rank& rank) {
+  const Call& call = rank.options.call;
+  Program program{{rank.all_ranks()}, {}};
+  program.ranks.resize(rank.roster.size(), {Communicate{call.collective, 0, call.size, call.type,
+                                                        call.root, call.algorithm, call.skew}});
+  return program;
+}
+
+void await_input(Rank& rank) {
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  if (poll(&input, 1, 0) > 0) {
+    return;  // As a plain file always is, which could not be watched.
+  }
+  const int flags = fcntl(STDIN_FILENO, F_GETFL);
+  bool readable = false;
+  Watch watch(rank.loop, STDIN_FILENO, [&] { readable = true; });
+  watch.await_readable();
+  fcntl(STDIN_FILENO, F_SETFL, flags);  // Watching made it non-blocking, and a shell may share it.
+  rank.rendezvous.wait_until([&] { return readable; });
+}
+
+void wait_at_gate(Rank& rank, int iteration) {
+  fmt::print("iteration {}\n", iteration);
+  std::fflush(stdout);
+  rank.rendezvous.excuse(true);
+  for (char character = 0; character != '\n';) {
+    await_input(rank);
+    if (read(STDIN_FILENO, &character, 1) != 1) {
+      throw InputError(fmt::format("--gate: standard input ended before iteration {}", iteration));
+    }
+  }
+  rank.rendezvous.excuse(false);
+}
+
+/// From the first start to the last finish. Machines share no clock, so each is taken by itself.
+Seconds iteration_time(const Roster& roster, const std::vector<std::string>& spans) {
+  std::map<std::string_view, Span> machines;
+  Seconds longest{};
+  for (std::size_t rank = 0; rank < spans.size(); ++rank) {
+    std::string_view bytes = spans[rank];
+    const auto span = unpack<Span>(bytes);
+    Span& whole = machines.try_emplace(roster[rank].machine, span).first->second;
+    whole = {std::min(whole.start, span.start), std::max(whole.finish, span.finish)};
+    longest = std::max<Seconds>(longest, whole.finish - whole.start);
+  }
+  return longest;
+}
+
+void run_timed(Rank& rank, ProgramRunner& runner, std::optional<CpuMeter>& cpu, int iteration) {
+  Rendezvous& rendezvous = rank.rendezvous;
+  rendezvous.gather({});
+  if (rank.number() == 0) {
+    if (rank.options.gate) {
+      wait_at_gate(rank, iteration);
+    }
+    cpu->start();
+  }
+  rendezvous.broadcast();
+  rank.network.iteration = iteration;
+
+  Span span{Clock::now()};
+  const Seconds compute = runner.run();
+  span.finish = Clock::now();
+
+  const std::vector<std::string> spans = rendezvous.gather(pack(span));
+  rank.statistics.steps.push_back({span.finish - span.start, compute});
+  if (rank.number() == 0) {
+    cpu->stop();
+    rank.measurements.cpu_busy = cpu->busy_share();
+    rank.measurements.iteration_times.push_back(iteration_time(rank.roster, spans));
+  }
+  // Nobody starts checking while it could take the CPU from a rank that is still timed.
+  rendezvous.broadcast();
+}
+
+}  // namespace
+
+void run_measured(Rank& rank) {
+  const Options& options = rank.options;
+  const Program program = options.program ? *options.program : single_collective(rank);
+  ProgramRunner runner(rank, program);
+  std::optional<CpuMeter> cpu;
+  if (rank.number() == 0) {
+    cpu.emplace();
+  }
+  for (int pass = 1 - options.benchmark.warmup_iterations; pass <= options.benchmark.iterations;
+       ++pass) {
+    runner.fill(pass);
+    if (pass >= 1) {
+      run_timed(rank, runner, cpu, pass);
+    } else {
+      runner.run();
+    }
+    if (const std::uint64_t wrong = runner.count_wrong(pass); wrong > 0) {
+      rank.statistics.summary.wrong = wrong;
+      throw FabricError(fmt::format("{} wrong values in {}", wrong,
+                                    pass >= 1 ? fmt::format("iteration {}", pass) : "the warm-up"));
+    }
+  }
+}
+
+}  // namespace railyard::traffic

@@ -1,0 +1,219 @@
+#include "trafficgen/runtime/network.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "common/text.hpp"
+#include "trafficgen/transport/shm_transport.hpp"
+
+namespace railyard::traffic {
+namespace {
+
+/// Longer than the kernel keeps a port's counters cached.
+constexpr std::chrono::milliseconds counter_cache{25};
+
+}  // namespace
+
+Group::Group(int group_index, std::vector<int> group_ranks, const Roster& roster, int rank)
+    : index(group_index),
+      ranks(std::move(group_ranks)),
+      position(static_cast<int>(std::ranges::find(ranks, rank) - ranks.begin())) {
+  for (const int member : ranks) {
+    seats.push_back(roster[member].seat);
+  }
+}
+
+RankSchedule Group::schedule(const Call& call) const {
+  return make_schedule(call, seats, position);
+}
+
+ConnectionId Group::connection_for(const Step& step) const {
+  const bool sending = step.kind == Step::Kind::send;
+  return {ranks[sending ? position : step.peer], ranks[sending ? step.peer : position],
+          step.channel, index};
+}
+
+void Needs::add_schedule(const Group& group, const RankSchedule& schedule) {
+  for (const Step& step : schedule.steps) {
+    if (step.kind == Step::Kind::send || step.kind == Step::Kind::receive) {
+      connections.insert(group.connection_for(step));
+    }
+  }
+  staging_rings[group.index] = std::max(staging_rings[group.index], schedule.staging_rings);
+}
+
+Network::Network(EventLoop& loop, Rendezvous& rendezvous, const Options& options,
+                 const Roster& roster)
+    : loop_(loop), rendezvous_(rendezvous), options_(options), roster_(roster) {
+  rendezvous.hooks.on_note = [this](std::string_view note) { on_note(note); };
+  rendezvous.hooks.progress = [this] { return progress(); };
+  rendezvous.hooks.blame_stall = [this] {
+    for (const auto& [id, link] : links_) {
+      link.connection->blame_stall();
+    }
+  };
+}
+
+void Network::connect(const Needs& needs) {
+  std::uint64_t bytes = needs.buffer_bytes + needs.connections.size() * Connection::control_bytes;
+  for (const auto& [group, rings] : needs.staging_rings) {
+    bytes += rings * staging_ring_bytes;
+  }
+  arena_.emplace(bytes, std::ranges::any_of(needs.connections, [this](ConnectionId id) {
+                   return medium_for(id) == Medium::shm;
+                 }));
+  for (const auto& [group, rings] : needs.staging_rings) {
+    staging_[group] = arena_->allocate(rings * staging_ring_bytes);
+  }
+  const auto send_note = [this](ConnectionId id, const std::string& note) {
+    rendezvous_.send_note(peer_of(id), pack(id) + note);
+  };
+  const auto on_failover = [this](ConnectionId id, int plane, bool restored) {
+    failovers_.push_back({id.sender, id.receiver, plane, iteration, restored});
+  };
+  context_.emplace(TransportContext{loop_, *arena_, options_.identity.rank, options_.call.seed,
+                                    send_note, on_failover});
+
+  for (const ConnectionId id : needs.connections) {
+    const Medium medium = medium_for(id);
+    links_.emplace(id, Link{medium, transport(medium).open(id)});
+  }
+  // A connection's first note is the other end's offer. Ours must go before we take theirs, since
+  // taking it can already lose a plane, and send a note about that.
+  rendezvous_.barrier();
+  for (const auto& [id, link] : links_) {
+    send_note(id, link.connection->offer());
+  }
+  offered_ = true;
+  for (const std::string& note : std::exchange(early_notes_, {})) {
+    on_note(note);
+  }
+  for (const auto& entry : links_) {
+    const Link& link = entry.second;
+    rendezvous_.wait_until([&] { return link.accepted && link.connection->established(); });
+  }
+  rendezvous_.barrier();
+}
+
+Executor Network::make_executor(const Group& group, const Call& call, std::span<std::byte> input,
+                                std::span<std::byte> output) {
+  return {call,
+          group.size(),
+          group.schedule(call),
+          {input, output, staging_.at(group.index)},
+          [&](const Step& step) -> Connection& {
+            return *links_.at(group.connection_for(step)).connection;
+          }};
+}
+
+std::string Network::description() const {
+  std::vector<std::string> names;
+  names.reserve(ports_.size());
+  for (const ChosenPort& chosen : ports_) {
+    names.push_back(fmt::format("{}:{}", chosen.port.device, chosen.port.port));
+  }
+  if (!names.empty()) {
+    return join(names, ",") + (ports_.front().port.software ? " (Soft-RoCE)" : "");
+  }
+  return transports_.contains(Medium::tcp) ? "TCP" : "shared memory";
+}
+
+void Network::add_statistics(RankStatistics& statistics) const {
+  RankStatistics::Summary& summary = statistics.summary;
+  std::uint64_t socket_retransmits = 0;
+  for (const auto& [id, link] : links_) {
+    summary.fabric = std::max(summary.fabric, link.medium);
+    if (const std::optional<int> mtu = link.connection->path_mtu()) {
+      summary.path_mtu = std::min(*mtu, summary.path_mtu.value_or(*mtu));
+    }
+    socket_retransmits += link.connection->retransmits();
+    const std::vector<std::uint64_t>& sent = link.connection->payload_bytes();
+    for (int plane = 0; plane < std::ssize(sent); ++plane) {
+      if (sent[plane] > 0) {
+        statistics.flows.push_back({id.sender, id.receiver, link.medium, plane, sent[plane]});
+      }
+    }
+  }
+  summary.retry_count = retry_count_;
+  statistics.failovers = failovers_;
+  statistics.retransmits = {
+      {static_cast<std::uint64_t>(options_.identity.rank), socket_retransmits}};
+  if (!ports_.empty()) {
+    summary.software = ports_.front().port.software;
+    std::this_thread::sleep_for(counter_cache);
+  }
+  for (std::size_t plane = 0; plane < ports_.size(); ++plane) {
+    const PortDescription& port = ports_[plane].port;
+    const std::optional<std::uint64_t> before = retransmits_before_[plane];
+    const std::optional<std::uint64_t> now = read_retransmits(port);
+    statistics.retransmits.push_back(
+        {stable_hash(fmt::format("{}{}:{}", roster_[options_.identity.rank].machine, port.device,
+                                 port.port)),
+         before && now ? std::optional{*now - *before} : std::nullopt});
+  }
+}
+
+int Network::peer_of(ConnectionId id) const {
+  return id.sender == options_.identity.rank ? id.receiver : id.sender;
+}
+
+Medium Network::medium_for(ConnectionId id) const {
+  if (share_domain(roster_[id.sender].seat, roster_[id.receiver].seat)) {
+    return Medium::shm;
+  }
+  return options_.use_tcp ? Medium::tcp : Medium::verbs;
+}
+
+Transport& Network::transport(Medium medium) {
+  std::unique_ptr<Transport>& transport = transports_[medium];
+  if (!transport && medium == Medium::shm) {
+    transport = make_shm_transport(*context_, options_.scale_up_rate);
+  } else if (!transport) {
+    transport = medium == Medium::tcp ? open_tcp() : open_verbs();
+  }
+  return *transport;
+}
+
+std::unique_ptr<Transport> Network::open_tcp() {
+  TcpSettings settings = options_.tcp;
+  if (settings.ports.empty()) {
+    const std::string& filter = options_.identity.interface_filter;
+    const Endpoint usual = rendezvous_.own_address();
+    settings.ports = {
+        {"", filter.empty() ? usual : Endpoint::of_interface(filter, usual.family())}};
+  }
+  return make_tcp_transport(*context_, settings);
+}
+
+std::unique_ptr<Transport> Network::open_verbs() {
+  DeviceRequest request = options_.devices;
+  request.local_rank = roster_[options_.identity.rank].local_rank;
+  ports_ = select_ports(describe_ports(request.devices), request);
+  for (const ChosenPort& chosen : ports_) {
+    retransmits_before_.push_back(read_retransmits(chosen.port));
+  }
+  VerbsSettings settings = options_.verbs;
+  // Soft-RoCE takes 7, NCCL's default, to mean for ever.
+  settings.retry_count = options_.retry_count.value_or(ports_.front().port.software ? 6 : 7);
+  retry_count_ = settings.retry_count;
+  // The two neighbours of a dead host give up within about one timeout of each other.
+  rendezvous_.hooks.grace = std::clamp(settings.ack_timeout(), rendezvous_.hooks.grace, Seconds{2});
+  return make_verbs_transport(*context_, ports_, settings);
+}
+
+void Network::on_note(std::string_view note) {
+  if (!offered_) {
+    early_notes_.emplace_back(note);
+    return;
+  }
+  Link& link = links_.at(unpack<ConnectionId>(note));
+  if (std::exchange(link.accepted, true)) {
+    link.connection->on_note(note);
+  } else {
+    link.connection->accept(note);
+  }
+}
+
+}  // namespace railyard::traffic

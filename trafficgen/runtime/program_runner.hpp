@@ -1,0 +1,51 @@
+// Runs this rank's list of a program. Every collective has buffers of its own, so that all of them
+// can be filled before the clock starts and checked after it stops.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "trafficgen/runtime/payload.hpp"
+#include "trafficgen/runtime/rank.hpp"
+
+namespace railyard::traffic {
+
+class ProgramRunner {
+ public:
+  /// Connects to the other ranks.
+  ProgramRunner(Rank& rank, const Program& program);
+
+  void fill(int pass);
+  /// Returns the time spent computing.
+  Seconds run();
+  std::uint64_t count_wrong(int pass);
+
+ private:
+  struct Task {
+    Call call;
+    std::span<std::byte> input;
+    std::span<std::byte> output;
+    Executor executor;
+  };
+
+  /// A group's collectives, which run one after another.
+  struct Stream {
+    Group group;
+    std::deque<Task> tasks;
+    std::size_t issued = 0;
+    std::size_t started = 0;
+    std::size_t finished = 0;
+  };
+
+  [[nodiscard]] Payload payload(const Stream& stream, std::size_t task, int pass) const;
+  /// Returns whether every collective that was issued has finished.
+  bool advance();
+  void compute(Seconds time);
+
+  Rank& rank_;
+  const std::vector<Operation>& operations_;
+  std::map<int, Stream> streams_;
+  Timer compute_timer_;
+};
+
+}  // namespace railyard::traffic

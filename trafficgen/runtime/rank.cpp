@@ -1,0 +1,101 @@
+#include "trafficgen/runtime/rank.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <fstream>
+#include <iostream>
+#include <numeric>
+
+#include "trafficgen/runtime/report.hpp"
+
+namespace railyard::traffic {
+namespace {
+
+/// A rank that cannot run does not wait out the deadline just to say so to the others.
+void join_job(Rank& rank) {
+  constexpr Seconds patience_when_doomed{3};
+  const Options& options = rank.options;
+  try {
+    if (!options.use_tcp && options.domain.empty() && options.identity.ranks > 1) {
+      select_ports(describe_ports(options.devices.devices), options.devices);
+    }
+  } catch (const MachineError&) {
+    try {
+      rank.rendezvous.join(patience_when_doomed);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first error is the one to fix.
+    }
+    throw;
+  }
+  rank.rendezvous.join(options.deadline);
+  rank.roster = exchange_roster(rank.rendezvous, options);
+}
+
+std::string last_words(const Rank& rank) {
+  RankStatistics statistics = rank.statistics;
+  rank.network.add_statistics(statistics);
+  return statistics.encode();
+}
+
+Ending run_to_the_end(Rank& rank) {
+  const std::string& name = rank.options.name;
+  std::optional<Failure> own;
+  try {
+    join_job(rank);
+    if (rank.options.report.empty()) {
+      run_table(rank);
+    } else {
+      run_measured(rank);
+    }
+    Ending ending{.last_words = rank.rendezvous.gather(last_words(rank))};
+    rank.rendezvous.leave();
+    return ending;
+  } catch (const Stopped&) {
+    own.reset();
+  } catch (const TransportError& error) {
+    own = Failure{
+        .rank = rank.number(),
+        .message = fmt::format("{} -> {}{}: {}", name, rank.roster.at(error.peer).name,
+                               error.device.empty() ? "" : " on " + error.device, error.what()),
+        .peer = error.peer,
+        .device = error.device,
+        .plane = error.plane};
+  } catch (const Error& error) {
+    own = Failure{rank.number(), fmt::format("{}: {}", name, error.what()), error.code()};
+  }
+  return rank.rendezvous.wind_down(own, [&] { return last_words(rank); });
+}
+
+}  // namespace
+
+std::vector<int> Rank::all_ranks() const {
+  std::vector<int> ranks(options.identity.ranks);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  return ranks;
+}
+
+ExitCode run_rank(const Options& options) {
+  const bool reports = options.identity.rank == 0 && !options.report.empty();
+  std::ofstream file;
+  if (reports && options.report != "-") {
+    file.open(options.report);
+    if (!file) {
+      throw InputError(
+          fmt::format("--report: cannot write {}: {}", options.report, error_text(errno)));
+    }
+  }
+  Rank rank(options);
+  const Ending ending = run_to_the_end(rank);
+  for (const Failure& failure : ending.failures) {
+    fmt::print(stderr, "railyard-trafficgen: {}\n", failure.message);
+  }
+  if (reports) {
+    std::ostream& out = file.is_open() ? file : std::cout;
+    if (!(out << report_line(rank, ending) << '\n' << std::flush)) {
+      throw MachineError(fmt::format("cannot write the report: {}", error_text(errno)));
+    }
+  }
+  return ending.failures.empty() ? ExitCode::ok : ending.failures.front().code;
+}
+
+}  // namespace railyard::traffic

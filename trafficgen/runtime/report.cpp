@@ -1,0 +1,180 @@
+#include "trafficgen/runtime/report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace railyard::traffic {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using AllStatistics = std::vector<RankStatistics>;
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+const char* name_of(Medium medium) {
+  if (medium == Medium::shm) {
+    return "shm";
+  }
+  return medium == Medium::tcp ? "tcp" : "verbs";
+}
+
+/// For a program, the sum over its collectives.
+std::uint64_t size_bytes(const Options& options) {
+  if (!options.program) {
+    return used_size(options.call, options.identity.ranks).count;
+  }
+  std::uint64_t total = 0;
+  for (int rank = 0; rank < options.identity.ranks; ++rank) {
+    for (const Operation& operation : options.program->ranks[rank]) {
+      if (const auto* call = std::get_if<Communicate>(&operation)) {
+        const std::vector<int>& group = options.program->groups[call->group];
+        if (group.front() == rank) {
+          total += used_size(to_call(*call), static_cast<int>(group.size())).count;
+        }
+      }
+    }
+  }
+  return total;
+}
+
+Json errors(const Rendezvous& rendezvous, const std::vector<Failure>& failures) {
+  Json list = Json::array();
+  for (const Failure& failure : failures) {
+    list.push_back({{"rank", failure.rank},
+                    {"name", rendezvous.name_of(failure.rank)},
+                    {"peer", or_null(failure.peer)},
+                    {"peer_name", failure.peer ? Json(rendezvous.name_of(*failure.peer)) : Json()},
+                    {"device", failure.device.empty() ? Json() : Json(failure.device)},
+                    {"plane", or_null(failure.plane)},
+                    {"message", failure.message}});
+  }
+  return list;
+}
+
+RankStatistics::Summary summarise(const AllStatistics& all) {
+  RankStatistics::Summary job;
+  for (const RankStatistics& statistics : all) {
+    const RankStatistics::Summary& rank = statistics.summary;
+    job.wrong += rank.wrong;
+    job.fabric = std::max(job.fabric, rank.fabric);
+    job.software = job.software || rank.software;
+    if (rank.path_mtu) {
+      job.path_mtu = std::min(*rank.path_mtu, job.path_mtu.value_or(*rank.path_mtu));
+    }
+    job.retry_count = job.retry_count ? job.retry_count : rank.retry_count;
+  }
+  return job;
+}
+
+Json retransmits(const AllStatistics& all) {
+  std::map<std::uint64_t, std::uint64_t> counters;
+  for (const RankStatistics& statistics : all) {
+    for (const auto& [counter, count] : statistics.retransmits) {
+      if (!count) {
+        return nullptr;
+      }
+      counters[counter] = std::max(counters[counter], *count);
+    }
+  }
+  std::uint64_t total = 0;
+  for (const auto& [counter, count] : counters) {
+    total += count;
+  }
+  return total;
+}
+
+/// Channels and groups are added together, here and in failovers().
+Json flows(const AllStatistics& all) {
+  std::map<std::tuple<int, int, Medium, int>, std::uint64_t> totals;
+  for (const RankStatistics& statistics : all) {
+    for (const Flow& flow : statistics.flows) {
+      totals[{flow.from, flow.to, flow.medium, flow.plane}] += flow.payload_bytes;
+    }
+  }
+  Json list = Json::array();
+  for (const auto& [key, bytes] : totals) {
+    const auto [from, to, medium, plane] = key;
+    list.push_back({{"from", from},
+                    {"to", to},
+                    {"transport", name_of(medium)},
+                    {"plane", medium == Medium::shm ? Json() : Json(plane)},
+                    {"payload_bytes", bytes}});
+  }
+  return list;
+}
+
+Json failovers(const AllStatistics& all) {
+  Json list = Json::array();
+  std::map<std::tuple<int, int, int>, int> connections_down;
+  for (const RankStatistics& statistics : all) {
+    for (const FailoverEvent& event : statistics.failovers) {
+      int& down = connections_down[{event.from, event.to, event.plane}];
+      down += event.restored ? -1 : 1;
+      if (down == (event.restored ? 0 : 1)) {
+        list.push_back({{"from", event.from},
+                        {"to", event.to},
+                        {"plane", event.plane},
+                        {"iteration", event.iteration},
+                        {"event", event.restored ? "restored" : "lost"}});
+      }
+    }
+  }
+  return list;
+}
+
+Json rank_steps(const AllStatistics& all) {
+  Json ranks = Json::array();
+  for (const RankStatistics& statistics : all) {
+    Json& steps = ranks.emplace_back(Json::array());
+    for (const StepTime& step : statistics.steps) {
+      steps.push_back({{"time_s", step.total.count()},
+                       {"compute_s", step.compute.count()},
+                       {"exposed_s", (step.total - step.compute).count()}});
+    }
+  }
+  return ranks;
+}
+
+}  // namespace
+
+std::string report_line(const Rank& rank_0, const Ending& ending) {
+  const Options& options = rank_0.options;
+  const int ranks = options.identity.ranks;
+  AllStatistics all(ending.last_words.size());
+  std::ranges::transform(ending.last_words, all.begin(), RankStatistics::decode);
+  const RankStatistics::Summary job = summarise(all);
+  Json times = Json::array();
+  for (const Seconds time : rank_0.measurements.iteration_times) {
+    times.push_back(time.count());
+  }
+  const Json report{
+      {"format", 1},
+      {"collective", options.program ? "program" : to_string(options.call.collective)},
+      {"ranks", ranks},
+      {"size_bytes", size_bytes(options)},
+      {"status", ending.failures.empty() ? "ok" : "failed"},
+      {"errors", errors(rank_0.rendezvous, ending.failures)},
+      {"transport", job.software ? "rxe" : name_of(job.fabric)},
+      {"path_mtu", or_null(job.path_mtu)},
+      {"timeout", options.verbs.timeout},
+      {"retry_count",
+       job.retry_count.value_or(options.retry_count.value_or(options.verbs.retry_count))},
+      {"traffic_class", options.verbs.traffic_class},
+      {"wrong", job.wrong},
+      {"iteration_times_s", times},
+      {"bus_factor", options.program ? 1 : bus_factor(options.call.collective, ranks)},
+      {"retransmits", retransmits(all)},
+      {"cpu_busy", or_null(rank_0.measurements.cpu_busy)},
+      {"flows", flows(all)},
+      {"failovers", failovers(all)},
+      {"rank_steps", rank_steps(all)}};
+  return report.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace railyard::traffic

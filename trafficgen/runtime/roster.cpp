@@ -1,0 +1,52 @@
+#include "trafficgen/runtime/roster.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <map>
+
+namespace railyard::traffic {
+
+Roster exchange_roster(Rendezvous& rendezvous, const Options& options) {
+  const std::string host = host_name();
+  const std::string machine = read_text("/proc/sys/kernel/random/boot_id").value_or(host);
+  std::string everyone;
+  for (const std::string& entry :
+       rendezvous.gather(pack_text(options.name) + pack_text(host) + pack_text(machine) +
+                         pack(getpid()) + pack_text(options.domain) + pack(options.rail))) {
+    everyone += entry;
+  }
+  everyone = rendezvous.broadcast(everyone);
+
+  struct Domain {
+    int first_rank = 0;
+    int size = 0;
+  };
+  std::map<std::string, Domain> domains;
+  std::map<std::string, int> ranks_on;
+  Roster roster;
+  for (std::string_view bytes = everyone; !bytes.empty();) {
+    const int rank = static_cast<int>(roster.size());
+    RankInfo& info = roster.emplace_back(
+        RankInfo{unpack_text(bytes), unpack_text(bytes), unpack_text(bytes), unpack<pid_t>(bytes)});
+    info.local_rank = ranks_on[info.machine]++;
+    const std::string domain_name = unpack_text(bytes);
+    const auto rail = unpack<std::optional<int>>(bytes);
+    if (domain_name.empty()) {
+      info.seat.rail = rail.value_or(0);
+      continue;
+    }
+    Domain& domain = domains.try_emplace(domain_name, Domain{rank}).first->second;
+    if (roster[domain.first_rank].machine != info.machine) {
+      throw InputError(fmt::format(
+          "{} and {} are both in --domain {}, but cannot share memory: give each machine's ranks "
+          "their own domain",
+          roster[domain.first_rank].name, info.name, domain_name));
+    }
+    info.seat = {domain.first_rank, rail.value_or(domain.size)};
+    ++domain.size;
+  }
+  return roster;
+}
+
+}  // namespace railyard::traffic

@@ -1,0 +1,113 @@
+#include "trafficgen/schedule/builder.hpp"
+
+namespace railyard::traffic {
+namespace {
+
+/// A relayed connection gets a channel of its own on each hop, named for the rank at the far end,
+/// so that it never waits behind the relay's other traffic. Algorithms stay below this number.
+constexpr int relayed_channels = 2 * max_channels;
+
+int relayed_channel(int channel, int far_rank) {
+  return (far_rank + 1) * relayed_channels + channel;
+}
+
+}  // namespace
+
+Builder::Builder(const Call& call, const std::vector<Seat>& seats, std::optional<int> only_rank)
+    : call_(call),
+      seats_(seats),
+      only_rank_(only_rank),
+      domains_(group_by_domain(seats)),
+      domain_of_(seats.size()),
+      schedules_(seats.size()) {
+  for (std::size_t domain = 0; domain < domains_.size(); ++domain) {
+    for (const int rank : domains_[domain]) {
+      domain_of_[rank] = domain;
+    }
+  }
+}
+
+void Builder::move(const Transfer& transfer, std::optional<std::uint64_t> output_offset) {
+  if (transfer.range.bytes == 0) {
+    return;
+  }
+  const Location source = locate(transfer.source, transfer.range.offset);
+  const Location destination{Buffer::output, output_offset.value_or(transfer.range.offset)};
+  if (transfer.from != transfer.to) {
+    deliver(transfer, destination);
+  } else if (source != destination) {
+    add(transfer.to, {.kind = Step::Kind::copy,
+                      .peer = transfer.to,
+                      .bytes = transfer.range.bytes,
+                      .slice_bytes = transfer.slice_bytes,
+                      .source = source,
+                      .destination = destination});
+  }
+}
+
+void Builder::merge(const Transfer& transfer, Merge how) {
+  if (transfer.range.bytes == 0) {
+    return;
+  }
+  const Location operand = locate(how.operand, transfer.range.offset);
+  const Location result{Buffer::output, transfer.range.offset};
+  // The data lands where its result goes, unless the operand is already there.
+  const bool staged = how.always_staged || operand == result;
+  Step step = deliver(transfer, staged ? std::nullopt : std::optional{result});
+  step.kind = Step::Kind::reduce;
+  step.source = step.destination;
+  step.operand = operand;
+  step.destination = result;
+  step.completes_reduction = how.completes_reduction;
+  add(transfer.to, step);
+}
+
+Location Builder::locate(Buffer buffer, std::uint64_t offset) const {
+  return {call_.in_place ? Buffer::output : buffer, offset};
+}
+
+void Builder::add(int rank, const Step& step) {
+  if (keeps(rank)) {
+    schedules_[rank].steps.push_back(step);
+  }
+}
+
+Location Builder::stage(int rank, int peer, int channel, std::uint64_t bytes) {
+  if (!keeps(rank)) {
+    return {};
+  }
+  int& rings = schedules_[rank].staging_rings;
+  const auto [entry, is_new] =
+      staging_.try_emplace({rank, peer, channel}, Location{Buffer::staging, 0, rings});
+  rings += is_new ? 1 : 0;
+  const Location place = entry->second;
+  // Whole slices, so that none straddles the end of the ring.
+  entry->second.offset +=
+      (bytes + staging_slice_bytes - 1) / staging_slice_bytes * staging_slice_bytes;
+  return place;
+}
+
+Step Builder::deliver(const Transfer& transfer, std::optional<Location> destination) {
+  const auto [from, to, channel, buffer, range, slice_bytes] = transfer;
+  const std::optional<int> relay =
+      call_.pxn ? pxn_relay(seats_, domains_[domain_of_[from]], from, to) : std::nullopt;
+  const std::uint64_t bytes = range.bytes;
+  const std::uint64_t slice = relay || !destination ? staging_slice_bytes : slice_bytes;
+
+  const auto hop = [&](int sender, int receiver, int hop_channel, Location source,
+                       std::optional<Location> target) {
+    add(sender, {Step::Kind::send, receiver, hop_channel, bytes, slice, source});
+    Step receive{Step::Kind::receive, sender, hop_channel, bytes, slice};
+    receive.destination = target ? *target : stage(receiver, sender, hop_channel, bytes);
+    add(receiver, receive);
+    return receive;
+  };
+  const Location source = locate(buffer, range.offset);
+  if (!relay) {
+    return hop(from, to, channel, source, destination);
+  }
+  const Step at_relay = hop(from, *relay, relayed_channel(channel, to), source, std::nullopt);
+  return hop(*relay, to, relayed_channel(channel, from), at_relay.destination, destination);
+}
+
+}  // namespace railyard::traffic

@@ -1,0 +1,2 @@
+railyard_library(transport PUBLIC railyard::common PRIVATE Boost::headers PkgConfig::ibverbs
+                 Threads::Threads)

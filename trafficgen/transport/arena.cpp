@@ -1,0 +1,57 @@
+#include "trafficgen/transport/arena.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "common/errors.hpp"
+#include "common/units.hpp"
+
+namespace railyard::traffic {
+namespace {
+
+constexpr std::uint64_t page_bytes = 4096;
+
+/// Asks the kernel first, since it would rather kill a process later than refuse it now.
+Descriptor backing_file(std::uint64_t bytes, bool shareable) {
+  const std::string meminfo = read_text("/proc/meminfo").value_or("");
+  constexpr std::string_view label = "MemAvailable:";
+  if (const auto at = meminfo.find(label); at != std::string::npos) {
+    const Bytes available{std::stoull(meminfo.substr(at + label.size())) * 1024};
+    if (Bytes{bytes} > available) {
+      throw MachineError(
+          fmt::format("its buffers need {} of memory and {} is free: use a smaller size",
+                      to_string(Bytes{bytes}), to_string(available)));
+    }
+  }
+  if (!shareable) {
+    return {};
+  }
+  Descriptor file(checked(memfd_create("railyard-trafficgen", MFD_CLOEXEC), "make shared memory"));
+  checked(ftruncate(file.get(), static_cast<off_t>(bytes)), "size shared memory");
+  return file;
+}
+
+}  // namespace
+
+Arena::Arena(std::uint64_t bytes, bool shareable)
+    : file_(backing_file(std::max(bytes, page_bytes), shareable)),
+      mapping_(file_, std::max(bytes, page_bytes)) {
+  const std::span<std::byte> memory = mapping_.bytes();
+  madvise(memory.data(), memory.size(), MADV_HUGEPAGE);  // Only a hint.
+  for (std::size_t offset = 0; offset < memory.size(); offset += page_bytes) {
+    memory[offset] = {};
+  }
+}
+
+std::span<std::byte> Arena::allocate(std::uint64_t bytes) {
+  if (footprint(bytes) > mapping_.bytes().size() - used_) {
+    throw std::logic_error("the arena was sized too small");
+  }
+  return mapping_.bytes().subspan(std::exchange(used_, used_ + footprint(bytes)), bytes);
+}
+
+}  // namespace railyard::traffic

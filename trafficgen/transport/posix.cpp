@@ -1,0 +1,66 @@
+#include "trafficgen/transport/posix.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "common/errors.hpp"
+#include "common/units.hpp"
+
+namespace railyard::traffic {
+
+std::string error_text(int error_number) { return std::generic_category().message(error_number); }
+
+int checked(int result, std::string_view action) {
+  if (result < 0) {
+    const int cause = errno;
+    throw MachineError(fmt::format("cannot {}: {}{}", action, error_text(cause),
+                                   cause == EMFILE ? "; raise the limit with `ulimit -n`" : ""));
+  }
+  return result;
+}
+
+std::optional<std::string> read_text(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.is_open()) {
+    return std::nullopt;
+  }
+  std::string text;
+  std::array<char, 4096> block{};
+  ssize_t count = 0;
+  while ((count = read(file.get(), block.data(), block.size())) > 0) {
+    text.append(block.data(), count);
+  }
+  return count == 0 ? std::optional{text} : std::nullopt;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+Descriptor::~Descriptor() {
+  if (is_open()) {
+    close(number_);
+  }
+}
+
+Mapping::Mapping(const Descriptor& file, std::size_t bytes) {
+  void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                     file.is_open() ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, file.get(), 0);
+  if (start == MAP_FAILED) {
+    throw MachineError(fmt::format("cannot map {} of memory: {}; use a smaller size",
+                                   to_string(Bytes{bytes}), error_text(errno)));
+  }
+  bytes_ = {static_cast<std::byte*>(start), bytes};
+}
+
+Mapping::~Mapping() { munmap(bytes_.data(), bytes_.size()); }
+
+}  // namespace railyard::traffic

@@ -1,0 +1,289 @@
+#include "trafficgen/transport/shm_transport.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+#include <map>
+
+#include "trafficgen/transport/wire.hpp"
+
+namespace railyard::traffic {
+namespace {
+
+/// A connection's state, in the receiver's arena.
+struct Mailbox {
+  alignas(64) std::atomic<std::uint64_t> granted;
+  std::array<Grant, Connection::window> grants;
+  alignas(64) std::atomic<std::uint64_t> stored;
+  std::array<Clock::time_point, Connection::window> departures;
+};
+static_assert(sizeof(Mailbox) <= Connection::control_bytes);
+
+/// Peers open our memory and doorbell through /proc, so nothing is left behind if we are killed.
+struct Offer {
+  std::uint64_t arena_bytes = 0;
+  std::uint64_t mailbox = 0;
+  pid_t process = 0;
+  int arena = -1;
+  int doorbell = -1;
+};
+
+class Peer {
+ public:
+  explicit Peer(const Offer& offer)
+      : doorbell_(open_theirs(offer, offer.doorbell)),
+        memory_(open_theirs(offer, offer.arena), offer.arena_bytes) {}
+
+  [[nodiscard]] std::byte* at(std::uint64_t offset) const { return &memory_.bytes()[offset]; }
+  /// A full pipe will wake the peer as well as one more byte would.
+  void wake() const { [[maybe_unused]] const auto written = write(doorbell_.get(), "", 1); }
+
+ private:
+  static Descriptor open_theirs(const Offer& offer, int number) {
+    const std::string path = fmt::format("/proc/{}/fd/{}", offer.process, number);
+    Descriptor file(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
+    if (!file.is_open()) {
+      throw MachineError(fmt::format(
+          "cannot share memory through {}: {}; the ranks of a --domain must run as one user, in "
+          "one PID namespace",
+          path, error_text(errno)));
+    }
+    return file;
+  }
+
+  Descriptor doorbell_;
+  Mapping memory_;
+};
+
+/// A connection's end, as its rank's scale-up port sees it.
+class Paced {
+ public:
+  struct Waiting {
+    Clock::time_point since;
+    std::uint64_t bytes = 0;
+  };
+  virtual ~Paced() = default;
+  virtual std::optional<Waiting> waiting() = 0;
+  virtual void begin(Clock::time_point start) = 0;
+  virtual void end() = 0;
+};
+
+/// One direction of a rank's scale-up port. It serves its connections in turn, a message at a time.
+/// Times follow from the rate alone, so a timer that fires late does not slow what comes after.
+class Pacer {
+ public:
+  Pacer(EventLoop& loop, std::optional<BitRate> rate)
+      : rate_(rate), timer_(loop, [this] { run(); }) {}
+
+  void add(Paced& end) { ends_.push_back(&end); }
+
+  void run() {
+    while (!timer_.pending()) {
+      if (serving_ != nullptr) {
+        std::exchange(serving_, nullptr)->end();
+      }
+      if (!begin_next()) {
+        return;
+      }
+      if (rate_ && free_at_ > Clock::now()) {
+        timer_.fire_at(free_at_);
+      }
+    }
+  }
+
+ private:
+  bool begin_next() {
+    for (std::size_t tried = 0; tried < ends_.size(); ++tried) {
+      Paced* end = ends_[turn_++ % ends_.size()];
+      if (const std::optional<Paced::Waiting> waiting = end->waiting()) {
+        const Clock::time_point start = std::max(free_at_, waiting->since);
+        free_at_ = start + (rate_ ? to_ticks(Bytes{waiting->bytes} / *rate_) : Clock::duration{});
+        serving_ = end;
+        end->begin(start);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  std::optional<BitRate> rate_;
+  Timer timer_;
+  std::vector<Paced*> ends_;
+  std::size_t turn_ = 0;
+  Paced* serving_ = nullptr;
+  Clock::time_point free_at_;
+};
+
+std::array<Descriptor, 2> make_pipe() {
+  std::array<int, 2> ends{};
+  checked(pipe2(ends.data(), O_NONBLOCK | O_CLOEXEC), "make a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+class ShmTransport final : public Transport {
+ public:
+  ShmTransport(TransportContext& context, std::optional<BitRate> rate)
+      : egress(context.loop, rate),
+        ingress(context.loop, rate),
+        context_(context),
+        doorbell_(make_pipe()),
+        watch_(context.loop, doorbell_[0].get(), [this] { on_doorbell(); }) {
+    watch_.await_readable();
+  }
+
+  std::unique_ptr<Connection> open(ConnectionId id) override;
+
+  [[nodiscard]] Offer offer(std::uint64_t mailbox) const {
+    return {context_.arena.bytes().size(), mailbox, getpid(), context_.arena.file().get(),
+            doorbell_[1].get()};
+  }
+  const Peer& peer(int rank, const Offer& offer) {
+    return peers_.try_emplace(rank, offer).first->second;
+  }
+
+  Pacer egress;
+  Pacer ingress;
+
+ private:
+  void on_doorbell() {
+    std::array<char, 512> rings;
+    [[maybe_unused]] const auto count = read(doorbell_[0].get(), rings.data(), rings.size());
+    ingress.run();
+    egress.run();
+    watch_.await_readable();
+  }
+
+  TransportContext& context_;
+  std::array<Descriptor, 2> doorbell_;
+  Watch watch_;
+  std::map<int, Peer> peers_;
+};
+
+class ShmSender final : public Connection, Paced {
+ public:
+  ShmSender(TransportContext& context, ConnectionId id, ShmTransport& transport)
+      : Connection(context, id, 1), transport_(transport) {}
+
+  [[nodiscard]] std::string offer() const override { return pack(transport_.offer(0)); }
+
+  void accept(std::string_view offer) override {
+    const auto theirs = unpack<Offer>(offer);
+    peer_ = &transport_.peer(peer(), theirs);
+    mailbox_ = reinterpret_cast<Mailbox*>(peer_->at(theirs.mailbox));
+    transport_.egress.add(*this);
+  }
+
+  void flush() override {
+    notice_ready();
+    transport_.egress.run();
+  }
+
+ private:
+  void notice_ready() {
+    for (const std::uint64_t ready = std::min(posted_, mailbox_->granted.load()); ready_ < ready;) {
+      ready_since_[ready_++ % window] = Clock::now();
+    }
+  }
+
+  std::optional<Waiting> waiting() override {
+    notice_ready();
+    if (completed_ == ready_) {
+      return std::nullopt;
+    }
+    return Waiting{ready_since_[completed_ % window], message(completed_).size()};
+  }
+
+  void begin(Clock::time_point start) override {
+    const std::span<std::byte> data = message(completed_);
+    const Grant grant = mailbox_->grants[completed_ % window];
+    check_grant(grant, data.size(), peer());
+    std::memcpy(peer_->at(grant.offset), data.data(), data.size());
+    mailbox_->departures[completed_ % window] = start;
+  }
+
+  void end() override {
+    payload_bytes_.front() += message(completed_).size();
+    mailbox_->stored = ++completed_;
+    ++context_.progress;
+    peer_->wake();
+  }
+
+  ShmTransport& transport_;
+  const Peer* peer_ = nullptr;
+  Mailbox* mailbox_ = nullptr;
+  std::uint64_t ready_ = 0;  ///< Messages that are both posted and granted.
+  std::array<Clock::time_point, window> ready_since_;
+};
+
+class ShmReceiver final : public Connection, Paced {
+ public:
+  ShmReceiver(TransportContext& context, ConnectionId id, ShmTransport& transport)
+      : Connection(context, id, 1),
+        transport_(transport),
+        mailbox_(*new(context.arena.allocate(sizeof(Mailbox)).data()) Mailbox{}) {}
+
+  [[nodiscard]] std::string offer() const override {
+    return pack(transport_.offer(context_.arena.offset_of(&mailbox_)));
+  }
+
+  void accept(std::string_view offer) override {
+    peer_ = &transport_.peer(peer(), unpack<Offer>(offer));
+    transport_.ingress.add(*this);
+  }
+
+  void flush() override {
+    const std::uint64_t granted = mailbox_.granted;
+    if (granted == posted_) {
+      return;
+    }
+    for (std::uint64_t number = granted; number < posted_; ++number) {
+      mailbox_.grants[number % window] = {context_.arena.offset_of(message(number).data()),
+                                          message(number).size()};
+    }
+    mailbox_.granted = posted_;
+    // A sender that still has a grant to use will look for more when it has used it.
+    if (mailbox_.stored >= granted) {
+      peer_->wake();
+    }
+  }
+
+ private:
+  std::optional<Waiting> waiting() override {
+    if (completed_ == mailbox_.stored) {
+      return std::nullopt;
+    }
+    return Waiting{mailbox_.departures[completed_ % window], message(completed_).size()};
+  }
+
+  void begin(Clock::time_point /*start*/) override {}
+
+  void end() override {
+    ++completed_;
+    ++context_.progress;
+  }
+
+  ShmTransport& transport_;
+  Mailbox& mailbox_;
+  const Peer* peer_ = nullptr;
+};
+
+std::unique_ptr<Connection> ShmTransport::open(ConnectionId id) {
+  if (id.sender == context_.rank) {
+    return std::make_unique<ShmSender>(context_, id, *this);
+  }
+  return std::make_unique<ShmReceiver>(context_, id, *this);
+}
+
+}  // namespace
+
+std::unique_ptr<Transport> make_shm_transport(TransportContext& context,
+                                              std::optional<BitRate> rate) {
+  return std::make_unique<ShmTransport>(context, rate);
+}
+
+}  // namespace railyard::traffic

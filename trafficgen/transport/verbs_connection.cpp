@@ -1,0 +1,197 @@
+#include "trafficgen/transport/verbs_connection.hpp"
+
+#include <algorithm>
+
+#include "trafficgen/transport/wire.hpp"
+
+namespace railyard::traffic {
+namespace {
+
+/// Gives the peer time to connect, and keeps a port that fails at once from making a busy loop.
+constexpr Seconds pause_before_probing{0.1};
+
+struct NoteHeader {
+  int plane = 0;
+  int restored = 0;
+};
+
+static_assert(Connection::max_planes * sizeof(GrantTable) <= Connection::control_bytes);
+
+class VerbsTransport final : public Transport {
+ public:
+  VerbsTransport(TransportContext& context, const std::vector<ChosenPort>& ports,
+                 const VerbsSettings& settings)
+      : context_(context), settings_(settings) {
+    for (const ChosenPort& port : ports) {
+      ports_.emplace_back(context, port);
+    }
+  }
+
+  std::unique_ptr<Connection> open(ConnectionId id) override {
+    return id.sender == context_.rank ? make_verbs_sender(context_, id, ports_, settings_)
+                                      : make_verbs_receiver(context_, id, ports_, settings_);
+  }
+
+ private:
+  TransportContext& context_;
+  VerbsSettings settings_;
+  VerbsPorts ports_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_verbs_transport(TransportContext& context,
+                                                const std::vector<ChosenPort>& ports,
+                                                const VerbsSettings& settings) {
+  return std::make_unique<VerbsTransport>(context, ports, settings);
+}
+
+VerbsConnection::VerbsConnection(TransportContext& context, ConnectionId id, VerbsPorts& ports,
+                                 const VerbsSettings& settings)
+    : Connection(context, id, ports.size()),
+      settings_(settings),
+      grant_tables_(reinterpret_cast<GrantTable*>(
+                        context.arena.allocate(ports.size() * sizeof(GrantTable)).data()),
+                    ports.size()) {
+  for (int index = 0; index < std::ssize(ports); ++index) {
+    Plane& plane = planes_.emplace_back();
+    plane.port = &ports[index];
+    plane.arrived.resize(settings.qps);
+    plane.retry = std::make_unique<Timer>(context.loop, [this, index] { try_again(index); });
+    for (int qp = 0; qp < settings.qps; ++qp) {
+      plane.qps.emplace_back(ports[index], [this, index, qp](const ibv_wc& completion) {
+        on_completion(index, qp, completion);
+      });
+    }
+  }
+}
+
+std::string VerbsConnection::offer() const {
+  std::string offer = pack(context_.arena.offset_of(grant_tables_.data()));
+  for (int plane = 0; plane < planes(); ++plane) {
+    offer += pack(planes_[plane].port->address()) + qp_numbers(plane);
+  }
+  return offer;
+}
+
+void VerbsConnection::accept(std::string_view offer) {
+  remote_grant_tables_ = unpack<std::uint64_t>(offer);
+  for (int index = 0; index < planes(); ++index) {
+    Plane& plane = planes_[index];
+    plane.remote = unpack<PortAddress>(offer);
+    mtu_ = std::min({mtu_, plane.remote.mtu, plane.port->description().mtu});
+    if (const int error = connect_plane(index, offer)) {
+      lose(index, "cannot connect a queue pair: " + error_text(error));
+    }
+  }
+}
+
+void VerbsConnection::on_note(std::string_view note) {
+  const auto header = unpack<NoteHeader>(note);
+  Plane& plane = planes_.at(header.plane);
+  if (header.restored != 0) {
+    if (plane.state == State::probing) {
+      plane.state = State::live;
+      flush();
+    }
+    return;
+  }
+  lose(header.plane, "the other end has lost its last plane");
+  std::vector<std::uint64_t> arrived(settings_.qps);
+  std::ranges::generate(arrived, [&] { return unpack<std::uint64_t>(note); });
+  on_fenced(header.plane, arrived);
+  plane.state = connect_plane(header.plane, note) == 0 ? State::probing : State::unroutable;
+  plane.retry->fire_after(pause_before_probing);
+  flush();
+}
+
+int VerbsConnection::live_planes() const {
+  return static_cast<int>(std::ranges::count(planes_, State::live, &Plane::state));
+}
+
+TransportError VerbsConnection::error_on(int plane, const std::string& cause) const {
+  return {peer(), planes_[plane].port->description().device, plane, cause};
+}
+
+void VerbsConnection::post_write(int plane, int qp, const Write& write) {
+  if (const int error = planes_[plane].qps[qp].post(write)) {
+    lose(plane, "cannot post a write: " + error_text(error));
+  }
+}
+
+std::string VerbsConnection::qp_numbers(int plane) const {
+  std::string numbers;
+  for (const QueuePair& qp : planes_[plane].qps) {
+    numbers += pack(qp.number());
+  }
+  return numbers;
+}
+
+int VerbsConnection::connect_plane(int plane, std::string_view& numbers) {
+  int error = 0;
+  for (int qp = 0; qp < settings_.qps; ++qp) {
+    const auto number = unpack<std::uint32_t>(numbers);
+    if (error == 0) {
+      error = planes_[plane].qps[qp].connect(
+          planes_[plane].remote, number, flow_label(context_.seed, id_, plane, qp, !is_sender()),
+          settings_);
+    }
+  }
+  return error;
+}
+
+void VerbsConnection::on_completion(int plane, int qp, const ibv_wc& completion) {
+  Plane& state = planes_[plane];
+  if (completion.status != IBV_WC_SUCCESS) {
+    lose(plane, ibv_wc_status_str(completion.status));
+  } else if (completion.opcode == IBV_WC_RECV_RDMA_WITH_IMM) {
+    ++state.arrived[qp];
+    on_immediate(plane, qp, be32toh(completion.imm_data));
+  } else if (state.state == State::live) {
+    on_written(plane, qp);
+  } else if (state.state == State::probing && --state.probes_unanswered == 0) {
+    state.state = State::live;
+    context_.on_failover(id_, plane, true);
+    context_.send_note(id_, pack(NoteHeader{plane, 1}));
+    flush();
+  }
+}
+
+void VerbsConnection::lose(int plane, const std::string& cause) {
+  Plane& state = planes_[plane];
+  if (state.state == State::awaiting_peer) {
+    return;
+  }
+  if (state.state == State::live) {
+    if (settings_.failover == Failover::off || live_planes() == 1) {
+      throw error_on(plane, cause);
+    }
+    if (is_sender()) {
+      context_.on_failover(id_, plane, false);
+    }
+    ++context_.progress;
+  }
+  state.state = State::awaiting_peer;
+  std::string note = pack(NoteHeader{plane, 0});
+  for (int qp = 0; qp < settings_.qps; ++qp) {
+    state.qps[qp].stop();
+    state.qps[qp].renew();
+    note += pack(std::exchange(state.arrived[qp], 0));
+  }
+  context_.send_note(id_, note + qp_numbers(plane));
+}
+
+void VerbsConnection::try_again(int plane) {
+  Plane& state = planes_[plane];
+  if (state.state == State::unroutable) {
+    lose(plane, "no route");
+  } else if (is_sender()) {
+    // Each queue pair has its own path, so each must answer.
+    state.probes_unanswered = settings_.qps;
+    for (int qp = 0; qp < settings_.qps && state.state == State::probing; ++qp) {
+      post_write(plane, qp, {});
+    }
+  }
+}
+
+}  // namespace railyard::traffic

@@ -1,0 +1,128 @@
+// Finds this machine's RDMA devices, and reads their counters.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "trafficgen/transport/verbs_port.hpp"
+
+namespace railyard::traffic {
+namespace {
+
+class DeviceList {
+ public:
+  DeviceList() : list_(ibv_get_device_list(&count_)) {}
+  [[nodiscard]] std::span<ibv_device*> devices() const {
+    return {list_.get(), list_ ? static_cast<std::size_t>(count_) : 0};
+  }
+
+ private:
+  int count_ = 0;
+  VerbsOwner<ibv_device*, ibv_free_device_list> list_;
+};
+
+std::string counter_path(const PortDescription& port, std::string_view counter) {
+  return fmt::format("/sys/class/infiniband/{}/ports/{}/hw_counters/{}", port.device, port.port,
+                     counter);
+}
+
+DeviceContext open_listed(ibv_device* device) {
+  DeviceContext context(ibv_open_device(device));
+  if (!context) {
+    throw MachineError(
+        fmt::format("cannot open RDMA device {}: {}; check access to /dev/infiniband",
+                    ibv_get_device_name(device), error_text(errno)));
+  }
+  return context;
+}
+
+std::vector<GidEntry> read_gids(ibv_context* context, int port, std::size_t capacity) {
+  std::vector<ibv_gid_entry> table(capacity);
+  table.resize(std::max<ssize_t>(0, ibv_query_gid_table(context, table.data(), table.size(), 0)));
+  std::vector<GidEntry> gids;
+  for (const ibv_gid_entry& entry : table) {
+    if (static_cast<int>(entry.port_num) == port) {
+      GidEntry& gid =
+          gids.emplace_back(GidEntry{.index = static_cast<int>(entry.gid_index),
+                                     .roce_v2 = entry.gid_type == IBV_GID_TYPE_ROCE_V2});
+      std::memcpy(gid.address.data(), entry.gid.raw, gid.address.size());
+    }
+  }
+  return gids;
+}
+
+void describe(ibv_device* device, std::vector<PortDescription>& ports) {
+  const DeviceContext context = open_listed(device);
+  ibv_device_attr attributes{};
+  if (ibv_query_device(context.get(), &attributes) != 0) {
+    return;
+  }
+  for (int number = 1; number <= attributes.phys_port_cnt; ++number) {
+    ibv_port_attr state{};
+    if (ibv_query_port(context.get(), number, &state) != 0) {
+      continue;
+    }
+    PortDescription port{
+        .device = ibv_get_device_name(device),
+        .port = number,
+        .active = state.state == IBV_PORT_ACTIVE,
+        .infiniband = state.link_layer != IBV_LINK_LAYER_ETHERNET,
+        .lid = state.lid,
+        .mtu = 128 << state.active_mtu,
+        .gids = read_gids(context.get(), number,
+                          static_cast<std::size_t>(state.gid_tbl_len) * attributes.phys_port_cnt)};
+    // Soft-RoCE's vendor ID, which older kernels leave at 0. Its name is the user's choice.
+    port.software = attributes.vendor_id == 0xffffff || attributes.vendor_id == 0;
+    ports.push_back(std::move(port));
+  }
+}
+
+}  // namespace
+
+DeviceContext open_device(const std::string& name) {
+  const DeviceList list;
+  for (ibv_device* device : list.devices()) {
+    if (name == ibv_get_device_name(device)) {
+      return open_listed(device);
+    }
+  }
+  throw MachineError(fmt::format("RDMA device {} has gone", name));
+}
+
+std::vector<PortDescription> describe_ports(const std::vector<std::string>& devices) {
+  const DeviceList list;
+  std::vector<ibv_device*> wanted;
+  for (const std::string& name : devices) {
+    const auto found = std::ranges::find_if(list.devices(), [&](ibv_device* device) {
+      return name.substr(0, name.find(':')) == ibv_get_device_name(device);
+    });
+    if (found == list.devices().end()) {
+      wanted.clear();
+      break;
+    }
+    wanted.push_back(*found);
+  }
+  std::vector<PortDescription> ports;
+  for (ibv_device* device : wanted.empty() ? list.devices() : std::span{wanted}) {
+    // iWARP connects only through the connection manager.
+    if (device->transport_type == IBV_TRANSPORT_IB) {
+      describe(device, ports);
+    }
+  }
+  return ports;
+}
+
+std::optional<std::uint64_t> read_retransmits(const PortDescription& port) {
+  // Soft-RoCE has the first. On mlx5, each of the others makes the requester go back.
+  std::optional<std::uint64_t> total;
+  for (const char* counter : {"completer_retry_err", "local_ack_timeout_err", "packet_seq_err",
+                              "implied_nak_seq_err", "rnr_nak_retry_err"}) {
+    if (const std::optional<std::string> text = read_text(counter_path(port, counter))) {
+      total = total.value_or(0) + std::strtoull(text->c_str(), nullptr, 10);
+    }
+  }
+  return total;
+}
+
+}  // namespace railyard::traffic
