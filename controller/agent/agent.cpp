@@ -3,10 +3,24 @@
 #include <sys/socket.h>
 
 #include "controller/agent/exec_session.hpp"
-// LAB
+#include "controller/lab/lab.hpp"
 
 namespace railyard {
-class Lab {};
+namespace {
+
+/// Counts a request as work for as long as it lives.
+class Work {
+ public:
+  explicit Work(std::atomic<int>& count) : count_(count) { ++count_; }
+  Work(const Work&) = delete;
+  Work& operator=(const Work&) = delete;
+  ~Work() { --count_; }
+
+ private:
+  std::atomic<int>& count_;
+};
+
+}  // namespace
 
 Agent::Agent() = default;
 
@@ -33,17 +47,51 @@ void Agent::serve(Connection& client) {
       const auto* command = std::get_if<ExecRequest>(&*request);
       client.send(command != nullptr ? run_command(*command, client) : answer(*request, client));
     }
-  } catch (const Error& error) {
-    client.send(Failure{error.code(), error.what()});
   } catch (const std::exception& error) {
-    client.send(Failure{ExitCode::machine, error.what()});
+    client.send(failure_of(error));
   }
   shutdown(client.fd(), SHUT_RDWR);
 }
 
-Message Agent::answer(const Message&, Connection&) { return {}; }
+Lab& Agent::lab() {
+  if (!started_) {
+    throw MachineError("the lab has not started yet: wait for `railyard up` to return");
+  }
+  return *lab_;
+}
+
+Message Agent::answer(const Message& request, Connection& client) {
+  // What the lab says of itself never changes, so this need not wait for a running case.
+  if (std::holds_alternative<InfoRequest>(request)) {
+    return lab().info();
+  }
+  const Work work(working_);
+  const std::scoped_lock turn(turn_);
+  const Progress progress = [&](const std::string& text) {
+    if (!client.send(ProgressLine{text})) {
+      throw MachineError("the client has gone");
+    }
+  };
+  if (const auto* start = std::get_if<StartRequest>(&request); start != nullptr && !started_) {
+    lab_ = std::make_unique<Lab>(*start, progress);
+    started_ = true;
+    return lab_->info();
+  }
+  if (const auto* run = std::get_if<CaseRequest>(&request)) {
+    return lab().run_case(*run, progress, client.fd());
+  }
+  if (const auto* change = std::get_if<SetFaultsRequest>(&request)) {
+    lab().set_faults(change->faults);
+  }
+  return lab().status();
+}
+
 Message Agent::run_command(const ExecRequest& request, Connection& client) {
-  return Exited{run_exec_session(client, {request.argv}, request.terminal)};
+  Command command = request.node.empty() ? Command{request.argv} : lab().command_for(request);
+  if (!request.term.empty()) {
+    command.env["TERM"] = request.term;
+  }
+  return Exited{run_exec_session(client, command, request.terminal)};
 }
 
 }  // namespace railyard

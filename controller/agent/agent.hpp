@@ -14,7 +14,7 @@ namespace railyard {
 class Lab;
 
 /// Destruction hangs up on every client and removes the lab.
-class Agent final : public AgentLink {
+class Agent final : public OwnedAgent {
  public:
   Agent();
   ~Agent() override;

@@ -8,6 +8,7 @@ namespace railyard {
 namespace {
 
 Message next_message(AgentLink& agent, Connection& connection) {
+  wait_readable(connection.fd(), std::nullopt);  // Unlike reading, this can be interrupted.
   auto message = connection.receive();
   if (!message) {
     throw MachineError(agent.cause_of_loss());
@@ -20,7 +21,12 @@ Message next_message(AgentLink& agent, Connection& connection) {
 
 }  // namespace
 
-Connection AgentLink::connect() {
+Failure failure_of(const std::exception& exception) {
+  const auto* error = dynamic_cast<const Error*>(&exception);
+  return {error != nullptr ? error->code() : ExitCode::machine, exception.what()};
+}
+
+Connection OwnedAgent::connect() {
   auto [ours, theirs] = make_socket_pair();
   attach(std::move(theirs));
   return Connection(std::move(ours));

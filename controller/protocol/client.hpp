@@ -11,12 +11,21 @@ class AgentLink {
  public:
   virtual ~AgentLink() = default;
 
-  /// Hands the agent a socket, on which it serves one request.
-  virtual void attach(Fd socket) = 0;
+  /// A connection for one request.
+  virtual Connection connect() = 0;
   /// Why the agent hung up without an answer.
   virtual std::string cause_of_loss() = 0;
-  virtual Connection connect();
 };
+
+/// A link whose agent belongs to this process, which can therefore pass others' sockets on to it.
+class OwnedAgent : public AgentLink {
+ public:
+  /// The agent serves one request on the socket.
+  virtual void attach(Fd socket) = 0;
+  Connection connect() final;
+};
+
+Failure failure_of(const std::exception& exception);
 
 /// Sends the request and passes on progress until the answer. A Failure is thrown as an Error.
 Message exchange(AgentLink& agent, const Message& request, const Progress& progress);

@@ -16,6 +16,10 @@ namespace railyard {
 
 enum class LauncherKind { netns, containerlab };
 
+inline std::string to_string(LauncherKind kind) {
+  return kind == LauncherKind::netns ? "netns" : "containerlab";
+}
+
 /// Where the agent finds things on its own machine.
 struct AgentPaths {
   std::string work_folder;
@@ -51,6 +55,7 @@ struct LabInfo {
   std::string kernel;
   std::vector<RdmaPort> ports;  ///< In the order of Fabric::host_ports.
   std::vector<std::string> warnings;
+  Bytes free_memory;  ///< Once the lab had started.
 };
 
 /// One workload: railyard-trafficgen's arguments for each rank.
@@ -85,9 +90,8 @@ struct CaseObservation {
   std::string not_healed;
 };
 
-struct StatusRequest {
-  bool probe = true;  ///< Whether to fill in `health` and `links`.
-};
+struct InfoRequest {};
+struct StatusRequest {};
 
 struct LabStatus {
   LabInfo info;
@@ -139,7 +143,7 @@ struct Failure {
 };
 
 using Message = std::variant<Failure, ProgressLine, StartRequest, LabInfo, CaseRequest,
-                             CaseObservation, StatusRequest, SetFaultsRequest, LabStatus,
-                             ExecRequest, Input, WindowSize, Output, Exited>;
+                             CaseObservation, InfoRequest, StatusRequest, SetFaultsRequest,
+                             LabStatus, ExecRequest, Input, WindowSize, Output, Exited>;
 
 }  // namespace railyard

@@ -28,9 +28,7 @@ Fd build_initramfs(const GuestContents& contents) {
     writer.add_file(name, source);
   }
   writer.add_program(sibling_program("railyard-agent"));
-  if (fs::exists(own_program().parent_path() / "railyard-trafficgen")) {
-    writer.add_program(sibling_program("railyard-trafficgen"));
-  }
+  writer.add_program(sibling_program("railyard-trafficgen"));
   writer.finish();
   return image;
 }

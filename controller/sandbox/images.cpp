@@ -35,6 +35,7 @@ const std::map<std::string, std::string> node_files{
     {"etc/group", "root:x:0:\nfrr:x:100:\nfrrvty:x:101:frr\ntcpdump:x:102:\n"},
     {"etc/hosts", "127.0.0.1 localhost\n::1 localhost\n"},
     {"etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
+    {"etc/pam.d/other", "auth required pam_deny.so\n"},
     {"etc/pam.d/frr", "auth sufficient pam_permit.so\naccount sufficient pam_permit.so\n"},
 };
 

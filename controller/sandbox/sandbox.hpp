@@ -22,7 +22,7 @@ struct SandboxOptions {
 };
 
 /// The guest is frozen while nothing is connected to it, and killed on destruction.
-class Sandbox final : public AgentLink {
+class Sandbox final : public OwnedAgent {
  public:
   explicit Sandbox(const SandboxOptions& options);
   ~Sandbox() override;

@@ -10,8 +10,10 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <vector>
 
 #include "common/errors.hpp"
+#include "controller/system/interrupt.hpp"
 
 namespace railyard {
 
@@ -113,17 +115,21 @@ Seconds Deadline::remaining() const {
 }
 
 bool wait_for_events(std::span<pollfd> descriptors, std::optional<Seconds> timeout) {
+  std::vector<pollfd> watched(descriptors.begin(), descriptors.end());
+  watched.push_back({interrupt_event(), POLLIN});
   const Deadline deadline(timeout.value_or(Seconds{}));
-  for (;;) {
+  int ready = 0;
+  do {
     const double left = deadline.remaining().count();
     const auto whole = static_cast<time_t>(left);
     const timespec span{whole, static_cast<long>((left - static_cast<double>(whole)) * 1e9)};
-    const int ready =
-        ppoll(descriptors.data(), descriptors.size(), timeout ? &span : nullptr, nullptr);
-    if (ready >= 0 || errno != EINTR) {
-      return check(ready, "wait for events") > 0;
-    }
+    ready = ppoll(watched.data(), watched.size(), timeout ? &span : nullptr, nullptr);
+  } while (ready < 0 && errno == EINTR);
+  if (watched.back().revents != 0) {
+    throw_interrupted();
   }
+  std::copy_n(watched.begin(), descriptors.size(), descriptors.begin());
+  return check(ready, "wait for events") > 0;
 }
 
 bool wait_readable(int fd, std::optional<Seconds> timeout) {

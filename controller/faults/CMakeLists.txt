@@ -1,0 +1,1 @@
+railyard_library(faults PUBLIC railyard::fabric)

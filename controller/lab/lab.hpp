@@ -1,0 +1,50 @@
+// A running lab: launched, converged, shaped, and with an RDMA device on each host port.
+#pragma once
+
+#include "controller/faults/timing.hpp"
+#include "controller/lab/launcher.hpp"
+#include "controller/lab/patch_panel.hpp"
+#include "controller/lab/routing.hpp"
+
+namespace railyard {
+
+/// Destruction removes all of it.
+class Lab {
+ public:
+  Lab(StartRequest request, const Progress& progress);
+
+  [[nodiscard]] const LabInfo& info() const { return info_; }
+  LabStatus status();
+  /// Replaces the faults that stay in force between cases, and waits for routing to follow.
+  void set_faults(std::vector<Fault> faults);
+  /// Injects, runs the stages, and heals. If `cancel` becomes readable it heals and throws.
+  CaseObservation run_case(const CaseRequest& request, const Progress& progress, int cancel);
+  /// May be called while another thread uses the lab.
+  [[nodiscard]] Command command_for(const ExecRequest& request) const;
+
+ private:
+  /// Removes what the lab keeps in the initial namespace, once the nodes are gone.
+  struct Footprint {
+    std::string lab;
+    ~Footprint();
+  };
+
+  Health probe_health();
+  /// Puts in force those of the case's faults that the moment calls for, and reads them back.
+  bool inject(const CaseRequest& request, Moment moment,
+              std::vector<std::optional<bool>>& confirmed);
+  CaseObservation observe(const CaseRequest& request, const Progress& progress, int cancel);
+
+  StartRequest request_;
+  LabInfo info_;
+  Footprint footprint_;
+  std::unique_ptr<Deployment> deployment_;
+  Nodes nodes_;
+  std::optional<Routing> routing_;
+  std::vector<HostPort> host_ports_;
+  std::optional<PatchPanel> panel_;
+  std::vector<Fault> faults_;
+  bool routes_disturbed_ = false;
+};
+
+}  // namespace railyard

@@ -1,0 +1,46 @@
+// Makes the lab's veths and qdiscs match a Wiring, and reads them back.
+#pragma once
+
+#include "controller/faults/wiring.hpp"
+#include "controller/lab/port_settings.hpp"
+#include "controller/lab/tc_port.hpp"
+#include "controller/observation/observation.hpp"
+
+namespace railyard {
+
+class PatchPanel {
+ public:
+  /// The lab is cabled as planned. Unless `shaped`, ports get no qdiscs and count nothing.
+  PatchPanel(const Fabric& fabric, Nodes& nodes, bool shaped);
+
+  /// Changes only what differs. True if a carrier changed, so that routing has to follow.
+  bool rewire(Wiring wanted, std::uint64_t seed);
+  [[nodiscard]] const Wiring& wiring() const { return wiring_; }
+  /// Whether the kernel shows these ports with the peer, carrier and shaping of the wiring.
+  bool confirm(const std::vector<Port>& ports);
+
+  /// Since the start, for every cable that has existed.
+  std::vector<LinkCounters> counters();
+  /// Waits until no port holds a packet, so that one workload cannot delay the next.
+  void drain(Seconds timeout);
+
+ private:
+  struct KernelView {
+    std::map<std::string, Interface> interfaces;
+    std::vector<Qdisc> qdiscs;
+  };
+
+  std::map<std::string, KernelView> look();
+  std::vector<LinkCounters> counters_of(const std::vector<Cable>& cables);
+  void recable(const std::vector<Cable>& removed, const std::vector<Cable>& added);
+  void shape(const Wiring& wanted, std::uint64_t seed);
+
+  const Fabric& fabric_;
+  Nodes& nodes_;
+  bool shaped_;
+  Wiring wiring_;  ///< A port without an egress has no qdiscs yet.
+  std::map<Port, PortSettings> before_down_;
+  std::vector<LinkCounters> unplugged_;
+};
+
+}  // namespace railyard
