@@ -1,0 +1,93 @@
+#include "controller/experiment/accounting.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+namespace railyard {
+
+std::vector<PortFlow> port_flows(const Fabric& fabric, const std::vector<Rank>& ranks,
+                                 const std::vector<Flow>& flows) {
+  std::vector<PortFlow> found;
+  for (const Flow& flow : flows) {
+    const auto port_of = [&](int rank) {
+      return fabric.host_ports
+          .at(ranks.at(static_cast<std::size_t>(rank))
+                  .ports.at(static_cast<std::size_t>(*flow.plane)))
+          .port;
+    };
+    if (flow.plane) {
+      found.push_back({port_of(flow.from), port_of(flow.to), flow.payload});
+    }
+  }
+  return found;
+}
+
+std::vector<std::string> unaccounted_traffic(const Fabric& fabric,
+                                             const std::vector<PortFlow>& flows,
+                                             const std::vector<LinkCounters>& links) {
+  std::set<Port> host_ports;
+  for (const HostPort& host : fabric.host_ports) {
+    host_ports.insert(host.port);
+  }
+  const auto sent_by = [](const Port& port) { return to_string(port) + " sent"; };
+  const auto received_by = [](const Port& port) { return to_string(port) + " received"; };
+  const auto sent_up = [](const std::string& node) { return node + " sent to other switches"; };
+  const auto received_from_above = [](const std::string& node) {
+    return node + " received from other switches";
+  };
+
+  std::map<std::string, Bytes> counted;
+  std::map<Port, std::set<std::string>> neighbours;  // Several, if a cable moved in mid-run.
+  for (const LinkCounters& link : links) {
+    counted[sent_by(link.from)] += link.bytes;
+    counted[received_by(link.to)] += link.bytes;
+    if (link.bytes > Bytes{}) {
+      neighbours[link.from].insert(link.to.node);
+      neighbours[link.to].insert(link.from.node);
+    }
+    if (!host_ports.contains(link.from) && !host_ports.contains(link.to)) {
+      counted[sent_up(link.from.node)] += link.bytes;
+      counted[received_from_above(link.to.node)] += link.bytes;
+    }
+  }
+
+  std::map<std::string, Bytes> claimed;
+  for (const PortFlow& flow : flows) {
+    claimed[sent_by(flow.from)] += flow.payload;
+    claimed[received_by(flow.to)] += flow.payload;
+    const auto& first = neighbours[flow.from];
+    const auto& last = neighbours[flow.to];
+    const auto is_one_switch = [&](const std::set<std::string>& nodes) {
+      return nodes.size() == 1 && find_node(fabric, *nodes.begin())->role != Role::host;
+    };
+    if (is_one_switch(first) && is_one_switch(last) && first != last) {
+      claimed[sent_up(*first.begin())] += flow.payload;
+      claimed[received_from_above(*last.begin())] += flow.payload;
+    }
+  }
+
+  std::vector<std::string> gaps;
+  for (const auto& [place, payload] : claimed) {
+    if (counted[place] < payload) {
+      gaps.push_back(fmt::format(
+          "{} {} bytes, but the ranks' payload there is {}: traffic bypassed the fabric", place,
+          counted[place].count, payload.count));
+    }
+  }
+  return gaps;
+}
+
+double payload_share(const WorkloadResult& workload, int port_mtu, bool ipv6) {
+  constexpr double ethernet = 14;
+  constexpr double udp_bth_icrc = 8 + 12 + 4;
+  constexpr double tcp_with_timestamps = 32;
+  const double ip = ipv6 ? 40 : 20;
+  if (workload.transport == "tcp" || workload.path_mtu == 0) {
+    return (port_mtu - ip - tcp_with_timestamps) / (port_mtu + ethernet);
+  }
+  return workload.path_mtu / (workload.path_mtu + ethernet + ip + udp_bth_icrc);
+}
+
+}  // namespace railyard

@@ -1,0 +1,12 @@
+// Holds a case's results against what its scenario expects.
+#pragma once
+
+#include "controller/report/result.hpp"
+
+namespace railyard {
+
+/// A workload that no expectation covers is expected to succeed.
+std::vector<std::string> failed_expectations(const std::vector<Expectation>& expectations,
+                                             const std::vector<WorkloadResult>& workloads);
+
+}  // namespace railyard

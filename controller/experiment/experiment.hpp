@@ -1,0 +1,27 @@
+// Runs a scenario's cases in order, and judges each against the baseline.
+#pragma once
+
+#include <functional>
+
+#include "controller/report/result.hpp"
+
+namespace railyard {
+
+/// Where cases run: a lab, or real machines.
+class Testbed {
+ public:
+  virtual ~Testbed() = default;
+
+  /// The scenario's result before any case has run.
+  [[nodiscard]] virtual Result blank_result() const = 0;
+  /// Applies the faults, runs the workloads and heals. Slowdowns and expectations are left out.
+  virtual CaseResult measure(const Case& trial) = 0;
+};
+
+/// `on_case` sees the result so far after each case, so that finished cases are never lost.
+Result run_scenario(const Scenario& scenario, Testbed& testbed,
+                    const std::function<void(const Result&)>& on_case);
+
+const Workload& workload_named(const Scenario& scenario, const std::string& name);
+
+}  // namespace railyard

@@ -1,0 +1,134 @@
+#include "controller/experiment/hardware_testbed.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <list>
+
+#include "common/text.hpp"
+#include "controller/experiment/accounting.hpp"
+#include "controller/experiment/rank_report.hpp"
+#include "controller/experiment/trafficgen_arguments.hpp"
+#include "controller/system/progress.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr Seconds fault_command_timeout{600};
+constexpr Seconds launcher_exit_grace{15};
+/// Real NICs and CPUs start cold, which the sandbox's do not.
+constexpr const char* warm_up_iterations = "1";
+
+/// Empty if the command succeeded.
+std::string complaint_of(const std::vector<std::string>& argv) {
+  try {
+    run_checked({argv}, "", fault_command_timeout);
+    return "";
+  } catch (const MachineError& error) {
+    return error.what();
+  }
+}
+
+/// Destruction heals it, so that neither an error nor Ctrl-C leaves a real fabric broken.
+class ActiveFault {
+ public:
+  ActiveFault(const Fault& fault, std::vector<std::string>& heal_failures)
+      : fault_(fault), heal_failures_(heal_failures) {}
+  ActiveFault(const ActiveFault&) = delete;
+  ActiveFault& operator=(const ActiveFault&) = delete;
+  ~ActiveFault() {
+    try {
+      run_checked({fault_.heal}, "", fault_command_timeout);
+    } catch (const std::exception& error) {
+      show_warning(heal_failures_.emplace_back(
+          fmt::format("a fault may still be in force: {}", error.what())));
+    }
+  }
+
+ private:
+  const Fault& fault_;
+  std::vector<std::string>& heal_failures_;
+};
+
+/// SIGKILL would leave the ranks on other machines running, so the launcher is asked first.
+Finished launch(const Command& command, Seconds timeout) {
+  const Fd out = make_memory_file();
+  const Fd err = make_memory_file();
+  Process launcher(command, {.out = out.get(), .err = err.get()});
+  try {
+    if (const auto status = launcher.wait(timeout)) {
+      return {*status, read_memory_file(out), read_memory_file(err)};
+    }
+    throw MachineError(fmt::format(
+        "{} had not ended after {}: check the cluster's queue, or raise --launch-timeout\n{}",
+        command.argv.front(), to_string(timeout), last_lines(read_memory_file(err), 8)));
+  } catch (const std::exception&) {
+    launcher.signal(SIGTERM);
+    launcher.wait(launcher_exit_grace);
+    throw;
+  }
+}
+
+}  // namespace
+
+HardwareTestbed::HardwareTestbed(HardwareOptions options, const Scenario& scenario,
+                                 std::optional<Fabric> fabric)
+    : options_(std::move(options)), scenario_(scenario), fabric_(std::move(fabric)) {}
+
+Result HardwareTestbed::blank_result() const {
+  Result result{.fabric = fabric_ ? fabric_->name : "",
+                .environment = {.on = "hardware", .launcher = options_.launch.at(0)}};
+  for (const Workload& workload : scenario_.workloads) {
+    if (!workload.hosts.empty() || workload.placement != Placement::packed) {
+      result.warnings.push_back(
+          fmt::format("workload \"{}\": on hardware the launcher places the ranks, so `hosts` and "
+                      "`placement` have no effect",
+                      workload.name));
+      show_warning(result.warnings.back());
+    }
+  }
+  return result;
+}
+
+WorkloadResult HardwareTestbed::run_workload(const Workload& workload) const {
+  Command command{options_.launch};
+  using Words = std::vector<std::string>;
+  for (const Words& words :
+       {Words{options_.trafficgen}, workload_arguments(workload, scenario_.seed),
+        Words{"-w", warm_up_iterations}, options_.trafficgen_arguments}) {
+    command.argv.insert(command.argv.end(), words.begin(), words.end());
+  }
+  WorkloadResult result = read_job(workload, {launch(command, options_.timeout)}, 1);
+  if (result.figures && fabric_) {
+    const Cable& cable = *find_cable(fabric_->cables, fabric_->host_ports.at(0).port);
+    const double share =
+        payload_share(result, cable.mtu, fabric_->address_family == AddressFamily::ipv6);
+    result.figures->efficiency =
+        result.figures->bus_bandwidth / (cable.rate * (plane_count(*fabric_) * share));
+  }
+  return result;
+}
+
+CaseResult HardwareTestbed::measure(const Case& trial) {
+  CaseResult outcome{.name = trial.name};
+  {
+    std::list<ActiveFault> active;  // Newest first, so that they heal in reverse.
+    for (const Fault& fault : trial.faults) {
+      show_progress(fmt::format("{}: {}", trial.name, describe(fault)));
+      active.emplace_front(fault, lasting_doubts_);
+      const std::string complaint = complaint_of(fault.apply);
+      outcome.faults.push_back({fault, complaint.empty()});
+      if (!complaint.empty()) {
+        outcome.doubts.push_back("not applied: " + complaint);
+      }
+    }
+    for (const auto& name : trial.workloads) {
+      show_progress(fmt::format("{}: running {}", trial.name, name));
+      outcome.workloads.push_back(run_workload(workload_named(scenario_, name)));
+    }
+  }
+  outcome.doubts.insert(outcome.doubts.end(), lasting_doubts_.begin(), lasting_doubts_.end());
+  return outcome;
+}
+
+}  // namespace railyard

@@ -1,0 +1,30 @@
+// Runs cases in a lab, and decides whether to trust what comes back.
+#pragma once
+
+#include "controller/experiment/experiment.hpp"
+#include "controller/faults/wiring.hpp"
+#include "controller/protocol/client.hpp"
+
+namespace railyard {
+
+class LabTestbed final : public Testbed {
+ public:
+  /// `standing` are faults that the lab already has, and keeps.
+  LabTestbed(AgentLink& agent, LabInfo lab, const Scenario& scenario,
+             const std::vector<Fault>& standing = {});
+
+  [[nodiscard]] Result blank_result() const override;
+  CaseResult measure(const Case& trial) override;
+
+ private:
+  void read_stage(const std::vector<const Workload*>& workloads, const StageObservation& stage,
+                  CaseResult& outcome) const;
+
+  AgentLink& agent_;
+  LabInfo lab_;
+  const Scenario& scenario_;
+  std::vector<Wiring> wirings_;  ///< Of every case, so that all run with the same timeouts.
+  std::vector<std::string> lasting_doubts_;
+};
+
+}  // namespace railyard

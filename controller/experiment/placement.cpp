@@ -1,0 +1,74 @@
+#include "controller/experiment/placement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+namespace railyard {
+namespace {
+
+std::vector<Rank> all_gpus(const Fabric& fabric) {
+  std::vector<Rank> gpus;
+  for (std::size_t i = 0; i < fabric.host_ports.size(); ++i) {
+    const HostPort& port = fabric.host_ports[i];
+    if (gpus.empty() || gpus.back().host != port.port.node || gpus.back().rail != port.rail) {
+      gpus.push_back({port.port.node, port.rail, static_cast<int>(gpus.size())});
+    }
+    gpus.back().ports.push_back(i);
+  }
+  return gpus;
+}
+
+/// Takes ranks from the leaves in turn, fullest leaf first, and from another host where it can.
+std::vector<Rank> scatter(const Fabric& fabric, const std::vector<Rank>& packed) {
+  std::map<std::string, std::size_t> leaf_numbers;
+  std::vector<std::deque<Rank>> leaves;
+  for (const Rank& rank : packed) {
+    const Port& port = fabric.host_ports[rank.ports.front()].port;
+    const auto number =
+        leaf_numbers
+            .try_emplace(far_end(*find_cable(fabric.cables, port), port).node, leaves.size())
+            .first->second;
+    leaves.resize(leaf_numbers.size());
+    leaves[number].push_back(rank);
+  }
+  std::vector<Rank> ranks;
+  for (const std::deque<Rank>* previous = nullptr; ranks.size() < packed.size();) {
+    const auto merit = [&](const std::deque<Rank>& leaf) {
+      return std::pair(!leaf.empty() && &leaf != previous, leaf.size());
+    };
+    auto& leaf = *std::max_element(leaves.begin(), leaves.end(), [&](const auto& a, const auto& b) {
+      return merit(a) < merit(b);
+    });
+    auto next = std::find_if(leaf.begin(), leaf.end(), [&](const Rank& rank) {
+      return ranks.empty() || rank.host != ranks.back().host;
+    });
+    next = next == leaf.end() ? leaf.begin() : next;
+    ranks.push_back(*next);
+    leaf.erase(next);
+    previous = &leaf;
+  }
+  return ranks;
+}
+
+}  // namespace
+
+std::string rank_name(const Fabric& fabric, const Rank& rank) {
+  const bool several_rails = std::any_of(fabric.host_ports.begin(), fabric.host_ports.end(),
+                                         [](const HostPort& port) { return port.rail > 0; });
+  return several_rails ? fmt::format("{}/r{}", rank.host, rank.rail) : rank.host;
+}
+
+std::vector<Rank> place_ranks(const Fabric& fabric, const Workload& workload) {
+  const auto gpus = all_gpus(fabric);
+  std::vector<Rank> ranks;
+  for (const auto& host : workload.hosts.empty() ? host_names(fabric) : workload.hosts) {
+    std::copy_if(gpus.begin(), gpus.end(), std::back_inserter(ranks),
+                 [&](const Rank& gpu) { return gpu.host == host; });
+  }
+  return workload.placement == Placement::scattered ? scatter(fabric, ranks) : ranks;
+}
+
+}  // namespace railyard

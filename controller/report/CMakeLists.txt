@@ -1,0 +1,1 @@
+railyard_library(report PUBLIC railyard::observation PRIVATE nlohmann_json::nlohmann_json)

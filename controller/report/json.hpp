@@ -1,0 +1,21 @@
+// The JSON forms of results. Their keys are public: add to them, but never rename or remove.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "controller/report/result.hpp"
+
+namespace railyard {
+
+using Json = nlohmann::ordered_json;
+
+Json fault_json(const Fault& fault);
+Json health_json(const Health& health);
+Json links_json(const std::vector<LinkCounters>& links);
+
+/// Indented, with a final newline. Bytes that are not UTF-8 are replaced.
+std::string to_text(const Json& document);
+/// The content of result.json.
+std::string result_json(const Result& result);
+
+}  // namespace railyard
