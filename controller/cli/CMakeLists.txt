@@ -1,5 +1,6 @@
-railyard_library(cli PUBLIC railyard::sandbox PRIVATE CLI11::CLI11)
+railyard_library(cli PUBLIC railyard::experiment railyard::formats railyard::site
+                 PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(railyard main.cpp)
 target_link_libraries(railyard PRIVATE railyard::cli)
-add_dependencies(railyard railyard-agent)
+add_dependencies(railyard railyard-agent railyard-trafficgen)

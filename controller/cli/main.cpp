@@ -1,23 +1,53 @@
+#include <sys/resource.h>
+
 #include <csignal>
 #include <cstdio>
 
-#include "common/errors.hpp"
 #include "controller/cli/commands.hpp"
+#include "controller/protocol/client.hpp"
+#include "controller/system/interrupt.hpp"
+
+namespace {
+
+void prepare_process() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);
+  // A lab on the host holds several descriptors for each node.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = std::max<rlim_t>(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 16384));
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace railyard;
-  std::signal(SIGPIPE, SIG_IGN);
+  prepare_process();
   try {
     CommandLine line;
     for (const auto add : {
+             add_run_command,
+             add_render_command,
+             add_doctor_command,
+             add_up_and_down_commands,
+             add_status_command,
+             add_exec_command,
+             add_bench_command,
+             add_inject_and_heal_commands,
+             add_capture_command,
+             add_image_command,
              add_sandbox_command,
          }) {
       add(line);
     }
     return line.run(argc, argv);
-  } catch (const std::exception& failure) {
-    std::fprintf(stderr, "error: %s\n", failure.what());
-    const auto* error = dynamic_cast<const Error*>(&failure);
-    return static_cast<int>(error != nullptr ? error->code() : ExitCode::machine);
+  } catch (const Interrupted& interruption) {
+    // Everything is cleaned up; dying of the signal tells a calling shell to stop too.
+    std::raise(interruption.signal);
+    return 128 + interruption.signal;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return static_cast<int>(failure_of(error).code);
   }
 }

@@ -16,7 +16,7 @@ struct Options {
 };
 
 int run_in_sandbox(const Options& options) {
-  SandboxOptions guest{.memory = parse_bytes(options.memory)};
+  SandboxOptions guest{.memory = parse_option("--memory", options.memory, parse_bytes)};
   for (const auto& program : options.programs) {
     if (!fs::is_regular_file(program)) {
       throw InputError(

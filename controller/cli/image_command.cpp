@@ -1,0 +1,29 @@
+#include <fmt/core.h>
+
+#include "controller/cli/commands.hpp"
+#include "controller/lab/launcher.hpp"
+#include "controller/sandbox/images.hpp"
+#include "controller/site/requirements.hpp"
+
+namespace railyard {
+namespace {
+
+struct Options {};
+
+int image(const Options&) {
+  require(docker_requirements(), "the node image");
+  print(fmt::format("{} {}\n", node_image,
+                    import_node_image(node_archive()) ? "is built" : "is up to date"));
+  return 0;
+}
+
+}  // namespace
+
+void add_image_command(CommandLine& line) {
+  line.add(
+      "image", "Build the Docker image that rendered labs name, for plain containerlab",
+      {"railyard image && sudo containerlab deploy -t topologies/dual-plane/dual-plane.clab.yml"},
+      image);
+}
+
+}  // namespace railyard

@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include "controller/cli/commands.hpp"
+#include "controller/cli/status_view.hpp"
+#include "controller/formats/scenario_file.hpp"
+#include "controller/site/standing_lab.hpp"
+
+namespace railyard {
+namespace {
+
+struct Options {
+  std::string kind;
+  std::vector<std::string> words;
+  std::string number;
+  std::string lab;
+  bool json = false;
+};
+
+int set_faults(StandingLab& lab, const std::vector<Fault>& faults, bool json) {
+  const auto status = ask<LabStatus>(lab, SetFaultsRequest{faults});
+  print(json ? status_json(status) : condition_text(status));
+  return 0;
+}
+
+int inject(const Options& options) {
+  StandingLab lab(options.lab);
+  LabStatus status = ask<LabStatus>(lab, StatusRequest{});
+  const Fault& fault =
+      status.faults.emplace_back(parse_fault(options.kind, options.words, status.info.fabric));
+  if (is_transient(fault)) {
+    throw InputError(
+        "an injected fault lasts until `railyard heal`: leave out its timing, or put it in a "
+        "scenario");
+  }
+  const bool needs_shaping = fault.kind == FaultKind::rate || fault.kind == FaultKind::loss ||
+                             fault.kind == FaultKind::delay;
+  if (needs_shaping && !status.info.rdma) {
+    throw InputError(
+        fmt::format("lab \"{}\" was started with --no-rdma, so its ports are not shaped: only "
+                    "down, swap and plane_down apply",
+                    lab.name()));
+  }
+  return set_faults(lab, status.faults, options.json);
+}
+
+int heal(const Options& options) {
+  StandingLab lab(options.lab);
+  if (options.number.empty()) {
+    return set_faults(lab, {}, options.json);
+  }
+  auto faults = ask<LabStatus>(lab, StatusRequest{}).faults;
+  for (auto fault = faults.begin(); fault != faults.end(); ++fault) {
+    if (options.number == std::to_string(fault - faults.begin() + 1)) {
+      faults.erase(fault);
+      return set_faults(lab, faults, options.json);
+    }
+  }
+  throw InputError(fmt::format("lab \"{}\" has no fault number {}: `railyard status` lists its {}",
+                               lab.name(), options.number, faults.size()));
+}
+
+}  // namespace
+
+void add_inject_and_heal_commands(CommandLine& line) {
+  auto [inject_command, fault] = line.add("inject", "Put a fault in force in a lab that is up",
+                                          {"railyard inject rate link=h3:r0a factor=0.25",
+                                           "railyard inject swap links=leaf-a1:swp5,leaf-b1:swp5",
+                                           "railyard inject down link=leaf-a1:swp5"},
+                                          inject);
+  inject_command.option("kind", fault.kind, "KIND", "rate, loss, delay, down, swap or plane_down")
+      .required();
+  inject_command.option("keys", fault.words, "KEY=VALUE", "The fault's keys, as in a scenario");
+  add_lab_option(inject_command, fault.lab);
+  add_json_flag(inject_command, fault.json);
+
+  auto [heal_command, cure] =
+      line.add("heal", "End a lab's faults", {"railyard heal", "railyard heal 2"}, heal);
+  heal_command.option("number", cure.number, "N", "Only this fault, as `status` numbers them");
+  add_lab_option(heal_command, cure.lab);
+  add_json_flag(heal_command, cure.json);
+}
+
+}  // namespace railyard

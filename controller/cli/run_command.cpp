@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "controller/cli/commands.hpp"
+#include "controller/cli/site_arguments.hpp"
+#include "controller/experiment/hardware_testbed.hpp"
+#include "controller/experiment/lab_testbed.hpp"
+#include "controller/experiment/limits.hpp"
+#include "controller/formats/scenario_file.hpp"
+#include "controller/formats/shell_syntax.hpp"
+#include "controller/report/json.hpp"
+#include "controller/report/table.hpp"
+#include "controller/site/lab_record.hpp"
+#include "controller/system/interrupt.hpp"
+
+namespace railyard {
+namespace {
+
+struct Options {
+  std::string scenario;
+  std::string output;
+  SiteArguments site;
+  std::string launch;
+  std::string launch_timeout = "60min";
+  std::string rendezvous;
+  std::string trafficgen;
+  bool json = false;
+};
+
+void check_combination(const Options& options) {
+  const SiteArguments& site = options.site;
+  if (site.on != "hardware" &&
+      !(options.launch + options.rendezvous + options.trafficgen).empty()) {
+    throw InputError(
+        "--launch, --rendezvous and --trafficgen are for real machines: add --on hardware");
+  }
+  if (site.on == "hardware" && !(site.launcher + site.name + site.frr_configs).empty()) {
+    throw InputError(
+        "--launcher, --lab and --frr-configs are for emulated labs: leave them out with --on "
+        "hardware");
+  }
+}
+
+/// Found out now, not after minutes of running.
+fs::path prepare_output(const Options& options, const Scenario& scenario) {
+  const fs::path folder = options.output.empty() ? fs::path("railyard-results") / scenario.name
+                                                 : fs::path(options.output);
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error || access(folder.c_str(), W_OK) != 0) {
+    throw InputError(fmt::format("cannot write results to {}: {}; give a writable folder with -o",
+                                 folder.string(), error ? error.message() : "permission denied"));
+  }
+  return folder / "result.json";
+}
+
+Result run_and_save(const Scenario& scenario, Testbed& testbed, const fs::path& file) {
+  return run_scenario(scenario, testbed,
+                      [&](const Result& so_far) { write_file(file, result_json(so_far)); });
+}
+
+Result run_in_lab(const Options& options, const LoadedScenario& loaded,
+                  const std::function<fs::path()>& output) {
+  const LabSource& source = loaded.lab.value();
+  SiteOptions site = options.site.options_for(source);
+  site.workload_memory = memory_for(source.fabric, loaded.scenario);
+  check_site(source, site);
+  const fs::path file = output();
+  std::optional<LabRecord> record;
+  if (site.on_host) {
+    record.emplace(site.name, true);
+  }
+  const StartedLab lab = start_lab(source, site);
+  LabTestbed testbed(*lab.agent, lab.info, loaded.scenario);
+  return run_and_save(loaded.scenario, testbed, file);
+}
+
+Result run_on_hardware(const Options& options, const LoadedScenario& loaded,
+                       const std::function<fs::path()>& output) {
+  HardwareOptions hardware{
+      .launch = split_command(options.launch, {"--launch"}),
+      .timeout = parse_option("--launch-timeout", options.launch_timeout, parse_time)};
+  if (hardware.launch.empty()) {
+    throw InputError(
+        "--on hardware needs a launcher for the ranks, such as --launch 'mpirun -n 16 --hostfile "
+        "hosts'");
+  }
+  hardware.trafficgen = options.trafficgen.empty() ? sibling_program("railyard-trafficgen").string()
+                                                   : options.trafficgen;
+  if (!options.rendezvous.empty()) {
+    hardware.trafficgen_arguments = {"--rendezvous", options.rendezvous};
+  }
+  HardwareTestbed testbed(hardware, loaded.scenario,
+                          loaded.lab ? std::optional(loaded.lab->fabric) : std::nullopt);
+  return run_and_save(loaded.scenario, testbed, output());
+}
+
+int run_command(const Options& options) {
+  check_combination(options);
+  const bool on_hardware = options.site.on == "hardware";
+  const LoadedScenario loaded =
+      load_scenario(options.scenario, {on_hardware, options.site.frr_folder()});
+  catch_interrupts();
+  fs::path file;
+  const auto output = [&] { return file = prepare_output(options, loaded.scenario); };
+  const Result result = (on_hardware ? run_on_hardware : run_in_lab)(options, loaded, output);
+  show_progress("wrote " + file.string());
+  print(options.json ? result_json(result) : result_table(result));
+  return static_cast<int>(verdict(result));
+}
+
+}  // namespace
+
+void add_run_command(CommandLine& line) {
+  auto [command, options] = line.add(
+      "run", "Run a scenario's baseline and cases, and report each slowdown",
+      {"railyard run configs/scenarios/demo.toml",
+       "railyard run gate.toml --frr-configs generated/ -o results --json",
+       "railyard run pod.toml --on hardware --launch 'srun -N 8' --rendezvous node1:29500"},
+      run_command);
+  command.option("scenario", options.scenario, "FILE", "The scenario").required();
+  command.option("-o,--output", options.output, "DIR",
+                 "Where result.json goes (default railyard-results/SCENARIO)");
+  options.site.add_to(command, {"sandbox", "host", "hardware"});
+  command.option("--launch", options.launch, "COMMAND",
+                 "On hardware: what starts the ranks, such as mpirun or srun");
+  command.option("--launch-timeout", options.launch_timeout, "TIME",
+                 "On hardware: the longest that one workload may take (default 60min)");
+  command.option("--rendezvous", options.rendezvous, "HOST:PORT",
+                 "On hardware: where rank 0 listens");
+  command.option("--trafficgen", options.trafficgen, "PATH",
+                 "On hardware: railyard-trafficgen's path there (default: as here)");
+  add_json_flag(command, options.json);
+}
+
+}  // namespace railyard

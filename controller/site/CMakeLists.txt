@@ -1,0 +1,1 @@
+railyard_library(site PUBLIC railyard::agent railyard::sandbox)
