@@ -11,14 +11,18 @@
 namespace railyard::traffic {
 
 std::optional<Seconds> idle_in_timer_list(std::string_view text) {
-  constexpr std::string_view label = ".idle_sleeptime";
-  const std::size_t at = text.find(label);
-  if (at == std::string_view::npos || text.rfind(label) != at) {
+  const auto only_value = [&](std::string_view label) -> std::optional<double> {
+    const std::size_t at = text.find(label);
+    if (at == std::string_view::npos || text.rfind(label) != at) {
+      return std::nullopt;
+    }
+    return std::strtod(std::string(text.substr(text.find(':', at) + 1, 32)).c_str(), nullptr);
+  };
+  const std::optional<double> nanoseconds = only_value(".idle_sleeptime");
+  if (!nanoseconds || only_value(".nohz").value_or(0) == 0) {
     return std::nullopt;
   }
-  const std::string number(text.substr(text.find(':', at) + 1, 32));
-  const double nanoseconds = std::strtod(number.c_str(), nullptr);
-  return nanoseconds > 0 ? std::optional{Seconds{nanoseconds * 1e-9}} : std::nullopt;
+  return Seconds{*nanoseconds * 1e-9};
 }
 
 std::optional<Seconds> idle_in_stat(std::string_view text, long ticks_per_second) {
@@ -33,7 +37,7 @@ std::optional<Seconds> idle_in_stat(std::string_view text, long ticks_per_second
       ++cpus;
     }
   }
-  if (ticks == 0) {
+  if (cpus == 0) {
     return std::nullopt;
   }
   return Seconds{ticks / cpus / static_cast<double>(ticks_per_second)};
