@@ -13,3 +13,19 @@ endfunction()
 railyard_test_program(unit-tests unit support)
 add_test(NAME unit COMMAND unit-tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 600)
+set_source_files_properties(unit/trafficgen/symbolic_job.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+# The traffic generator's processes. Natively the verbs cases skip; the sandbox gives them devices.
+file(GLOB guest_sources CONFIGURE_DEPENDS guest/*.cpp)
+add_executable(transport-tests ${guest_sources} support/temp_dir.cpp)
+target_link_libraries(transport-tests PRIVATE railyard::runtime GTest::gmock_main
+                      nlohmann_json::nlohmann_json)
+add_dependencies(transport-tests railyard-trafficgen)
+add_test(NAME transports COMMAND transport-tests)
+set_tests_properties(transports PROPERTIES LABELS unit TIMEOUT 600)
+add_test(NAME transports-on-soft-roce
+         COMMAND railyard sandbox --copy $<TARGET_FILE:transport-tests>
+                 --copy ${CMAKE_CURRENT_SOURCE_DIR}/guest/with-soft-roce
+                 -- with-soft-roce transport-tests --gtest_filter=*/verbs:SoftRoce.*)
+set_tests_properties(transports-on-soft-roce PROPERTIES LABELS system TIMEOUT 600
+                     FAIL_REGULAR_EXPRESSION "SKIPPED")

@@ -89,7 +89,8 @@ TEST_P(DataPath, DoesNotAllocate) {
   const auto run = [&] {
     a.executor.start();
     b.executor.start();
-    for (bool first = a.executor.advance(); !b.executor.advance() || !first; first = a.executor.advance()) {
+    for (bool first = a.executor.advance(); !b.executor.advance() || !first;
+         first = a.executor.advance()) {
       loop.run_one();
     }
   };

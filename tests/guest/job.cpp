@@ -17,7 +17,8 @@
 namespace railyard::traffic {
 namespace {
 
-/// Far below the ranks' default deadline, so a rank that only gives up at its deadline fails a test.
+/// Far below the ranks' default deadline, so a rank that only gives up at its deadline fails a
+/// test.
 constexpr int patience_ms = 60'000;
 
 std::array<Descriptor, 2> make_pipe() {

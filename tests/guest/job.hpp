@@ -1,10 +1,10 @@
 // Real railyard-trafficgen processes on this machine, started and watched as a launcher would.
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include <sys/types.h>
 
 #include <functional>
-#include <nlohmann/json.hpp>
 #include <memory>
 #include <optional>
 #include <string>

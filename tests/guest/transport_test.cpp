@@ -23,7 +23,9 @@ constexpr auto needs_soft_roce = "needs Soft-RoCE: run with-soft-roce in `railya
 bool has_soft_roce() { return std::getenv("RAILYARD_TEST_SOFT_ROCE") != nullptr; }
 
 std::string verbs_flags(int rank) { return fmt::format("--devices rxe-a{0},rxe-b{0}", rank % 2); }
-std::string tcp_flags(int /*rank*/) { return "--transport tcp --tcp-ports lo=127.0.0.1,lo=127.0.0.2"; }
+std::string tcp_flags(int /*rank*/) {
+  return "--transport tcp --tcp-ports lo=127.0.0.1,lo=127.0.0.2";
+}
 std::string shm_flags(int /*rank*/) { return "--domain one"; }
 
 std::uint64_t payload(const json& report, const char* key, const json& value) {
@@ -60,7 +62,8 @@ TEST_P(EveryTransport, RunsEveryCollectiveOutOfPlaceAndInPlace) {
   for (const char* collective :
        {"all_reduce -o avg -d half", "all_reduce --algorithm tree -d bfloat16 --qps 3",
         "all_to_all --skew 1 -d int8", "all_gather --channels 2", "reduce_scatter -o max -d int64",
-        "broadcast -r 1 --qps 2 --split off", "reduce -r 2 -o prod -d double", "send_recv", "incast"}) {
+        "broadcast -r 1 --qps 2 --split off", "reduce -r 2 -o prod -d double", "send_recv",
+        "incast"}) {
     Job job(3, fmt::format("{} -b 52 -e 600K -f 101 -n 1 -w 0", collective), flags);
     EXPECT_THAT(job.exit_codes(), Each(0)) << collective << ": " << job.rank(0).output();
     EXPECT_THAT(job.rank(0).output(), HasSubstr("# Out of bounds values : 0 OK"));
@@ -84,12 +87,14 @@ TEST_P(EveryTransport, ReportsTheBytesSplitEvenlyOverThePlanes) {
 
 TEST_P(EveryTransport, RunsAProgramWithOverlap) {
   const TempDir folder;
-  const std::string both = R"({"collective":"all_reduce","group":0,"size_bytes":300000,"async":true},
+  const std::string both =
+      R"({"collective":"all_reduce","group":0,"size_bytes":300000,"async":true},
       {"collective":"all_gather","group":0,"size_bytes":9000,"async":true},{"compute_s":0.05})";
   const std::string send = R"({"collective":"send","group":1,"size_bytes":70000})";
   const std::string path = folder.path() / "program.json";
   std::ofstream(path) << fmt::format(
-      R"({{"groups":[[0,1,2],[2,0]],"ranks":[[{0},{1}],[{0},{{"wait":true}}],[{1},{0}]]}})", both, send);
+      R"({{"groups":[[0,1,2],[2,0]],"ranks":[[{0},{1}],[{0},{{"wait":true}}],[{1},{0}]]}})", both,
+      send);
   const json report = run(3, "--program " + path);
   ASSERT_EQ(report["rank_steps"].size(), 3);
   EXPECT_EQ(report["rank_steps"][2][1]["compute_s"], 0.05);
@@ -117,7 +122,8 @@ TEST_P(EveryTransport, NamesARankThatHangs) {
   const json report = job.report();
   EXPECT_EQ(report["status"], "failed");
   EXPECT_EQ(report["iteration_times_s"].size(), 1);
-  EXPECT_THAT(report["errors"].back()["message"].get<std::string>(), HasSubstr("n1 does not answer"));
+  EXPECT_THAT(report["errors"].back()["message"].get<std::string>(),
+              HasSubstr("n1 does not answer"));
   EXPECT_EQ(job.rank(2).await_exit(), 1);
 }
 
@@ -125,11 +131,13 @@ TEST_P(EveryTransport, JoinsDomainsAndWithPxnKeepsToTheRails) {
   const auto in_pairs = [](int rank) {
     return fmt::format("--domain d{} --rail {} {}", rank / 2, rank % 2, flags(rank / 2));
   };
-  for (const char* collective : {"all_to_all", "all_reduce", "all_reduce --algorithm hierarchical"}) {
+  for (const char* collective :
+       {"all_to_all", "all_reduce", "all_reduce --algorithm hierarchical"}) {
     const json report = run(4, fmt::format("{} -b 640K", collective), in_pairs);
     EXPECT_GT(payload(report, "transport", "shm"), 0);
     for (const json& flow : report["flows"]) {
-      EXPECT_TRUE(flow["transport"] == "shm" || (flow["from"].get<int>() ^ 2) == flow["to"]) << flow;
+      EXPECT_TRUE(flow["transport"] == "shm" || (flow["from"].get<int>() ^ 2) == flow["to"])
+          << flow;
     }
   }
 }
@@ -158,11 +166,13 @@ class SoftRoce : public testing::Test {
   }
   void heal() {
     for (const std::string& end : std::exchange(cut_, {})) {
-      Child(fmt::format("ip rule add pref 100 iif {} lookup {}", end, end == "a0" ? 12 : 13)).await_exit();
+      Child(fmt::format("ip rule add pref 100 iif {} lookup {}", end, end == "a0" ? 12 : 13))
+          .await_exit();
     }
   }
 
-  static constexpr auto ring = "all_reduce -b 1M -w 0 --report - --gate --timeout 14 --retry-count 3 ";
+  static constexpr auto ring =
+      "all_reduce -b 1M -w 0 --report - --gate --timeout 14 --retry-count 3 ";
 
  private:
   std::vector<std::string> cut_;
@@ -176,7 +186,8 @@ TEST_F(SoftRoce, ALostPlaneFailsTheJobAndNamesThePair) {
   const json report = job.report();
   ASSERT_EQ(report["errors"].size(), 2);
   EXPECT_EQ(report["errors"][0]["plane"], 0);
-  EXPECT_THAT(job.rank(1).output(), HasSubstr("n1 -> n0 on rxe-a1: transport retry counter exceeded"));
+  EXPECT_THAT(job.rank(1).output(),
+              HasSubstr("n1 -> n0 on rxe-a1: transport retry counter exceeded"));
   EXPECT_GT(report["retransmits"], 0);
 }
 
@@ -187,8 +198,8 @@ TEST_F(SoftRoce, TheDeadlineEndsEndlessRetries) {
   EXPECT_THAT(job.rank(0).output(), HasSubstr("on rxe-a0: its writes are not acknowledged"));
 }
 
-// With one end cut, data arrives in one direction while its acknowledgements are lost, and repeating
-// it would spoil the sums.
+// With one end cut, data arrives in one direction while its acknowledgements are lost, and
+// repeating it would spoil the sums.
 TEST_F(SoftRoce, FailoverOutlivesAPlaneAndTakesItBack) {
   for (const char* mode : {"on", "adaptive"}) {
     Job job(2, fmt::format("{} -n 4 --qps 2 --failover {}", ring, mode), verbs_flags);
@@ -215,7 +226,10 @@ TEST_F(SoftRoce, FailoverOutlivesAPlaneAndTakesItBack) {
 }
 
 TEST_F(SoftRoce, FailoverKeepsDataRightWheneverThePlaneGoes) {
-  Job job(2, "all_reduce -b 512K -w 0 -n 6 --report - --gate --timeout 14 --retry-count 1 --failover on", verbs_flags);
+  Job job(
+      2,
+      "all_reduce -b 512K -w 0 -n 6 --report - --gate --timeout 14 --retry-count 1 --failover on",
+      verbs_flags);
   for (int iteration = 1; iteration <= 6; ++iteration) {
     job.pass_gate(iteration, [&] {
       heal();
@@ -230,7 +244,8 @@ TEST_F(SoftRoce, FailoverKeepsDataRightWheneverThePlaneGoes) {
 
 TEST_F(SoftRoce, SharedMemoryIsPacedInEachDirection) {
   for (const char* collective : {"all_reduce", "all_to_all", "incast"}) {
-    Job job(4, fmt::format("{} -b 1M -n 1 -w 0 --report - --scale-up-rate 8Mb/s", collective), shm_flags);
+    Job job(4, fmt::format("{} -b 1M -n 1 -w 0 --report - --scale-up-rate 8Mb/s", collective),
+            shm_flags);
     const json report = job.report();
     const double ideal = report["bus_factor"].get<double>() * (1 << 20) / 1e6;
     EXPECT_GE(report["iteration_times_s"][0], ideal) << collective;
@@ -240,7 +255,9 @@ TEST_F(SoftRoce, SharedMemoryIsPacedInEachDirection) {
 }
 
 TEST(Rendezvous, RefusesAStrangerAndGoesOn) {
-  const std::string rank = fmt::format("{} all_reduce -b 1K -e 1K --transport tcp --ranks 2 --rendezvous {} --rank ", trafficgen_path(), free_rendezvous());
+  const std::string rank =
+      fmt::format("{} all_reduce -b 1K -e 1K --transport tcp --ranks 2 --rendezvous {} --rank ",
+                  trafficgen_path(), free_rendezvous());
   Child first("env RAILYARD_TOKEN=ours " + rank + "0");
   Child stranger("env RAILYARD_TOKEN=ourz " + rank + "1");
   EXPECT_EQ(stranger.await_exit(), 2);
@@ -250,7 +267,8 @@ TEST(Rendezvous, RefusesAStrangerAndGoesOn) {
 }
 
 TEST(Rendezvous, NamesWhatDiffersAndWhoIsMissing) {
-  Job job(2, "all_reduce --transport tcp", [](int rank) { return fmt::format("--qps {}", rank + 1); });
+  Job job(2, "all_reduce --transport tcp",
+          [](int rank) { return fmt::format("--qps {}", rank + 1); });
   EXPECT_THAT(job.exit_codes(), Each(2));
   EXPECT_THAT(job.rank(1).output(), HasSubstr("n1 has --qps=2, but n0 has --qps=1"));
 
@@ -279,9 +297,11 @@ TEST(Mpirun, GivesRanksAndATokenAndWeWriteNcclTestsJson) {
   const std::string path = folder.path() / "out.json";
   Child mpirun(fmt::format(
       "mpirun.openmpi --allow-run-as-root --oversubscribe -n 3 -x NCCL_SOCKET_IFNAME=lo {} "
-      "all_gather_perf --transport tcp -b 1K -e 4K -f 4 -n 5 -I 1 -J {}", trafficgen_path(), path));
+      "all_gather_perf --transport tcp -b 1K -e 4K -f 4 -n 5 -I 1 -J {}",
+      trafficgen_path(), path));
   ASSERT_EQ(mpirun.await_exit(), 0) << mpirun.output();
-  EXPECT_THAT(mpirun.output(), HasSubstr("\n        4080           340     float    none      -1  "));
+  EXPECT_THAT(mpirun.output(),
+              HasSubstr("\n        4080           340     float    none      -1  "));
   const json result = json::parse(std::ifstream(path));
   EXPECT_EQ(result["config"]["devices"].size(), 3);
   EXPECT_EQ(result["results"][1]["in_place"]["nwrong"], 0);

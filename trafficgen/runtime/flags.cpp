@@ -95,6 +95,11 @@ void declare(CLI::App& app) {
   }
 }
 
+/// CLI11 gives no name for a flag that the help leaves out.
+std::string name_of(const CLI::Option& option) {
+  return option.get_lnames().empty() ? option.get_name() : "--" + option.get_lnames().front();
+}
+
 void reject_extras(const CLI::App& app) {
   const std::vector<std::string> extras = app.remaining();
   if (extras.empty()) {
@@ -105,7 +110,7 @@ void reject_extras(const CLI::App& app) {
   }
   std::vector<std::string> names;
   for (const CLI::Option* option : app.get_options()) {
-    names.push_back(option->get_name());
+    names.push_back(name_of(*option));
   }
   const std::string flag = extras.front().substr(0, extras.front().find('='));
   throw InputError(fmt::format("unknown flag \"{}\": {}", flag,
@@ -143,7 +148,7 @@ std::optional<Flags> collect_flags(const std::vector<std::string>& arguments) {
   Flags flags;
   for (const CLI::Option* option : app.get_options()) {
     if (option->count() > 0) {
-      flags[option->get_name()] = option->results().back();
+      flags[name_of(*option)] = option->results().back();
     }
   }
   return flags;

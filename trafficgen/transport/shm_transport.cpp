@@ -10,6 +10,7 @@
 #include <cstring>
 #include <map>
 
+#include "trafficgen/transport/pacer.hpp"
 #include "trafficgen/transport/wire.hpp"
 
 namespace railyard::traffic {
@@ -19,7 +20,8 @@ namespace {
 struct Mailbox {
   alignas(64) std::atomic<std::uint64_t> granted;
   std::array<Grant, Connection::window> grants;
-  alignas(64) std::atomic<std::uint64_t> stored;
+  alignas(64) std::atomic<std::uint64_t> begun;  ///< Messages that have entered the sender's port.
+  std::atomic<std::uint64_t> sent;               ///< Those that have left it.
   std::array<Clock::time_point, Connection::window> departures;
 };
 static_assert(sizeof(Mailbox) <= Connection::control_bytes);
@@ -60,76 +62,20 @@ class Peer {
   Mapping memory_;
 };
 
-/// A connection's end, as its rank's scale-up port sees it.
-class Paced {
- public:
-  struct Waiting {
-    Clock::time_point since;
-    std::uint64_t bytes = 0;
-  };
-  virtual ~Paced() = default;
-  virtual std::optional<Waiting> waiting() = 0;
-  virtual void begin(Clock::time_point start) = 0;
-  virtual void end() = 0;
-};
-
-/// One direction of a rank's scale-up port. It serves its connections in turn, a message at a time.
-/// Times follow from the rate alone, so a timer that fires late does not slow what comes after.
-class Pacer {
- public:
-  Pacer(EventLoop& loop, std::optional<BitRate> rate)
-      : rate_(rate), timer_(loop, [this] { run(); }) {}
-
-  void add(Paced& end) { ends_.push_back(&end); }
-
-  void run() {
-    while (!timer_.pending()) {
-      if (serving_ != nullptr) {
-        std::exchange(serving_, nullptr)->end();
-      }
-      if (!begin_next()) {
-        return;
-      }
-      if (rate_ && free_at_ > Clock::now()) {
-        timer_.fire_at(free_at_);
-      }
-    }
-  }
-
- private:
-  bool begin_next() {
-    for (std::size_t tried = 0; tried < ends_.size(); ++tried) {
-      Paced* end = ends_[turn_++ % ends_.size()];
-      if (const std::optional<Paced::Waiting> waiting = end->waiting()) {
-        const Clock::time_point start = std::max(free_at_, waiting->since);
-        free_at_ = start + (rate_ ? to_ticks(Bytes{waiting->bytes} / *rate_) : Clock::duration{});
-        serving_ = end;
-        end->begin(start);
-        return true;
-      }
-    }
-    return false;
-  }
-
-  std::optional<BitRate> rate_;
-  Timer timer_;
-  std::vector<Paced*> ends_;
-  std::size_t turn_ = 0;
-  Paced* serving_ = nullptr;
-  Clock::time_point free_at_;
-};
-
 std::array<Descriptor, 2> make_pipe() {
   std::array<int, 2> ends{};
   checked(pipe2(ends.data(), O_NONBLOCK | O_CLOEXEC), "make a pipe");
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
+class ShmReceiver;
+
 class ShmTransport final : public Transport {
  public:
   ShmTransport(TransportContext& context, std::optional<BitRate> rate)
       : egress(context.loop, rate),
         ingress(context.loop, rate),
+        paced(rate.has_value()),
         context_(context),
         doorbell_(make_pipe()),
         watch_(context.loop, doorbell_[0].get(), [this] { on_doorbell(); }) {
@@ -148,15 +94,11 @@ class ShmTransport final : public Transport {
 
   Pacer egress;
   Pacer ingress;
+  bool paced;
+  std::vector<ShmReceiver*> receivers;
 
  private:
-  void on_doorbell() {
-    std::array<char, 512> rings;
-    [[maybe_unused]] const auto count = read(doorbell_[0].get(), rings.data(), rings.size());
-    ingress.run();
-    egress.run();
-    watch_.await_readable();
-  }
+  void on_doorbell();
 
   TransportContext& context_;
   std::array<Descriptor, 2> doorbell_;
@@ -204,11 +146,15 @@ class ShmSender final : public Connection, Paced {
     check_grant(grant, data.size(), peer());
     std::memcpy(peer_->at(grant.offset), data.data(), data.size());
     mailbox_->departures[completed_ % window] = start;
+    mailbox_->begun = completed_ + 1;
+    if (transport_.paced) {
+      peer_->wake();  // Its port is busy with the message at the same time as ours.
+    }
   }
 
   void end() override {
     payload_bytes_.front() += message(completed_).size();
-    mailbox_->stored = ++completed_;
+    mailbox_->sent = ++completed_;
     ++context_.progress;
     peer_->wake();
   }
@@ -234,6 +180,7 @@ class ShmReceiver final : public Connection, Paced {
   void accept(std::string_view offer) override {
     peer_ = &transport_.peer(peer(), unpack<Offer>(offer));
     transport_.ingress.add(*this);
+    transport_.receivers.push_back(this);
   }
 
   void flush() override {
@@ -247,30 +194,48 @@ class ShmReceiver final : public Connection, Paced {
     }
     mailbox_.granted = posted_;
     // A sender that still has a grant to use will look for more when it has used it.
-    if (mailbox_.stored >= granted) {
+    if (mailbox_.sent >= granted) {
       peer_->wake();
     }
   }
 
+  /// A message has arrived when it has passed both ports.
+  void count_arrivals() {
+    const std::uint64_t arrived = std::min(passed_, mailbox_.sent.load());
+    context_.progress += arrived - std::exchange(completed_, arrived);
+  }
+
  private:
   std::optional<Waiting> waiting() override {
-    if (completed_ == mailbox_.stored) {
+    if (passed_ == mailbox_.begun) {
       return std::nullopt;
     }
-    return Waiting{mailbox_.departures[completed_ % window], message(completed_).size()};
+    return Waiting{mailbox_.departures[passed_ % window], message(passed_).size()};
   }
 
   void begin(Clock::time_point /*start*/) override {}
 
   void end() override {
-    ++completed_;
-    ++context_.progress;
+    ++passed_;
+    count_arrivals();
   }
 
   ShmTransport& transport_;
   Mailbox& mailbox_;
+  std::uint64_t passed_ = 0;
   const Peer* peer_ = nullptr;
 };
+
+void ShmTransport::on_doorbell() {
+  std::array<char, 512> rings;
+  [[maybe_unused]] const auto count = read(doorbell_[0].get(), rings.data(), rings.size());
+  ingress.run();
+  for (ShmReceiver* receiver : receivers) {
+    receiver->count_arrivals();
+  }
+  egress.run();
+  watch_.await_readable();
+}
 
 std::unique_ptr<Connection> ShmTransport::open(ConnectionId id) {
   if (id.sender == context_.rank) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
 
 #include "common/text.hpp"
 #include "trafficgen/runtime/arithmetic.hpp"
@@ -44,7 +43,8 @@ TEST(Arithmetic, EveryHalfSurvivesAddingZero) {
   std::ranges::generate(values, [next = 0]() mutable { return next++; });
   std::vector<std::uint16_t> sums(values.size());
   const std::span<std::byte> result = std::as_writable_bytes(std::span{sums});
-  reduce(DataType::half, ReduceOp::sum, result, result.data(), std::as_bytes(std::span{values}).data());
+  reduce(DataType::half, ReduceOp::sum, result, result.data(),
+         std::as_bytes(std::span{values}).data());
   EXPECT_TRUE(sums == values);
 }
 
@@ -94,14 +94,16 @@ TEST(Payload, ShowsAFlippedBitAndStaleOrMisplacedData) {
 }
 
 TEST(FlowLabel, DependsOnEveryFieldAndIsNeverZero) {
-  std::set<std::uint32_t> labels;
-  for (int bits = 0; bits < 256; ++bits) {
+  const auto label = [](int bits) {
     const auto bit = [&](int index) { return bits >> index & 1; };
-    labels.insert(flow_label(bit(0), {bit(1), bit(2), bit(3), bit(4)}, bit(5), bit(6), bit(7) == 1));
+    return flow_label(bit(0), {bit(1), bit(2), bit(3), bit(4)}, bit(5), bit(6), bit(7) == 1);
+  };
+  for (int bits = 0; bits < 256; ++bits) {
+    EXPECT_THAT(label(bits), testing::AllOf(testing::Gt(0), testing::Le(0xfffff)));
+    for (int field = 0; field < 8; ++field) {
+      EXPECT_NE(label(bits), label(bits ^ 1 << field));
+    }
   }
-  EXPECT_EQ(labels.size(), 256);
-  EXPECT_GT(*labels.begin(), 0);
-  EXPECT_LE(*labels.rbegin(), 0xfffff);
 }
 
 TEST(PlaneBalancer, KeepsBothPlanesBusyAndEndsThemTogether) {
@@ -134,13 +136,15 @@ GidEntry gid(int index, const std::string& kind, bool roce_v2) {
   if (kind == "ipv4") {
     entry.address = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff, 10, 0, 0, 1};
   } else {
-    entry.address = kind == "link-local" ? decltype(entry.address){0xfe, 0x80} : decltype(entry.address){0xfd};
+    entry.address =
+        kind == "link-local" ? decltype(entry.address){0xfe, 0x80} : decltype(entry.address){0xfd};
   }
   return entry;
 }
 
 /// As mlx5 lists them: each address as RoCEv1 and then as RoCEv2.
-PortDescription connectx(const std::string& name, const std::vector<std::string>& kinds = {"link-local", "ipv6", "ipv4"}) {
+PortDescription connectx(const std::string& name,
+                         const std::vector<std::string>& kinds = {"link-local", "ipv6", "ipv4"}) {
   PortDescription port{.device = name};
   for (const std::string& kind : kinds) {
     for (const bool roce_v2 : {false, true}) {
@@ -153,7 +157,8 @@ PortDescription connectx(const std::string& name, const std::vector<std::string>
 std::string chosen(const std::vector<PortDescription>& ports, const DeviceRequest& request = {}) {
   std::vector<std::string> names;
   for (const ChosenPort& each : select_ports(ports, request)) {
-    names.push_back(each.port.device + ":" + std::to_string(each.port.port) + "/" + std::to_string(each.gid.index));
+    names.push_back(each.port.device + ":" + std::to_string(each.port.port) + "/" +
+                    std::to_string(each.gid.index));
   }
   return join(names, " ");
 }
@@ -171,13 +176,15 @@ TEST(DeviceSelection, PrefersActiveHardwareWithAnAddress) {
   EXPECT_EQ(chosen({connectx("mlx5_2", {"link-local", "ipv6"})}), "mlx5_2:1/3");
   EXPECT_EQ(chosen({bare}, {.gid_index = 1}), "mlx5_1:1/1");
   EXPECT_THAT([&] { chosen({rxe, bare}); }, ThrowsMessage<MachineError>(HasSubstr("RoCEv2 GID")));
-  EXPECT_THAT([&] { chosen({bare}, {.gid_index = 9}); }, ThrowsMessage<MachineError>(HasSubstr("index 9")));
+  EXPECT_THAT([&] { chosen({bare}, {.gid_index = 9}); },
+              ThrowsMessage<MachineError>(HasSubstr("index 9")));
   EXPECT_THAT([&] { chosen({down}); }, ThrowsMessage<MachineError>(HasSubstr("mlx5_0:1 (down)")));
   EXPECT_THAT([&] { chosen({}); }, ThrowsMessage<MachineError>(HasSubstr("rdma link add")));
 }
 
 TEST(DeviceSelection, FollowsNamesFiltersAndTheLocalRank) {
-  std::vector ports{connectx("mlx5_10"), connectx("mlx5_1"), connectx("mlx5_2"), connectx("mlx5_2")};
+  std::vector ports{connectx("mlx5_10"), connectx("mlx5_1"), connectx("mlx5_2"),
+                    connectx("mlx5_2")};
   ports.back().port = 2;
   EXPECT_EQ(chosen(ports, {.local_rank = 1}), "mlx5_2:1/5");
   EXPECT_EQ(chosen(ports, {.hca_filter = "mlx5_1", .local_rank = 1}), "mlx5_10:1/5");
@@ -185,8 +192,10 @@ TEST(DeviceSelection, FollowsNamesFiltersAndTheLocalRank) {
   EXPECT_EQ(chosen(ports, {.hca_filter = "^=mlx5_1,mlx5_2"}), "mlx5_10:1/5");
   EXPECT_EQ(chosen(ports, {.hca_filter = "mlx5_2:2"}), "mlx5_2:2/5");
   EXPECT_EQ(chosen(ports, {.devices = {"mlx5_2:2", "mlx5_1"}}), "mlx5_2:2/5 mlx5_1:1/5");
-  EXPECT_THAT([&] { chosen(ports, {.hca_filter = "^mlx5"}); }, ThrowsMessage<MachineError>(HasSubstr("NCCL_IB_HCA")));
-  EXPECT_THAT([&] { chosen(ports, {.devices = {"mlx5"}}); }, ThrowsMessage<MachineError>(HasSubstr("has mlx5_10:1")));
+  EXPECT_THAT([&] { chosen(ports, {.hca_filter = "^mlx5"}); },
+              ThrowsMessage<MachineError>(HasSubstr("NCCL_IB_HCA")));
+  EXPECT_THAT([&] { chosen(ports, {.devices = {"mlx5"}}); },
+              ThrowsMessage<MachineError>(HasSubstr("has mlx5_10:1")));
 }
 
 Options parse(const std::string& line, const Environment& environment = {}) {
@@ -194,21 +203,35 @@ Options parse(const std::string& line, const Environment& environment = {}) {
 }
 
 TEST(CommandLine, TakesTheRankFromTheInnermostLauncher) {
-  Environment environment{{"SLURM_PROCID", "3"}, {"SLURM_NTASKS", "8"}, {"SLURM_JOB_ID", "77"}, {"MASTER_ADDR", "node1"}};
+  Environment environment{{"SLURM_PROCID", "3"},
+                          {"SLURM_NTASKS", "8"},
+                          {"SLURM_JOB_ID", "77"},
+                          {"MASTER_ADDR", "node1"}};
   const Identity slurm = parse("all_reduce", environment).identity;
-  EXPECT_EQ(std::tie(slurm.rank, slurm.ranks, slurm.host, slurm.port), std::tuple(3, 8, "node1", 29500));
+  EXPECT_EQ(std::tie(slurm.rank, slurm.ranks, slurm.host, slurm.port),
+            std::tuple(3, 8, "node1", 29500));
   EXPECT_THAT(slurm.token, HasSubstr("77"));
 
-  environment.insert({{"OMPI_COMM_WORLD_RANK", "1"}, {"OMPI_COMM_WORLD_SIZE", "2"}, {"RAILYARD_TOKEN", "secret"}, {"RAILYARD_RENDEZVOUS", "[fd00::1]:99"}});
+  environment.insert({{"OMPI_COMM_WORLD_RANK", "1"},
+                      {"OMPI_COMM_WORLD_SIZE", "2"},
+                      {"RAILYARD_TOKEN", "secret"},
+                      {"RAILYARD_RENDEZVOUS", "[fd00::1]:99"}});
   const Identity mpi = parse("all_reduce", environment).identity;
-  EXPECT_EQ(std::tie(mpi.rank, mpi.ranks, mpi.host, mpi.port, mpi.token), std::tuple(1, 2, "fd00::1", 99, "secret"));
+  EXPECT_EQ(std::tie(mpi.rank, mpi.ranks, mpi.host, mpi.port, mpi.token),
+            std::tuple(1, 2, "fd00::1", 99, "secret"));
   EXPECT_EQ(parse("all_reduce --rendezvous a:1", environment).identity.host, "a");
-  EXPECT_EQ(parse("all_reduce --rendezvous a:1", {{"PMI_RANK", "4"}, {"PMI_SIZE", "5"}}).identity.rank, 4);
+  EXPECT_EQ(
+      parse("all_reduce --rendezvous a:1", {{"PMI_RANK", "4"}, {"PMI_SIZE", "5"}}).identity.rank,
+      4);
 }
 
 TEST(CommandLine, FlagsWinOverNcclVariables) {
-  const Environment environment{{"NCCL_IB_TC", "106"}, {"NCCL_IB_TIMEOUT", "22"}, {"NCCL_IB_RETRY_CNT", "3"}, {"NCCL_IB_GID_INDEX", "-1"}, {"NCCL_IB_QPS_PER_CONNECTION", "4"}, {"NCCL_IB_HCA", "^mlx5_3"}, {"NCCL_PXN_DISABLE", "1"}};
-  const Options options = parse("alltoall_perf --ranks 1 --timeout 14 -b 8 -e 1K -f 4 -g 1", environment);
+  const Environment environment{
+      {"NCCL_IB_TC", "106"},       {"NCCL_IB_TIMEOUT", "22"},           {"NCCL_IB_RETRY_CNT", "3"},
+      {"NCCL_IB_GID_INDEX", "-1"}, {"NCCL_IB_QPS_PER_CONNECTION", "4"}, {"NCCL_IB_HCA", "^mlx5_3"},
+      {"NCCL_PXN_DISABLE", "1"}};
+  const Options options =
+      parse("alltoall_perf --ranks 1 --timeout 14 -b 8 -e 1K -f 4 -g 1", environment);
   EXPECT_EQ(options.call.collective, Collective::all_to_all);
   EXPECT_EQ(options.verbs.timeout, 14);
   EXPECT_EQ(options.verbs.traffic_class, 106);
@@ -252,7 +275,8 @@ TEST(Table, NumbersFitTheirColumnsAndPercentilesGoByRank) {
   std::vector<double> values(200);
   std::ranges::generate(values, [next = 200]() mutable { return next--; });
   const Percentiles spread = percentiles(values);
-  EXPECT_EQ(std::tie(spread.least, spread.p50, spread.p95, spread.p99, spread.most, spread.mean), std::tuple(1, 101, 190, 198, 200, 100.5));
+  EXPECT_EQ(std::tie(spread.least, spread.p50, spread.p95, spread.p99, spread.most, spread.mean),
+            std::tuple(1, 101, 190, 198, 200, 100.5));
 }
 
 TEST(CpuMeter, ReadsIdleTime) {
@@ -260,7 +284,10 @@ TEST(CpuMeter, ReadsIdleTime) {
   EXPECT_DOUBLE_EQ(idle_in_timer_list(cpu)->count(), 2.5);
   EXPECT_FALSE(idle_in_timer_list(cpu + cpu));
   EXPECT_FALSE(idle_in_timer_list("  .nohz_mode      : 0\n  .idle_sleeptime : 0 nsecs\n"));
-  EXPECT_DOUBLE_EQ(idle_in_stat("cpu  2 0 2 390 10 0\ncpu0 1 0 1 90 10 0\ncpu1 1 0 1 300 0 0\nintr 5", 100)->count(), 2);
+  EXPECT_DOUBLE_EQ(
+      idle_in_stat("cpu  2 0 2 390 10 0\ncpu0 1 0 1 90 10 0\ncpu1 1 0 1 300 0 0\nintr 5", 100)
+          ->count(),
+      2);
 }
 
 }  // namespace

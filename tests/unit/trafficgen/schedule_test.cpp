@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <span>
 
 #include "common/errors.hpp"
 #include "tests/unit/trafficgen/symbolic_job.hpp"
@@ -42,7 +43,8 @@ Traffic traffic_of(const Call& call, const std::vector<Seat>& seats) {
   for (std::size_t rank = 0; rank < seats.size(); ++rank) {
     for (const Step& step : schedules[rank].steps) {
       if (step.kind == Step::Kind::send) {
-        const std::uint64_t on_fabric = share_domain(seats[rank], seats[step.peer]) ? 0 : step.bytes;
+        const std::uint64_t on_fabric =
+            share_domain(seats[rank], seats[step.peer]) ? 0 : step.bytes;
         traffic.total += step.bytes;
         traffic.fabric += on_fabric;
         traffic.fabric_by_rank[rank] += on_fabric;
@@ -71,7 +73,7 @@ class EverySchedule : public testing::TestWithParam<Call> {
  protected:
   /// The other levers are drawn from the number.
   static void check(int ranks, Bytes size, std::uint64_t number) {
-    const auto draw = [&, turn = 0U](int choices) mutable {
+    auto draw = [&, turn = 0U](int choices) mutable {
       return static_cast<int>(mix({number, ++turn}) % choices);
     };
     Call call = GetParam();
@@ -87,7 +89,8 @@ class EverySchedule : public testing::TestWithParam<Call> {
       width = std::gcd(width, ranks);
     }
     const std::vector<Seat> seats = seats_of(ranks, width, draw(2) * 4);
-    SCOPED_TRACE(testing::Message() << ranks << " ranks, " << size.count << " bytes, draw " << number);
+    SCOPED_TRACE(testing::Message()
+                 << ranks << " ranks, " << size.count << " bytes, draw " << number);
 
     ASSERT_EQ(run_symbolically(call, make_schedules(call, seats), number), "");
     call.pxn = false;
@@ -112,16 +115,18 @@ TEST_P(EverySchedule, CopesWithSizesFromNothingToManyLapsOfAStagingRing) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Schedule, EverySchedule,
-    testing::Values(Call{all_reduce}, Call{.algorithm = Algorithm::tree},
-                    Call{.algorithm = Algorithm::hierarchical}, Call{all_to_all},
-                    Call{.collective = all_to_all, .skew = 1.5}, Call{all_gather},
-                    Call{reduce_scatter}, Call{broadcast}, Call{reduce}, Call{send_recv}, Call{incast}),
-    [](const auto& test) {
-      const Call& call = test.param;
-      return to_string(call.collective) + "_" + (call.skew > 0 ? "skewed" : to_string(call.algorithm));
-    });
+INSTANTIATE_TEST_SUITE_P(Schedule, EverySchedule,
+                         testing::Values(Call{all_reduce}, Call{.algorithm = Algorithm::tree},
+                                         Call{.algorithm = Algorithm::hierarchical},
+                                         Call{all_to_all},
+                                         Call{.collective = all_to_all, .skew = 1.5},
+                                         Call{all_gather}, Call{reduce_scatter}, Call{broadcast},
+                                         Call{reduce}, Call{send_recv}, Call{incast}),
+                         [](const auto& test) {
+                           const Call& call = test.param;
+                           return to_string(call.collective) + "_" +
+                                  (call.skew > 0 ? "skewed" : to_string(call.algorithm));
+                         });
 
 TEST(SymbolicJob, CatchesBrokenSchedules) {
   const Call call{all_reduce, 1_MiB};
@@ -156,7 +161,8 @@ TEST(Schedule, DomainsOfSeveralHostsStayRailAligned) {
 }
 
 TEST(Schedule, PxnKeepsAllToAllOnItsRails) {
-  const Traffic direct = traffic_of({.collective = all_to_all, .size = 1_MiB, .pxn = false}, seats_of(16, 4));
+  const Traffic direct =
+      traffic_of({.collective = all_to_all, .size = 1_MiB, .pxn = false}, seats_of(16, 4));
   const Traffic relayed = traffic_of({all_to_all, 1_MiB}, seats_of(16, 4));
   EXPECT_EQ(direct.across_rails, direct.fabric * 3 / 4);
   EXPECT_EQ(relayed.across_rails, 0);
@@ -188,8 +194,8 @@ TEST(Schedule, AllToAllAndOutOfPlaceRingsNeedNoStaging) {
 TEST(Schedule, SkewFollowsZipfAndTheSeed) {
   const auto sizes = [](std::uint64_t seed) {
     std::vector<std::uint64_t> result;
-    for (const Range block :
-         all_to_all_blocks({.collective = all_to_all, .size = {25 * 64}, .skew = 1, .seed = seed}, 4)) {
+    for (const Range block : all_to_all_blocks(
+             {.collective = all_to_all, .size = {25 * 64}, .skew = 1, .seed = seed}, 4)) {
       result.push_back(block.bytes / 64);
     }
     return result;
@@ -199,7 +205,9 @@ TEST(Schedule, SkewFollowsZipfAndTheSeed) {
 }
 
 TEST(Schedule, RefusesCallsThatDoNotFit) {
-  EXPECT_THROW(make_schedules({.size = 1_MiB, .algorithm = Algorithm::hierarchical}, seats_of(6, 4)), InputError);
+  EXPECT_THROW(
+      make_schedules({.size = 1_MiB, .algorithm = Algorithm::hierarchical}, seats_of(6, 4)),
+      InputError);
   EXPECT_THROW(validate({.collective = all_gather, .algorithm = Algorithm::tree}, 4), InputError);
   EXPECT_THROW(validate({.collective = broadcast, .root = 4}, 4), InputError);
   EXPECT_THROW(validate({.collective = all_reduce, .skew = 1}, 4), InputError);
@@ -226,7 +234,8 @@ TEST(Program, ErrorsNameThePlace) {
       {groups + "[[" + a + "],[]]}", "different collectives for group 0"},
       {groups + "[[" + a + "," + b + "],[" + b + "," + a + "]]}", "ranks[0][0]: deadlock"}};
   for (const auto& entry : cases) {
-    EXPECT_THAT([&] { program_from_json(entry.first); }, ThrowsMessage<InputError>(HasSubstr(entry.second)));
+    EXPECT_THAT([&] { program_from_json(entry.first); },
+                ThrowsMessage<InputError>(HasSubstr(entry.second)));
   }
 }
 

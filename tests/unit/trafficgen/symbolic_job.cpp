@@ -101,7 +101,8 @@ class Job {
       can_move = false;
       std::shuffle(queues_.begin(), queues_.end(), random);
       for (const Queue& queue : queues_) {
-        can_move = (queue.wire != nullptr ? communicate(queue, random) : compute(queue)) || can_move;
+        can_move =
+            (queue.wire != nullptr ? communicate(queue, random) : compute(queue)) || can_move;
       }
     }
     require(std::ranges::all_of(sequencers_, &Sequencer::done), "deadlock");
@@ -141,7 +142,8 @@ class Job {
     const bool staged = place.buffer == Buffer::staging;
     const std::uint64_t offset = place.offset + slice.offset;
     const Range range{staged ? offset % staging_ring_bytes : offset, slice.bytes};
-    require(range.end() <= (staged ? staging_ring_bytes : limits_[rank].at(buffer)), "out of bounds");
+    require(range.end() <= (staged ? staging_ring_bytes : limits_[rank].at(buffer)),
+            "out of bounds");
     require(offset % element_bytes(call_.type) == 0, "an element is split");
     return {&memories_[rank].at(buffer + place.ring), range};
   }
