@@ -29,3 +29,15 @@ add_test(NAME transports-on-soft-roce
                  -- with-soft-roce transport-tests --gtest_filter=*/verbs:SoftRoce.*)
 set_tests_properties(transports-on-soft-roce PROPERTIES LABELS system TIMEOUT 600
                      FAIL_REGULAR_EXPRESSION "SKIPPED")
+
+# Each tests/system/NAME_test.cpp is one CTest test, so that its cases can share labs and files can
+# run side by side.
+railyard_test_program(system-tests system support)
+add_dependencies(system-tests railyard)
+file(GLOB system_tests CONFIGURE_DEPENDS system/*_test.cpp)
+foreach(source IN LISTS system_tests)
+  get_filename_component(file ${source} NAME)
+  string(REPLACE _test.cpp "" name ${file})
+  add_test(NAME ${name} COMMAND system-tests ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS system TIMEOUT 3000)
+endforeach()

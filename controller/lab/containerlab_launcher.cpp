@@ -90,9 +90,9 @@ bool import_node_image(const std::string& archive) {
                .out) == recipe) {
     return false;
   }
-  docker({"import", "--change", "LABEL railyard=" + recipe, "--change", "STOPSIGNAL SIGKILL",
-          "--change", R"(CMD ["/bin/sh", "-c", "railyard-start-frr; exec sleep infinity"])",
-          archive, node_image});
+  docker({"import", "--change", "LABEL railyard=" + recipe, "--change",
+          R"(CMD ["/bin/sh", "-c", "railyard-start-frr; exec sleep infinity"])", archive,
+          node_image});
   return true;
 }
 

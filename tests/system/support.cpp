@@ -1,0 +1,95 @@
+#include "tests/system/support.hpp"
+
+#include <gtest/gtest.h>
+
+#include <thread>
+
+namespace railyard {
+
+Command railyard_command(Words arguments) {
+  static const TempDir state;
+  arguments.insert(arguments.begin(), sibling_program("railyard"));
+  return {.argv = std::move(arguments), .env = {{"XDG_STATE_HOME", state.path()}}};
+}
+
+Finished railyard(Words arguments, std::string_view input) {
+  return run(railyard_command(std::move(arguments)), input, hang_limit);
+}
+
+json railyard_json(Words arguments, int expected_status) {
+  arguments.emplace_back("--json");
+  const Finished finished = railyard(arguments);
+  json document = json::parse(finished.out, nullptr, false);
+  if (finished.status != expected_status || document.is_discarded()) {
+    ADD_FAILURE() << "status " << finished.status << ", expected " << expected_status << "\n"
+                  << finished.err;
+    for (const json& outcome : document.is_object() ? document.value("cases", json()) : json()) {
+      ADD_FAILURE() << outcome["name"] << outcome["failed_expectations"] << outcome["doubts"];
+    }
+  }
+  return document;
+}
+
+json run_scenario_file(const fs::path& scenario, int expected_status, Words more) {
+  const TempDir output;
+  more.insert(more.begin(), {"run", scenario, "-o", output.path()});
+  json result = railyard_json(more, expected_status);
+  EXPECT_EQ(json::parse(try_read_file(output.path() / "result.json").value_or("null")), result);
+  return result;
+}
+
+const json& named(const json& list, const std::string& name) {
+  for (const json& entry : list) {
+    if (entry.at("name") == name) {
+      return entry;
+    }
+  }
+  throw std::out_of_range("nothing is named " + name);
+}
+
+const json& workload_of(const json& result, const std::string& case_name,
+                        const std::string& workload) {
+  return named(named(result.at("cases"), case_name).at("workloads"), workload);
+}
+
+double link_bytes(const json& outcome, const std::string& from, const std::string& to) {
+  double bytes = 0;
+  for (const json& link : outcome.at("links")) {
+    if (link.at("from").get<std::string>().starts_with(from) &&
+        link.at("to").get<std::string>().starts_with(to)) {
+      bytes += link.at("bytes").get<double>();
+    }
+  }
+  return bytes;
+}
+
+std::string shipped(const std::string& path) { return fs::absolute(path); }
+
+bool await_text(const Fd& memory_file, const std::string& text) {
+  for (const Deadline deadline(hang_limit / 5); !deadline.passed();
+       std::this_thread::sleep_for(Seconds{0.05})) {
+    if (read_memory_file(memory_file).find(text) != std::string::npos) {
+      return true;
+    }
+  }
+  return false;
+}
+
+UpLab::UpLab(std::string name, Words arguments) : name_(std::move(name)) {
+  arguments.insert(arguments.begin(), "up");
+  started = railyard(on(arguments));
+}
+
+UpLab::~UpLab() { railyard(on({"down"})); }
+
+Words UpLab::on(Words arguments) const {
+  arguments.insert(arguments.begin() + 1, {"--lab", name_});
+  return arguments;
+}
+
+Finished UpLab::exec(const std::string& node, Words command) const {
+  command.insert(command.begin(), {"exec", node, "--"});
+  return railyard(on(command));
+}
+
+}  // namespace railyard
