@@ -1,0 +1,42 @@
+// Streams a log, of any size and from any file or pipe, a line at a time.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace railyard {
+
+/// Lines end in LF, CRLF or CR. Throws InputError for unreadable, compressed and UTF-16 files.
+class LineReader {
+ public:
+  explicit LineReader(const std::filesystem::path& file);
+
+  /// The line is valid until the next call.
+  std::optional<std::string_view> next();
+  /// Of the line last returned, from 1.
+  [[nodiscard]] std::uint64_t number() const { return number_; }
+  /// The start of what has not been returned yet.
+  [[nodiscard]] std::string_view ahead() const { return std::string_view(buffer_).substr(start_); }
+  /// All that has not been returned yet, unchanged.
+  std::string rest();
+
+ private:
+  struct Close {
+    void operator()(std::FILE* stream) const { std::fclose(stream); }
+  };
+  bool read_block();
+  [[noreturn]] void fail_to_read() const;
+
+  std::string file_;
+  std::unique_ptr<std::FILE, Close> stream_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  std::uint64_t number_ = 0;
+};
+
+}  // namespace railyard

@@ -1,0 +1,66 @@
+#include "controller/nccl/words.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace railyard {
+namespace {
+
+constexpr std::array<NcclType, 12> types{{{"int8", 1},
+                                          {"uint8", 1},
+                                          {"int32", 4},
+                                          {"uint32", 4},
+                                          {"int64", 8},
+                                          {"uint64", 8},
+                                          {"half", 2},
+                                          {"float", 4},
+                                          {"double", 8},
+                                          {"bfloat16", 2},
+                                          {"f8e4m3", 1},
+                                          {"f8e5m2", 1}}};
+
+std::size_t space_at(std::string_view text, std::size_t at) {
+  if (static_cast<unsigned char>(text[at]) <= ' ') {
+    return 1;
+  }
+  return text[at] == '\xc2' && text.substr(at + 1, 1) == "\xa0" ? 2 : 0;
+}
+
+}  // namespace
+
+void split_words(std::string_view text, Words& words) {
+  words.clear();
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t start = at;
+    while (at < text.size() && space_at(text, at) == 0) {
+      ++at;
+    }
+    if (at > start) {
+      words.push_back(text.substr(start, at - start));
+    } else {
+      at += space_at(text, at);
+    }
+  }
+}
+
+std::string_view word_after(const Words& words, std::string_view key) {
+  const auto found = std::ranges::find(words, key);
+  return words.end() - found > 1 ? found[1] : std::string_view();
+}
+
+std::optional<double> to_number(std::string_view word) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
+  return error == std::errc{} && end == word.end() ? std::optional(value) : std::nullopt;
+}
+
+std::optional<NcclType> nccl_type(std::size_t code) {
+  return code < types.size() ? std::optional(types[code]) : std::nullopt;
+}
+
+std::optional<NcclType> nccl_type(std::string_view name) {
+  const auto* const found = std::ranges::find(types, name, &NcclType::name);
+  return found != types.end() ? std::optional(*found) : std::nullopt;
+}
+
+}  // namespace railyard
