@@ -17,6 +17,9 @@ constexpr int first_rail_metric = 100;
 constexpr std::string_view common_settings = R"(  defaults:
     kind: linux
     network-mode: none
+    # No more than FRR needs: some machines, CI runners among them, allow no privileged container.
+    privileged: false
+    cap-add: [NET_ADMIN, NET_RAW, SYS_ADMIN]
     sysctls:
       net.ipv4.conf.all.arp_ignore: 1
       net.ipv4.conf.all.rp_filter: 0
@@ -29,7 +32,10 @@ constexpr std::string_view host_settings = R"(      sysctls:
         net.ipv4.conf.all.arp_announce: 2
 )";
 
-constexpr std::string_view switch_settings = R"(      sysctls:
+constexpr std::string_view switch_settings =
+    R"(      # Lets a switch remount its /proc/sys, to set its ECMP seed.
+      security-opts: [apparmor=unconfined]
+      sysctls:
         net.ipv4.ip_forward: 1
         net.ipv6.conf.all.forwarding: 1
         # ECMP hashes addresses, protocol and ports.
@@ -88,7 +94,8 @@ std::string switch_node(const Node& node) {
       "        - {0}/daemons:/etc/frr/daemons\n"
       "        - {0}/frr.conf:/etc/frr/frr.conf\n"
       "      exec:\n"
-      "        - sysctl -e -w net.ipv4.fib_multipath_hash_seed={1}\n",
+      "        - sh -c 'mount -o remount,rw /proc/sys 2>/dev/null;"
+      " sysctl -e -w net.ipv4.fib_multipath_hash_seed={1}'\n",
       node.name, seed);
 }
 

@@ -3,12 +3,14 @@
 
 #include "common/text.hpp"
 #include "controller/lab/launcher.hpp"
+#include "controller/system/absent_file.hpp"
 #include "controller/system/files.hpp"
 
 namespace railyard {
 namespace {
 
 constexpr Seconds deploy_timeout{1800};
+constexpr const char* module_list = "/proc/modules";
 /// Holds containerlab's path, and is written before it runs: only then are the containers ours.
 constexpr const char* ownership_mark = "deployed-with";
 
@@ -134,7 +136,10 @@ std::unique_ptr<Deployment> launch_containerlab(const StartRequest& request,
       {request.paths.containerlab, "deploy", "--topo", topology, "--name", request.name},
       lab->work_folder);
   deploy.env.insert(request.source.variables.begin(), request.source.variables.end());
-  const Finished deployed = run(deploy, "", deploy_timeout);
+  // containerlab 0.79 stops where the kernel was built without modules, for want of their list.
+  const Finished deployed = fs::exists(module_list)
+                                ? run(deploy, "", deploy_timeout)
+                                : run_with_empty_file(module_list, deploy, deploy_timeout);
   if (deployed.status != 0) {
     throw MachineError("containerlab could not deploy the lab:\n" + last_lines(deployed.err, 20));
   }

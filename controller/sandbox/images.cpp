@@ -39,11 +39,12 @@ const std::map<std::string, std::string> node_files{
     {"etc/pam.d/frr", "auth sufficient pam_permit.so\naccount sufficient pam_permit.so\n"},
 };
 
-/// Railyard's own, then what users' labs commonly configure.
+/// What Railyard and containerlab need, then what users' labs commonly configure.
 const std::vector<std::string> kernel_modules{
-    "crc32_generic", "rdma_rxe", "rdma_ucm", "veth",  "overlay",     "sch_prio",     "sch_netem",
-    "sch_tbf",       "cls_u32",  "cls_flow", "dummy", "bridge",      "vxlan",        "8021q",
-    "vrf",           "bonding",  "macvlan",  "tun",   "mpls_router", "mpls_iptunnel"};
+    "crc32_generic", "rdma_rxe", "rdma_ucm",    "veth",         "overlay",   "sch_prio",
+    "sch_netem",     "sch_tbf",  "cls_u32",     "cls_flow",     "ip_tables", "ip6_tables",
+    "dummy",         "bridge",   "vxlan",       "8021q",        "vrf",       "bonding",
+    "macvlan",       "tun",      "mpls_router", "mpls_iptunnel"};
 
 void build_node_tree(const fs::path& tree) {
   show_progress("building the node image from distribution packages (first run only)");

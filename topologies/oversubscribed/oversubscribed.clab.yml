@@ -8,6 +8,9 @@ topology:
   defaults:
     kind: linux
     network-mode: none
+    # No more than FRR needs: some machines, CI runners among them, allow no privileged container.
+    privileged: false
+    cap-add: [NET_ADMIN, NET_RAW, SYS_ADMIN]
     sysctls:
       net.ipv4.conf.all.arp_ignore: 1
       net.ipv4.conf.all.rp_filter: 0
@@ -24,6 +27,8 @@ topology:
     switch:
       image: "railyard-node:latest"
       image-pull-policy: Never
+      # Lets a switch remount its /proc/sys, to set its ECMP seed.
+      security-opts: [apparmor=unconfined]
       sysctls:
         net.ipv4.ip_forward: 1
         net.ipv6.conf.all.forwarding: 1
@@ -96,56 +101,56 @@ topology:
         - leaf-a1/daemons:/etc/frr/daemons
         - leaf-a1/frr.conf:/etc/frr/frr.conf
       exec:
-        - sysctl -e -w net.ipv4.fib_multipath_hash_seed=765974352
+        - sh -c 'mount -o remount,rw /proc/sys 2>/dev/null; sysctl -e -w net.ipv4.fib_multipath_hash_seed=765974352'
     leaf-a2:
       group: switch
       binds:
         - leaf-a2/daemons:/etc/frr/daemons
         - leaf-a2/frr.conf:/etc/frr/frr.conf
       exec:
-        - sysctl -e -w net.ipv4.fib_multipath_hash_seed=1634061834
+        - sh -c 'mount -o remount,rw /proc/sys 2>/dev/null; sysctl -e -w net.ipv4.fib_multipath_hash_seed=1634061834'
     spine-a1:
       group: switch
       binds:
         - spine-a1/daemons:/etc/frr/daemons
         - spine-a1/frr.conf:/etc/frr/frr.conf
       exec:
-        - sysctl -e -w net.ipv4.fib_multipath_hash_seed=1922803218
+        - sh -c 'mount -o remount,rw /proc/sys 2>/dev/null; sysctl -e -w net.ipv4.fib_multipath_hash_seed=1922803218'
     spine-a2:
       group: switch
       binds:
         - spine-a2/daemons:/etc/frr/daemons
         - spine-a2/frr.conf:/etc/frr/frr.conf
       exec:
-        - sysctl -e -w net.ipv4.fib_multipath_hash_seed=1456977857
+        - sh -c 'mount -o remount,rw /proc/sys 2>/dev/null; sysctl -e -w net.ipv4.fib_multipath_hash_seed=1456977857'
     leaf-b1:
       group: switch
       binds:
         - leaf-b1/daemons:/etc/frr/daemons
         - leaf-b1/frr.conf:/etc/frr/frr.conf
       exec:
-        - sysctl -e -w net.ipv4.fib_multipath_hash_seed=942774542
+        - sh -c 'mount -o remount,rw /proc/sys 2>/dev/null; sysctl -e -w net.ipv4.fib_multipath_hash_seed=942774542'
     leaf-b2:
       group: switch
       binds:
         - leaf-b2/daemons:/etc/frr/daemons
         - leaf-b2/frr.conf:/etc/frr/frr.conf
       exec:
-        - sysctl -e -w net.ipv4.fib_multipath_hash_seed=727132945
+        - sh -c 'mount -o remount,rw /proc/sys 2>/dev/null; sysctl -e -w net.ipv4.fib_multipath_hash_seed=727132945'
     spine-b1:
       group: switch
       binds:
         - spine-b1/daemons:/etc/frr/daemons
         - spine-b1/frr.conf:/etc/frr/frr.conf
       exec:
-        - sysctl -e -w net.ipv4.fib_multipath_hash_seed=1477762220
+        - sh -c 'mount -o remount,rw /proc/sys 2>/dev/null; sysctl -e -w net.ipv4.fib_multipath_hash_seed=1477762220'
     spine-b2:
       group: switch
       binds:
         - spine-b2/daemons:/etc/frr/daemons
         - spine-b2/frr.conf:/etc/frr/frr.conf
       exec:
-        - sysctl -e -w net.ipv4.fib_multipath_hash_seed=348129589
+        - sh -c 'mount -o remount,rw /proc/sys 2>/dev/null; sysctl -e -w net.ipv4.fib_multipath_hash_seed=348129589'
 
   links:
     - type: veth

@@ -8,6 +8,9 @@ topology:
   defaults:
     kind: linux
     network-mode: none
+    # No more than FRR needs: some machines, CI runners among them, allow no privileged container.
+    privileged: false
+    cap-add: [NET_ADMIN, NET_RAW, SYS_ADMIN]
     sysctls:
       net.ipv4.conf.all.arp_ignore: 1
       net.ipv4.conf.all.rp_filter: 0
@@ -24,6 +27,8 @@ topology:
     switch:
       image: "railyard-node:latest"
       image-pull-policy: Never
+      # Lets a switch remount its /proc/sys, to set its ECMP seed.
+      security-opts: [apparmor=unconfined]
       sysctls:
         net.ipv4.ip_forward: 1
         net.ipv6.conf.all.forwarding: 1
@@ -50,7 +55,7 @@ topology:
         - leaf-a1/daemons:/etc/frr/daemons
         - leaf-a1/frr.conf:/etc/frr/frr.conf
       exec:
-        - sysctl -e -w net.ipv4.fib_multipath_hash_seed=765974352
+        - sh -c 'mount -o remount,rw /proc/sys 2>/dev/null; sysctl -e -w net.ipv4.fib_multipath_hash_seed=765974352'
 
   links:
     - type: veth
