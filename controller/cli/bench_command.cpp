@@ -6,6 +6,7 @@
 #include "controller/cli/commands.hpp"
 #include "controller/experiment/lab_testbed.hpp"
 #include "controller/experiment/limits.hpp"
+#include "controller/experiment/trafficgen_arguments.hpp"
 #include "controller/formats/scenario_file.hpp"
 #include "controller/report/json.hpp"
 #include "controller/report/table.hpp"
@@ -30,10 +31,11 @@ std::vector<std::string> with_defaults(std::vector<std::string> words) {
     return std::any_of(words.begin(), words.end(),
                        [&](const std::string& word) { return lower(word).starts_with(key); });
   };
-  if (!has("collective=")) {
+  const bool scripted = has("job=") || has("replay=");
+  if (!scripted && !has("collective=")) {
     words.emplace_back("collective=all_reduce");
   }
-  if (!has("size=")) {
+  if (!scripted && !has("size=")) {
     words.emplace_back("size=4MiB");
   }
   std::sort(words.begin(), words.end());
@@ -46,8 +48,7 @@ void compare_with_healthy(Figures& figures, const fs::path& memory, bool healthy
     write_file(memory, fmt::format("{}", figures.time.count()));
   }
   const auto remembered = try_read_file(memory);
-  figures.slowdown =
-      remembered ? std::optional(figures.time.count() / std::stod(*remembered)) : std::nullopt;
+  figures.baseline = remembered ? std::optional(Seconds{std::stod(*remembered)}) : std::nullopt;
 }
 
 int bench(const Options& options) {
@@ -76,9 +77,10 @@ int bench(const Options& options) {
     outcome.faults.push_back({fault, true});
   }
   if (auto& figures = outcome.workloads.front().figures) {
+    const std::string identity =
+        join(words, " ") + (workload.script ? program_text(*workload.script, 1) : "");
     compare_with_healthy(
-        *figures,
-        lab_folder(lab.name()) / fmt::format("healthy-{:x}", stable_hash(join(words, " "))),
+        *figures, lab_folder(lab.name()) / fmt::format("healthy-{:x}", stable_hash(identity)),
         status.faults.empty());
   }
   print(options.json ? result_json(result) : result_table(result));
@@ -90,7 +92,8 @@ int bench(const Options& options) {
 void add_bench_command(CommandLine& line) {
   auto [command, options] = line.add("bench", "Run one workload in a lab that is up",
                                      {"railyard bench", "railyard bench all_to_all size=1MiB qps=4",
-                                      "railyard bench all_reduce hosts=h1,h5"},
+                                      "railyard bench all_reduce hosts=h1,h5 algorithm=tree",
+                                      "railyard bench job=configs/jobs/dense.toml"},
                                      bench);
   command.option("workload", options.words, "[COLLECTIVE] KEY=VALUE",
                  "A scenario's workload keys (default all_reduce size=4MiB)");

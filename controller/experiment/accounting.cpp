@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -77,6 +78,44 @@ std::vector<std::string> unaccounted_traffic(const Fabric& fabric,
     }
   }
   return gaps;
+}
+
+void add_link_figures(Figures& figures, const Fabric& fabric,
+                      const std::vector<LinkCounters>& links, bool alone) {
+  Bytes from_hosts;
+  Bytes into_spines;
+  figures.drops = 0;
+  for (const LinkCounters& link : links) {
+    *figures.drops += link.drops;
+    from_hosts += find_node(fabric, link.from.node)->role == Role::host ? link.bytes : Bytes{};
+    into_spines += find_node(fabric, link.to.node)->role == Role::spine ? link.bytes : Bytes{};
+  }
+  if (alone && fabric.generated) {
+    figures.spine_bytes = into_spines;
+    figures.spine_share = static_cast<double>(into_spines.count) /
+                          std::max(1.0, static_cast<double>(from_hosts.count));
+  }
+}
+
+std::optional<double> efficiency(const WorkloadResult& workload, BitRate wire_limit) {
+  const Figures& figures = workload.figures.value();
+  if (!figures.bus_bandwidth) {
+    return std::nullopt;
+  }
+  if (shared_memory_share(workload) == 0) {
+    return *figures.bus_bandwidth / wire_limit;
+  }
+  std::map<int, Bytes> sent;
+  std::map<int, Bytes> received;
+  Bytes busiest;
+  for (const Flow& flow : workload.flows) {
+    if (flow.plane) {
+      busiest =
+          std::max({busiest, sent[flow.from] += flow.payload, received[flow.to] += flow.payload});
+    }
+  }
+  const Seconds whole_run = figures.time * static_cast<double>(figures.iteration_times.size());
+  return busiest == Bytes{} ? std::nullopt : std::optional(busiest / wire_limit / whole_run);
 }
 
 double payload_share(const WorkloadResult& workload, int port_mtu, bool ipv6) {

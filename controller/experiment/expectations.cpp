@@ -9,26 +9,43 @@ namespace {
 
 void judge(const Expectation& expected, const WorkloadResult& workload,
            std::vector<std::string>& failures) {
+  const std::string& name = workload.asked.name;
   if (status_of(workload) != expected.status) {
-    failures.push_back(fmt::format("{}: status is \"{}\", expected \"{}\"", workload.name,
+    failures.push_back(fmt::format("{}: status is \"{}\", expected \"{}\"", name,
                                    status_of(workload), expected.status));
     return;
   }
   // A figure that is missing fails its bound: silence must not pass a gate.
-  const auto bound = [&](const char* what, const auto& actual, const auto& limit, bool is_minimum) {
+  const auto bound = [&](std::string_view what, const auto& actual, const auto& limit,
+                         bool is_minimum) {
     if (limit && !(actual && (is_minimum ? *actual >= *limit : *actual <= *limit))) {
       failures.push_back(
-          fmt::format("{}: {} is {}, expected at {} {}", workload.name, what,
+          fmt::format("{}: {} is {}, expected at {} {}", name, what,
                       actual ? fmt::format("{:g}", static_cast<double>(*actual)) : "unknown",
                       is_minimum ? "least" : "most", *limit));
     }
   };
   const Figures figures = workload.figures.value_or(Figures{});
-  bound("slowdown", figures.slowdown, expected.min_slowdown, true);
-  bound("slowdown", figures.slowdown, expected.max_slowdown, false);
+  const auto bound_slowdown = [&](std::string_view what, Seconds time) {
+    bound(what, slowdown(figures, time), expected.min_slowdown, true);
+    bound(what, slowdown(figures, time), expected.max_slowdown, false);
+  };
+  if (expected.from_iteration || expected.to_iteration) {
+    const int last = expected.to_iteration.value_or(workload.asked.iterations);
+    for (int number = expected.from_iteration.value_or(1); number <= last; ++number) {
+      bound_slowdown(fmt::format("the slowdown of iteration {}", number),
+                     figures.iteration_times.at(number - 1));
+    }
+  } else {
+    bound_slowdown("slowdown", figures.time);
+  }
   bound("efficiency", figures.efficiency, expected.min_efficiency, true);
-  bound("the count of drops", workload.drops, expected.max_drops, false);
-  bound("the count of retransmits", workload.retransmits, expected.max_retransmits, false);
+  bound("scaling efficiency", figures.step ? figures.step->scaling_efficiency : std::nullopt,
+        expected.min_scaling_efficiency, true);
+  bound("the spines' share", figures.spine_share, expected.min_spine_share, true);
+  bound("the spines' share", figures.spine_share, expected.max_spine_share, false);
+  bound("the count of drops", figures.drops, expected.max_drops, false);
+  bound("the count of retransmits", figures.retransmits, expected.max_retransmits, false);
 }
 
 }  // namespace
@@ -40,7 +57,7 @@ std::vector<std::string> failed_expectations(const std::vector<Expectation>& exp
     std::vector<Expectation> own;
     std::copy_if(expectations.begin(), expectations.end(), std::back_inserter(own),
                  [&](const Expectation& expected) {
-                   return expected.workload.value_or(workload.name) == workload.name;
+                   return expected.workload.value_or(workload.asked.name) == workload.asked.name;
                  });
     own.resize(std::max<std::size_t>(own.size(), 1));
     for (const Expectation& expected : own) {

@@ -4,6 +4,7 @@
 
 #include "common/text.hpp"
 #include "controller/experiment/expectations.hpp"
+#include "controller/system/progress.hpp"
 
 namespace railyard {
 namespace {
@@ -11,8 +12,9 @@ namespace {
 void add_slowdowns(CaseResult& outcome, const CaseResult& baseline) {
   for (WorkloadResult& workload : outcome.workloads) {
     for (const WorkloadResult& healthy : baseline.workloads) {
-      if (healthy.name == workload.name && healthy.figures && workload.figures) {
-        workload.figures->slowdown = workload.figures->time / healthy.figures->time;
+      if (healthy.asked.name == workload.asked.reference.value_or(workload.asked.name) &&
+          healthy.figures && workload.figures) {
+        workload.figures->baseline = healthy.figures->time;
       }
     }
   }
@@ -32,16 +34,16 @@ std::string transports_of(const CaseResult& baseline) {
 
 }  // namespace
 
-const Workload& workload_named(const Scenario& scenario, const std::string& name) {
-  return *std::find_if(scenario.workloads.begin(), scenario.workloads.end(),
-                       [&](const Workload& workload) { return workload.name == name; });
-}
-
 Result run_scenario(const Scenario& scenario, Testbed& testbed,
                     const std::function<void(const Result&)>& on_case) {
   Result result = testbed.blank_result();
   result.scenario = scenario.name;
   result.seed = scenario.seed;
+  for (const Workload& workload : scenario.workloads) {
+    for (const auto& warning : workload.warnings) {
+      show_warning(result.warnings.emplace_back("workload \"" + workload.name + "\": " + warning));
+    }
+  }
   for (const Case& trial : scenario.cases) {
     CaseResult& outcome = result.cases.emplace_back(testbed.measure(trial));
     add_slowdowns(outcome, result.cases.front());

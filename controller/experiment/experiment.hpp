@@ -22,6 +22,4 @@ class Testbed {
 Result run_scenario(const Scenario& scenario, Testbed& testbed,
                     const std::function<void(const Result&)>& on_case);
 
-const Workload& workload_named(const Scenario& scenario, const std::string& name);
-
 }  // namespace railyard

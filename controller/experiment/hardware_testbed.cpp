@@ -1,6 +1,7 @@
 #include "controller/experiment/hardware_testbed.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <list>
@@ -9,6 +10,7 @@
 #include "controller/experiment/accounting.hpp"
 #include "controller/experiment/rank_report.hpp"
 #include "controller/experiment/trafficgen_arguments.hpp"
+#include "controller/system/files.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {
@@ -50,6 +52,26 @@ class ActiveFault {
   std::vector<std::string>& heal_failures_;
 };
 
+/// A script, in the current folder: launchers start their ranks there, on a shared file system.
+class ProgramFile {
+ public:
+  explicit ProgramFile(const Script& script)
+      : path_(fs::absolute(fmt::format("railyard-program-{}.json", getpid()))) {
+    write_file(path_, program_text(script, 1));
+  }
+  ProgramFile(const ProgramFile&) = delete;
+  ProgramFile& operator=(const ProgramFile&) = delete;
+  ~ProgramFile() {
+    std::error_code ignored;
+    fs::remove(path_, ignored);
+  }
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
 /// SIGKILL would leave the ranks on other machines running, so the launcher is asked first.
 Finished launch(const Command& command, Seconds timeout) {
   const Fd out = make_memory_file();
@@ -76,35 +98,28 @@ HardwareTestbed::HardwareTestbed(HardwareOptions options, const Scenario& scenar
     : options_(std::move(options)), scenario_(scenario), fabric_(std::move(fabric)) {}
 
 Result HardwareTestbed::blank_result() const {
-  Result result{.fabric = fabric_ ? fabric_->name : "",
-                .environment = {.on = "hardware", .launcher = options_.launch.at(0)}};
-  for (const Workload& workload : scenario_.workloads) {
-    if (!workload.hosts.empty() || workload.placement != Placement::packed) {
-      result.warnings.push_back(
-          fmt::format("workload \"{}\": on hardware the launcher places the ranks, so `hosts` and "
-                      "`placement` have no effect",
-                      workload.name));
-      show_warning(result.warnings.back());
-    }
-  }
-  return result;
+  return {.fabric = fabric_ ? fabric_->name : "",
+          .environment = {.on = "hardware", .launcher = options_.launch.at(0)}};
 }
 
 WorkloadResult HardwareTestbed::run_workload(const Workload& workload) const {
   Command command{options_.launch};
   using Words = std::vector<std::string>;
-  for (const Words& words :
-       {Words{options_.trafficgen}, workload_arguments(workload, scenario_.seed),
-        Words{"-w", warm_up_iterations}, options_.trafficgen_arguments}) {
+  for (const Words& words : {Words{options_.trafficgen}, workload_arguments(workload),
+                             Words{"-w", warm_up_iterations}, options_.trafficgen_arguments}) {
     command.argv.insert(command.argv.end(), words.begin(), words.end());
+  }
+  std::optional<ProgramFile> program;
+  if (workload.script) {
+    command.argv.insert(command.argv.end(),
+                        {"--program", program.emplace(*workload.script).path()});
   }
   WorkloadResult result = read_job(workload, {launch(command, options_.timeout)}, 1);
   if (result.figures && fabric_) {
     const Cable& cable = *find_cable(fabric_->cables, fabric_->host_ports.at(0).port);
     const double share =
         payload_share(result, cable.mtu, fabric_->address_family == AddressFamily::ipv6);
-    result.figures->efficiency =
-        result.figures->bus_bandwidth / (cable.rate * (plane_count(*fabric_) * share));
+    result.figures->efficiency = efficiency(result, cable.rate * (plane_count(*fabric_) * share));
   }
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/text.hpp"
 #include "controller/experiment/accounting.hpp"
 #include "controller/experiment/rank_report.hpp"
 #include "controller/experiment/trafficgen_arguments.hpp"
@@ -28,13 +29,10 @@ BitRate wire_limit(const LabInfo& lab, const Rank& rank, const WorkloadResult& w
 
 LabTestbed::LabTestbed(AgentLink& agent, LabInfo lab, const Scenario& scenario,
                        const std::vector<Fault>& standing)
-    : agent_(agent), lab_(std::move(lab)), scenario_(scenario) {
-  for (const Case& trial : scenario.cases) {
-    std::vector<Fault> faults = standing;
-    faults.insert(faults.end(), trial.faults.begin(), trial.faults.end());
-    wirings_.push_back(wiring_under(lab_.fabric, faults));
-  }
-}
+    : agent_(agent),
+      lab_(std::move(lab)),
+      scenario_(scenario),
+      timeouts_(timeouts_for(lab_.fabric, scenario, standing)) {}
 
 Result LabTestbed::blank_result() const {
   return {.fabric = lab_.fabric.name,
@@ -47,31 +45,28 @@ Result LabTestbed::blank_result() const {
 
 void LabTestbed::read_stage(const std::vector<const Workload*>& workloads,
                             const StageObservation& stage, CaseResult& outcome) const {
-  std::uint64_t drops = 0;
-  for (const LinkCounters& link : stage.links) {
-    drops += link.drops;
-  }
   std::vector<PortFlow> flows;
   for (std::size_t i = 0; i < workloads.size(); ++i) {
     const auto ranks = place_ranks(lab_.fabric, *workloads[i]);
     WorkloadResult& result = outcome.workloads.emplace_back(
         read_job(*workloads[i], stage.jobs.at(i), lab_.fabric.dilation));
-    result.drops = drops;
     for (const Rank& rank : ranks) {
       result.rank_names.push_back(rank_name(lab_.fabric, rank));
     }
     if (!result.figures) {
       continue;
     }
-    result.figures->efficiency =
-        result.figures->bus_bandwidth / wire_limit(lab_, ranks.front(), result);
+    Figures& figures = *result.figures;
+    figures.efficiency = efficiency(result, wire_limit(lab_, ranks.front(), result));
+    add_link_figures(figures, lab_.fabric, stage.links, workloads.size() == 1);
     const auto own = port_flows(lab_.fabric, ranks, result.flows);
     flows.insert(flows.end(), own.begin(), own.end());
-    if (result.cpu_busy > cpu_limit) {
-      outcome.doubts.push_back(fmt::format(
-          "{}: the CPU was {:.0f}% busy, so it may have set the pace; use a larger size, or set "
-          "a `dilation` above {:g}",
-          result.name, *result.cpu_busy * 100, lab_.fabric.dilation));
+    if (figures.cpu_busy > cpu_limit) {
+      outcome.doubts.push_back(
+          fmt::format("{}: the CPU was {:.0f}% busy, so it may have set the pace; use a {}, or set "
+                      "a `dilation` above {:g}",
+                      result.asked.name, *figures.cpu_busy * 100,
+                      result.asked.script ? "smaller scale" : "larger size", lab_.fabric.dilation));
     }
   }
   const auto gaps = unaccounted_traffic(lab_.fabric, flows, stage.links);
@@ -81,19 +76,21 @@ void LabTestbed::read_stage(const std::vector<const Workload*>& workloads,
 
 CaseResult LabTestbed::measure(const Case& trial) {
   CaseRequest request{.faults = trial.faults, .seed = scenario_.seed};
-  std::vector<std::vector<const Workload*>> stages;
-  for (const auto& name : trial.workloads) {
-    const Workload& workload = workload_named(scenario_, name);
-    request.stages.push_back(
-        {name,
-         {lab_job(lab_, workload, timeouts_for(lab_.fabric, wirings_, workload), scenario_.seed)}});
-    stages.push_back({&workload});
+  const auto stages = stages_of(scenario_, trial);
+  for (const auto& workloads : stages) {
+    Stage& stage = request.stages.emplace_back();
+    std::vector<std::string> names;
+    for (const Workload* workload : workloads) {
+      names.push_back(workload->name);
+      stage.jobs.push_back(lab_job(lab_, *workload, timeouts_.at(workload->name)));
+    }
+    stage.title = join(names, " and ");
   }
   const auto seen = ask<CaseObservation>(agent_, request, [&](const std::string& line) {
     show_progress(fmt::format("{}: {}", trial.name, line));
   });
 
-  CaseResult outcome{.name = trial.name, .health = seen.health};
+  CaseResult outcome{.name = trial.name, .health = seen.health, .together = trial.together};
   if (!seen.not_healed.empty()) {
     lasting_doubts_.push_back(
         fmt::format("the lab did not return to its former state after \"{}\":\n{}", trial.name,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "controller/experiment/experiment.hpp"
-#include "controller/faults/wiring.hpp"
+#include "controller/experiment/limits.hpp"
 #include "controller/protocol/client.hpp"
 
 namespace railyard {
@@ -23,7 +23,7 @@ class LabTestbed final : public Testbed {
   AgentLink& agent_;
   LabInfo lab_;
   const Scenario& scenario_;
-  std::vector<Wiring> wirings_;  ///< Of every case, so that all run with the same timeouts.
+  std::map<std::string, Timeouts> timeouts_;  ///< By workload: the same in every case.
   std::vector<std::string> lasting_doubts_;
 };
 

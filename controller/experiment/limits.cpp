@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "controller/experiment/placement.hpp"
+#include "controller/faults/wiring.hpp"
+#include "controller/workload/demand.hpp"
 
 namespace railyard {
 namespace {
@@ -13,87 +14,173 @@ constexpr int largest_exponent = 31;
 /// Below this, the guest's own scheduling would set the timer off.
 constexpr int smallest_exponent = 16;
 /// rxe keeps at most 128 packets of a QP unacknowledged.
-constexpr double window_bytes = 128 * 4154;
+constexpr Bytes verbs_window{std::uint64_t{128} * 4154};
+/// Linux's largest send buffer by default.
+constexpr Bytes tcp_window = 4_MiB;
 constexpr int longest_round_trip_hops = 8;
+/// The most that railyard-trafficgen takes.
+constexpr Seconds longest_deadline{1e8};
 
 Seconds timeout_time(int exponent) { return timeout_unit * std::exp2(exponent); }
 
-/// The most that one rank can have queued in one plane.
-double bytes_in_flight(const Fabric& fabric, const Workload& workload, double ranks) {
-  const double connections = workload.collective == "all_to_all" ? ranks - 1 : 1;
-  return std::min(static_cast<double>(workload.size.count) / plane_count(fabric),
-                  connections * workload.qps * window_bytes);
+Demand demand_in_lab(const Fabric& fabric, const Workload& workload) {
+  // After a failover, one plane may carry everything.
+  const int planes = workload.failover == FailoverMode::off ? plane_count(fabric) : 1;
+  return demand_of(workload, place_ranks(fabric, workload), planes,
+                   {(workload.tcp ? tcp_window : verbs_window).count * workload.qps});
 }
 
-double most_ports_on_a_switch(const Fabric& fabric) {
-  std::map<std::string, double> counts;
-  double most = 1;
-  for (const HostPort& host : fabric.host_ports) {
-    most = std::max(most, ++counts[far_end(*find_cable(fabric.cables, host.port), host.port).node]);
-  }
-  return most;
-}
-
-}  // namespace
-
-Timeouts timeouts_for(const Fabric& fabric, const std::vector<Wiring>& wirings,
-                      const Workload& workload) {
-  const auto ranks = static_cast<double>(place_ranks(fabric, workload).size());
-  const double into_a_host = workload.collective == "incast" ? ranks - 1 : 1;
-  const double between_switches =
-      std::max(into_a_host, std::min(ranks, most_ports_on_a_switch(fabric)));
-  const double in_flight = bytes_in_flight(fabric, workload, ranks);
-  Seconds drain{};
+/// The worst that any case does to the cables, in fabric time.
+struct WorstCables {
+  std::optional<BitRate> at_hosts;
+  std::optional<BitRate> between_switches;
   Seconds hop{};
-  Seconds whole_message{};
-  for (const Wiring& wiring : wirings) {
+};
+
+WorstCables worst_cables(const Fabric& fabric, const Scenario& scenario,
+                         const std::vector<Fault>& standing) {
+  WorstCables worst;
+  for (const Case& trial : scenario.cases) {
+    std::vector<Fault> faults = standing;
+    faults.insert(faults.end(), trial.faults.begin(), trial.faults.end());
+    const Wiring wiring = wiring_under(fabric, faults);
     for (const Cable& cable : wiring.cables) {
-      const double senders =
-          find_node(fabric, cable.a.node)->role == Role::host ? into_a_host : between_switches;
+      auto& rate = find_node(fabric, cable.a.node)->role == Role::host ? worst.at_hosts
+                                                                       : worst.between_switches;
       for (const Port& port : {cable.a, cable.b}) {
         const Egress& egress = wiring.egress.at(port);
-        drain =
-            std::max(drain, Bytes{static_cast<std::uint64_t>(senders * in_flight)} / egress.rate);
-        hop = std::max(hop, egress.delay + egress.jitter);
-        whole_message = std::max(whole_message, senders * (workload.size / egress.rate));
+        rate = std::min(rate.value_or(egress.rate), egress.rate);
+        worst.hop = std::max(worst.hop, egress.delay + egress.jitter);
       }
     }
   }
-  const Seconds round_trip = (drain + longest_round_trip_hops * hop) * fabric.dilation;
+  return worst;
+}
+
+/// What the workloads of one stage ask for together.
+struct Load {
+  std::map<Port, RankDemand> ports;  ///< Host ports.
+  Demand sum;                        ///< Without its ranks.
+
+  void add(const Fabric& fabric, const Workload& workload, const Demand& demand) {
+    const auto ranks = place_ranks(fabric, workload);
+    for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+      for (const std::size_t index : ranks[rank].ports) {
+        RankDemand& port = ports[fabric.host_ports[index].port];
+        port.queued_out += demand.ranks[rank].queued_out;
+        port.queued_in += demand.ranks[rank].queued_in;
+      }
+    }
+    sum.fabric_payload += demand.fabric_payload;
+    sum.scale_up_payload += demand.scale_up_payload;
+    sum.compute += demand.compute;
+    sum.largest_call += demand.largest_call;
+  }
+};
+
+/// At worst, all that a switch's hosts send or receive takes one of its uplinks.
+Seconds drain_time(const Fabric& fabric, const Load& load, const WorstCables& cables) {
+  std::map<std::string, RankDemand> switches;
+  Seconds drain{};
+  for (const auto& [port, own] : load.ports) {
+    drain = std::max(drain, std::max(own.queued_out, own.queued_in) / cables.at_hosts.value());
+    RankDemand& all = switches[far_end(*find_cable(fabric.cables, port), port).node];
+    const Bytes most = std::max(all.queued_out += own.queued_out, all.queued_in += own.queued_in);
+    drain = cables.between_switches ? std::max(drain, most / *cables.between_switches) : drain;
+  }
+  return drain;
+}
+
+Timeouts timeouts_under(const Fabric& fabric, const Workload& workload, const Load& load,
+                        const WorstCables& cables) {
+  const Seconds round_trip =
+      (drain_time(fabric, load, cables) + longest_round_trip_hops * cables.hop) * fabric.dilation;
   int exponent = smallest_exponent;
   while (exponent < largest_exponent && timeout_time(exponent) <= 2 * round_trip) {
     ++exponent;
   }
   exponent = workload.timeout.value_or(exponent);
 
+  BitRate slowest = std::min(*cables.at_hosts, cables.between_switches.value_or(*cables.at_hosts));
+  slowest =
+      (fabric.scale_up ? std::min(slowest, fabric.scale_up->rate) : slowest) / fabric.dilation;
   // The transport must have given up first, as its error says more than a missed deadline.
   const Seconds without_progress = Seconds{60} +
                                    2 * (workload.retry_count + 1) * timeout_time(exponent) +
-                                   4 * whole_message * fabric.dilation;
+                                   4 * (round_trip + load.sum.largest_call / slowest);
+  // As if only one rank did anything at a time.
+  const Seconds serial = load.sum.compute * fabric.dilation +
+                         (load.sum.fabric_payload + load.sum.scale_up_payload) / slowest +
+                         static_cast<double>(load.ports.size()) * round_trip;
   constexpr int stalls_allowed = 20;
-  return {exponent, without_progress, stalls_allowed * without_progress + ranks * round_trip};
+  return {exponent, std::min(without_progress, longest_deadline),
+          std::min(stalls_allowed * without_progress + serial, stalls_allowed * longest_deadline)};
+}
+
+}  // namespace
+
+std::map<std::string, Timeouts> timeouts_for(const Fabric& fabric, const Scenario& scenario,
+                                             const std::vector<Fault>& standing) {
+  const WorstCables cables = worst_cables(fabric, scenario, standing);
+  std::map<std::string, Demand> demands;
+  for (const Workload& workload : scenario.workloads) {
+    demands[workload.name] = demand_in_lab(fabric, workload);
+  }
+  std::map<std::string, Timeouts> timeouts;
+  for (const Case& trial : scenario.cases) {
+    for (const auto& stage : stages_of(scenario, trial)) {
+      Load load;
+      for (const Workload* workload : stage) {
+        load.add(fabric, *workload, demands.at(workload->name));
+      }
+      for (const Workload* workload : stage) {
+        const Timeouts here = timeouts_under(fabric, *workload, load, cables);
+        Timeouts& most = timeouts[workload->name];
+        most = {std::max(most.exponent, here.exponent),
+                std::max(most.without_progress, here.without_progress),
+                std::max(most.iteration, here.iteration)};
+      }
+    }
+  }
+  return timeouts;
 }
 
 Bytes memory_for(const Fabric& fabric, const Workload& workload) {
   constexpr Bytes per_process = 12_MiB;
   constexpr Bytes per_queue_pair = 256_KiB;
-  constexpr std::uint64_t buffers = 3;
-  constexpr double kernel_bytes_per_payload_byte = 2.5;
-  const std::uint64_t ranks = place_ranks(fabric, workload).size();
-  const auto planes = static_cast<std::uint64_t>(plane_count(fabric));
-  const auto queued =
-      static_cast<std::uint64_t>(kernel_bytes_per_payload_byte *
-                                 bytes_in_flight(fabric, workload, static_cast<double>(ranks)));
-  const std::uint64_t queue_pairs = 2 * (workload.collective == "all_to_all" ? ranks : 4) *
-                                    static_cast<std::uint64_t>(workload.qps);
-  return {ranks * (per_process.count + buffers * workload.size.count +
-                   planes * (queued + queue_pairs * per_queue_pair.count))};
+  /// Every rank parses the whole script.
+  constexpr Bytes per_operation = 2_KiB;
+  constexpr std::uint64_t kernel_bytes_per_payload_byte = 3;
+  std::uint64_t operations = 0;
+  if (workload.script) {
+    for (const auto& list : workload.script->program.ranks) {
+      operations += list.size();
+    }
+  }
+  Bytes total;
+  for (const RankDemand& rank : demand_in_lab(fabric, workload).ranks) {
+    const std::uint64_t in_a_plane = kernel_bytes_per_payload_byte * rank.queued_out.count +
+                                     rank.fabric_connections * workload.qps * per_queue_pair.count;
+    total += per_process + rank.memory +
+             Bytes{operations * per_operation.count + in_a_plane * plane_count(fabric)};
+  }
+  return total;
 }
 
 Bytes memory_for(const Fabric& fabric, const Scenario& scenario) {
-  Bytes most;
+  std::map<std::string, Bytes> needs;
   for (const Workload& workload : scenario.workloads) {
-    most = std::max(most, memory_for(fabric, workload));
+    needs[workload.name] = memory_for(fabric, workload);
+  }
+  Bytes most;
+  for (const Case& trial : scenario.cases) {
+    for (const auto& stage : stages_of(scenario, trial)) {
+      Bytes together;
+      for (const Workload* workload : stage) {
+        together += needs.at(workload->name);
+      }
+      most = std::max(most, together);
+    }
   }
   return most;
 }

@@ -1,7 +1,9 @@
 // Timeouts and memory that a workload needs in a lab.
 #pragma once
 
-#include "controller/faults/wiring.hpp"
+#include <map>
+
+#include "controller/fabric/scenario.hpp"
 
 namespace railyard {
 
@@ -11,11 +13,11 @@ struct Timeouts {
   Seconds iteration{};
 };
 
-/// rxe retransmits whenever a packet outlasts its timeout in a queue, lost or not. So the default
-/// is the smallest one above twice the time that the fullest queue takes to drain, in any of the
-/// wirings.
-Timeouts timeouts_for(const Fabric& fabric, const std::vector<Wiring>& wirings,
-                      const Workload& workload);
+/// By workload. rxe retransmits whenever a packet outlasts its timeout in a queue, lost or not. So
+/// the default is the smallest one above twice the time that the fullest queue takes to drain,
+/// under any case's faults on top of the `standing` ones, and beside any other tenant.
+std::map<std::string, Timeouts> timeouts_for(const Fabric& fabric, const Scenario& scenario,
+                                             const std::vector<Fault>& standing = {});
 
 /// For the ranks' buffers and the packets in flight.
 Bytes memory_for(const Fabric& fabric, const Workload& workload);

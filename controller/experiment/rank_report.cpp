@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
 
 #include "common/text.hpp"
+#include "controller/workload/demand.hpp"
 
 namespace railyard {
 namespace {
@@ -72,16 +74,50 @@ std::string describe_errors(const json& errors) {
   return join(lines, "\n");
 }
 
-Figures read_figures(const json& report, Bytes size, double dilation) {
-  Figures figures;
+StepFigures read_step(const json& rank_steps, const Script& script, Seconds time, double dilation) {
+  StepFigures step;
+  const auto ranks = static_cast<double>(rank_steps.size());
+  Seconds mean{};
+  for (const json& iterations : rank_steps) {
+    RankStep& rank = step.ranks.emplace_back();
+    const double divisor = dilation * static_cast<double>(iterations.size());
+    for (const json& iteration : iterations) {
+      rank.time += Seconds{iteration.at("time_s").get<double>() / divisor};
+      rank.compute += Seconds{iteration.at("compute_s").get<double>() / divisor};
+    }
+    mean += rank.time / ranks;
+  }
+  double variance = 0;
+  for (const RankStep& rank : step.ranks) {
+    variance += std::pow((rank.time - mean).count(), 2) / ranks;
+  }
+  step.deviation = Seconds{std::sqrt(variance)};
+  const IdealStep ideal = ideal_step(script.program);
+  step.compute = ideal.compute;
+  step.bubble = ideal.time - ideal.compute;
+  step.exposed = time - ideal.time;
+  if (step.compute > Seconds{}) {
+    step.scaling_efficiency = step.compute / time;
+  }
+  return step;
+}
+
+Figures read_figures(const json& report, const WorkloadResult& result, double dilation) {
+  Figures figures{.retransmits = optional_at<std::uint64_t>(report, "retransmits"),
+                  .cpu_busy = optional_at<double>(report, "cpu_busy")};
   for (const double time : report.at("iteration_times_s")) {
     figures.iteration_times.emplace_back(time / dilation);
   }
   const auto& times = figures.iteration_times;
   figures.time =
       std::accumulate(times.begin(), times.end(), Seconds{}) / static_cast<double>(times.size());
-  figures.algorithm_bandwidth = {static_cast<double>(size.count) * 8 / figures.time.count()};
-  figures.bus_bandwidth = figures.algorithm_bandwidth * report.at("bus_factor").get<double>();
+  if (const auto& script = result.asked.script) {
+    figures.step = read_step(report.at("rank_steps"), *script, figures.time, dilation);
+  } else {
+    const BitRate rate{static_cast<double>(result.size.count) * 8 / figures.time.count()};
+    figures.algorithm_bandwidth = rate;
+    figures.bus_bandwidth = rate * report.at("bus_factor").get<double>();
+  }
   return figures;
 }
 
@@ -98,18 +134,21 @@ WorkloadResult read_job(const Workload& workload, const std::vector<Finished>& p
   }
   const json& report = *found;
   WorkloadResult result{
-      .name = workload.name,
-      .collective = workload.collective,
+      .asked = workload,
       .ranks = report.at("ranks"),
-      .size = {optional_at<std::uint64_t>(report, "size_bytes").value_or(workload.size.count)},
+      .size = {optional_at<std::uint64_t>(report, "size_bytes").value_or(workload.call.size.count)},
       .wrong = optional_at<std::uint64_t>(report, "wrong").value_or(0),
-      .retransmits = optional_at<std::uint64_t>(report, "retransmits"),
-      .cpu_busy = optional_at<double>(report, "cpu_busy"),
       .transport = optional_at<std::string>(report, "transport").value_or(""),
       .path_mtu = optional_at<int>(report, "path_mtu").value_or(0),
-      .timeout = optional_at<int>(report, "timeout").value_or(0),
-      .retry_count = optional_at<int>(report, "retry_count").value_or(0),
       .traffic_class = optional_at<int>(report, "traffic_class").value_or(0)};
+  if (result.transport != "tcp" && result.transport != "shm") {
+    result.timeout = optional_at<int>(report, "timeout");
+    result.retry_count = optional_at<int>(report, "retry_count");
+  }
+  for (const json& event : report.value("failovers", json::array())) {
+    result.failovers.push_back({event.at("from"), event.at("to"), event.at("plane"),
+                                event.at("iteration"), event.at("event") == "restored"});
+  }
   for (const json& flow : report.value("flows", json::array())) {
     result.flows.push_back({flow.at("from"),
                             flow.at("to"),
@@ -118,7 +157,7 @@ WorkloadResult read_job(const Workload& workload, const std::vector<Finished>& p
                             {flow.at("payload_bytes")}});
   }
   if (report.at("status") == "ok") {
-    result.figures = read_figures(report, result.size, dilation);
+    result.figures = read_figures(report, result, dilation);
   } else {
     result.error = describe_errors(report.at("errors"));
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/text.hpp"
+#include "trafficgen/schedule/program_json.hpp"
 
 namespace railyard {
 namespace {
@@ -21,41 +22,88 @@ void add(Words& words, const char* flag, const std::optional<Value>& value) {
   }
 }
 
-}  // namespace
-
-Words workload_arguments(const Workload& workload, std::uint64_t seed) {
-  Words words{workload.collective, "--report", "-"};
-  add(words, "-b", workload.size.count);
-  add(words, "-e", workload.size.count);
-  add(words, "-n", workload.iterations);
-  add(words, "--qps", workload.qps);
-  add(words, "--seed", seed);
-  add(words, "--retry-count", workload.retry_count);
-  add(words, "--timeout", workload.timeout);
-  add(words, "--traffic-class", workload.traffic_class);
-  add(words, "--gid-index", workload.gid_index);
+Words collective_arguments(const traffic::Call& call) {
+  Words words{to_string(call.collective)};
+  add(words, "-b", call.size.count);
+  add(words, "-e", call.size.count);
+  add(words, "-d", to_string(call.type));
+  add(words, "-o", to_string(call.op));
+  add(words, "-r", call.root);
+  add(words, "--algorithm", to_string(call.algorithm));
+  add(words, "--skew", call.skew);
   return words;
 }
 
-Job lab_job(const LabInfo& lab, const Workload& workload, const Timeouts& timeouts,
-            std::uint64_t seed) {
+/// Verbs reach a port through its device; sockets must be opened inside its node.
+void add_ports(Words& words, const LabInfo& lab, const Rank& rank, bool tcp) {
+  Words ports;
+  for (const std::size_t index : rank.ports) {
+    const RdmaPort& port = lab.ports.at(index);
+    ports.push_back(tcp ? port.port.name + "=" + port.address : port.device);
+  }
+  add(words, tcp ? "--tcp-ports" : "--devices", join(ports, ","));
+  if (tcp) {
+    add(words, "--netns", lab.ports.at(rank.ports.front()).network_namespace);
+  }
+}
+
+}  // namespace
+
+Words workload_arguments(const Workload& workload) {
+  const traffic::Call& call = workload.call;
+  Words words = workload.script ? Words{} : collective_arguments(call);
+  add(words, "--report", "-");
+  add(words, "-n", workload.iterations);
+  add(words, "--seed", call.seed);
+  add(words, "--channels", call.channels > 0 ? std::optional(call.channels) : std::nullopt);
+  add(words, "--pxn", call.pxn ? "on" : "off");
+  add(words, "--qps", workload.qps);
+  add(words, "--traffic-class", workload.traffic_class);
+  add(words, "--transport", workload.tcp ? "tcp" : "verbs");
+  if (!workload.tcp) {
+    add(words, "--split", workload.split ? "on" : "off");
+    add(words, "--failover", to_string(workload.failover));
+    add(words, "--retry-count", workload.retry_count);
+    add(words, "--timeout", workload.timeout);
+    add(words, "--gid-index", workload.gid_index);
+  }
+  return words;
+}
+
+std::string program_text(const Script& script, double dilation) {
+  traffic::Program program = script.program;
+  for (auto& operations : program.ranks) {
+    for (traffic::Operation& operation : operations) {
+      if (auto* compute = std::get_if<traffic::Compute>(&operation)) {
+        compute->time *= dilation;
+      }
+    }
+  }
+  return program_to_json(program);
+}
+
+Job lab_job(const LabInfo& lab, const Workload& workload, const Timeouts& timeouts) {
+  const Fabric& fabric = lab.fabric;
   Workload settled = workload;
   settled.timeout = timeouts.exponent;
   settled.traffic_class = workload.traffic_class.value_or(0);  // Not whatever NCCL_IB_TC says.
-  const auto ranks = place_ranks(lab.fabric, workload);
-  Job job{.deadline = timeouts.iteration};
+  const auto ranks = place_ranks(fabric, workload);
+  Job job{.program = workload.script ? program_text(*workload.script, fabric.dilation) : "",
+          .deadline = timeouts.iteration};
   for (const Rank& rank : ranks) {
-    Words devices;
-    for (const std::size_t port : rank.ports) {
-      devices.push_back(lab.ports.at(port).device);
-    }
-    Words words = workload_arguments(settled, seed);
+    Words words = workload_arguments(settled);
     add(words, "-w", 0);
     add(words, "--rank", job.ranks.size());
     add(words, "--ranks", ranks.size());
-    add(words, "--name", rank_name(lab.fabric, rank));
-    add(words, "--devices", join(devices, ","));
+    add(words, "--name", rank_name(fabric, rank));
     add(words, "--deadline", fmt::format("{:.0f}s", timeouts.without_progress.count()));
+    add_ports(words, lab, rank, workload.tcp);
+    if (fabric.scale_up) {
+      add(words, "--domain", rank.seat.domain);
+      add(words, "--rail", rank.seat.rail);
+      add(words, "--scale-up-rate",
+          fmt::format("{:.9f}Gb/s", fabric.scale_up->rate / fabric.dilation / 1_Gbps));
+    }
     job.ranks.push_back(std::move(words));
   }
   return job;

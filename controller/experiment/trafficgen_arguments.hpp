@@ -2,15 +2,17 @@
 #pragma once
 
 #include "controller/experiment/limits.hpp"
-#include "controller/experiment/placement.hpp"
 #include "controller/protocol/messages.hpp"
+#include "controller/workload/placement.hpp"
 
 namespace railyard {
 
-/// What all ranks share, in a lab and on hardware.
-std::vector<std::string> workload_arguments(const Workload& workload, std::uint64_t seed);
+/// What all ranks share, in a lab and on hardware. A script is passed apart, in a file.
+std::vector<std::string> workload_arguments(const Workload& workload);
 
-Job lab_job(const LabInfo& lab, const Workload& workload, const Timeouts& timeouts,
-            std::uint64_t seed);
+/// The content of that file, with compute times dilated.
+std::string program_text(const Script& script, double dilation);
+
+Job lab_job(const LabInfo& lab, const Workload& workload, const Timeouts& timeouts);
 
 }  // namespace railyard

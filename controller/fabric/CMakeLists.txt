@@ -1,1 +1,1 @@
-railyard_library(fabric PUBLIC railyard::common)
+railyard_library(fabric PUBLIC railyard::common railyard::schedule)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "common/text.hpp"
@@ -32,6 +33,15 @@ std::string describe_effect(const Fault& fault) {
 }
 
 }  // namespace
+
+std::string collective_name(const Workload& workload) {
+  return workload.script ? workload.script->kind : to_string(workload.call.collective);
+}
+
+std::string to_string(FailoverMode mode) {
+  constexpr std::array names{"off", "on", "adaptive"};
+  return names.at(static_cast<std::size_t>(mode));
+}
 
 std::string to_string(FaultKind kind) {
   constexpr std::array names{"rate", "loss", "delay", "down", "swap", "plane_down", "command"};
@@ -66,6 +76,21 @@ std::string describe(const Fault& fault) {
 
 bool is_transient(const Fault& fault) {
   return fault.at_iteration || fault.for_iterations || fault.at || fault.duration;
+}
+
+const Workload& workload_named(const Scenario& scenario, const std::string& name) {
+  return *std::ranges::find(scenario.workloads, name, &Workload::name);
+}
+
+std::vector<std::vector<const Workload*>> stages_of(const Scenario& scenario, const Case& trial) {
+  std::vector<std::vector<const Workload*>> stages;
+  for (const auto& name : trial.workloads) {
+    if (stages.empty() || !trial.together) {
+      stages.emplace_back();
+    }
+    stages.back().push_back(&workload_named(scenario, name));
+  }
+  return stages;
 }
 
 }  // namespace railyard

@@ -2,30 +2,52 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "common/units.hpp"
 #include "controller/fabric/fabric.hpp"
+#include "trafficgen/schedule/program.hpp"
 
 namespace railyard {
 
 enum class Placement { packed, scattered };
 
+enum class FailoverMode { off, on, adaptive };
+
+/// One step of a job, or a replayed log.
+struct Script {
+  std::string kind;          ///< "job" or "replay".
+  double scale = 1;          ///< Sizes and compute times are the real ones divided by this.
+  traffic::Program program;  ///< In fabric time.
+};
+
 struct Workload {
   std::string name;
-  std::string collective;  ///< As railyard-trafficgen spells it: "all_reduce".
-  Bytes size;
+  traffic::Call call;  ///< With a script, only its seed, channels and PXN count.
+  std::shared_ptr<const Script> script;
   int iterations = 1;
   int qps = 1;
+  bool split = true;
+  FailoverMode failover = FailoverMode::off;
+  bool tcp = false;
   Placement placement = Placement::packed;
-  std::vector<std::string> hosts;  ///< Empty for all of them.
+  std::vector<std::string> hosts;  ///< Empty for all of them, as is `rails`.
+  std::vector<int> rails;
   std::optional<int> traffic_class;
   std::optional<int> gid_index;
   std::optional<int> timeout;  ///< The verbs exponent: 4.096 us * 2^timeout.
   int retry_count = 6;
+  /// The workload whose baseline gives this one's slowdown, if not its own.
+  std::optional<std::string> reference;
+  std::vector<std::string> warnings;
 };
+
+/// "all_reduce", or the kind of its script.
+std::string collective_name(const Workload& workload);
+std::string to_string(FailoverMode mode);
 
 enum class FaultKind { rate, loss, delay, down, swap, plane_down, command };
 
@@ -61,10 +83,15 @@ struct Expectation {
   std::string status = "ok";
   std::optional<double> min_slowdown;
   std::optional<double> max_slowdown;
+  /// With either of these, the slowdown's bounds hold for each iteration in the range, from 1.
+  std::optional<int> from_iteration;
+  std::optional<int> to_iteration;
   std::optional<double> min_efficiency;
+  std::optional<double> min_scaling_efficiency;
+  std::optional<double> min_spine_share;
+  std::optional<double> max_spine_share;
   std::optional<std::uint64_t> max_drops;
   std::optional<std::uint64_t> max_retransmits;
-  std::optional<std::uint64_t> max_findings;
 };
 
 struct Case {
@@ -72,6 +99,7 @@ struct Case {
   std::vector<Fault> faults;
   std::vector<std::string> workloads;  ///< Names, never empty.
   std::vector<Expectation> expectations;
+  bool together = false;  ///< Its workloads run at the same time, not in turn.
 };
 
 struct Scenario {
@@ -80,5 +108,9 @@ struct Scenario {
   std::vector<Workload> workloads;
   std::vector<Case> cases;  ///< The first is "baseline".
 };
+
+const Workload& workload_named(const Scenario& scenario, const std::string& name);
+/// The sets of workloads that a case runs, one set after another.
+std::vector<std::vector<const Workload*>> stages_of(const Scenario& scenario, const Case& trial);
 
 }  // namespace railyard

@@ -94,6 +94,14 @@ std::int64_t Value::as_int64(std::int64_t least, std::int64_t most) const {
 
 int Value::as_int(int least, int most) const { return static_cast<int>(as_int64(least, most)); }
 
+bool Value::as_bool() const {
+  const std::string word = lower(text);
+  if (type == Type::string || !contains({"true", "false", "on", "off"}, word)) {
+    expected(*this, "true or false");
+  }
+  return word == "true" || word == "on";
+}
+
 double Value::as_number(double least, double most) const {
   const auto number = to_number<double>(*this);
   const bool in_range = number && *number >= least && *number <= most;
@@ -190,6 +198,20 @@ const Value& Table::at(std::string_view key) const {
 const Place& Table::place_of(std::string_view key) const {
   const Value* value = find(key);
   return value == nullptr ? value_->place : value->place;
+}
+
+void Table::read_bool(std::string_view key, bool& target) const {
+  if (const Value* value = find(key)) {
+    target = value->as_bool();
+  }
+}
+
+void Table::forbid(const Names& keys, std::string_view reason) const {
+  for (const auto& key : keys) {
+    if (const Value* value = find(key)) {
+      fail_at(value->key_place, fmt::format("\"{}\" {}", key, reason));
+    }
+  }
 }
 
 void check_format(const Table& file) {

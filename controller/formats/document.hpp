@@ -33,6 +33,7 @@ struct Value {
   [[nodiscard]] const std::string& as_string() const;
   [[nodiscard]] std::int64_t as_int64(std::int64_t least, std::int64_t most = INT64_MAX) const;
   [[nodiscard]] int as_int(int least, int most) const;
+  [[nodiscard]] bool as_bool() const;
   [[nodiscard]] double as_number(double least, double most) const;
   [[nodiscard]] Bytes as_bytes(Bytes least, Bytes most) const;
   [[nodiscard]] BitRate as_rate() const;
@@ -64,6 +65,10 @@ class Table {
       target = value->as_int(least, most);
     }
   }
+
+  void read_bool(std::string_view key, bool& target) const;
+  /// Refuses each of these keys, with the `reason` after its name.
+  void forbid(const Names& keys, std::string_view reason) const;
 
  private:
   const Value* value_;

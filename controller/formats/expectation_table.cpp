@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <climits>
+
 #include "controller/formats/scenario_tables.hpp"
 
 namespace railyard {
@@ -7,10 +10,44 @@ namespace {
 
 constexpr double max_slowdown = 1e6;
 
-Expectation read_expectation(const Value& value, const Names& workloads) {
+bool bounds_iterations(const Expectation& expected) {
+  return expected.from_iteration || expected.to_iteration;
+}
+
+bool bound_the_same_slowdown(const Expectation& a, const Expectation& b) {
+  return bounds_iterations(a) == bounds_iterations(b) &&
+         std::max(a.from_iteration.value_or(1), b.from_iteration.value_or(1)) <=
+             std::min(a.to_iteration.value_or(INT_MAX), b.to_iteration.value_or(INT_MAX));
+}
+
+void check_has_figures(const Table& table, const Workload& workload, const Expectation& expected) {
+  if (workload.script) {
+    table.forbid({"min_efficiency"},
+                 fmt::format("is for a collective, and \"{}\" is a {}; name another workload, or "
+                             "bound its slowdown",
+                             workload.name, workload.script->kind));
+  }
+  if (collective_name(workload) != "job") {
+    table.forbid(
+        {"min_scaling_efficiency"},
+        fmt::format("is for a job, and \"{}\" is none; name another workload", workload.name));
+  }
+  if (std::max(expected.from_iteration, expected.to_iteration) > workload.iterations) {
+    fail_at(table.place_of(expected.to_iteration ? "to_iteration" : "from_iteration"),
+            fmt::format("workload \"{}\" ends after iteration {}; raise its iterations, or name "
+                        "earlier ones",
+                        workload.name, workload.iterations));
+  }
+}
+
+Expectation read_expectation(const Value& value, const std::vector<Workload>& workloads) {
   const Table table(value, "an expectation");
-  table.allow({"workload", "status", "min_slowdown", "max_slowdown", "min_efficiency", "max_drops",
-               "max_retransmits", "max_findings"});
+  const Names bounds{
+      "min_slowdown",    "max_slowdown",    "min_efficiency", "min_scaling_efficiency",
+      "min_spine_share", "max_spine_share", "max_drops",      "max_retransmits"};
+  Names keys{"workload", "status", "from_iteration", "to_iteration"};
+  keys.insert(keys.end(), bounds.begin(), bounds.end());
+  table.allow(keys, {"max_findings"});
   const auto number = [&](std::string_view key, double most) {
     const Value* found = table.find(key);
     return found != nullptr ? std::optional(found->as_number(0, most)) : std::nullopt;
@@ -22,20 +59,34 @@ Expectation read_expectation(const Value& value, const Names& workloads) {
   Expectation result{.min_slowdown = number("min_slowdown", max_slowdown),
                      .max_slowdown = number("max_slowdown", max_slowdown),
                      .min_efficiency = number("min_efficiency", 1),
+                     .min_scaling_efficiency = number("min_scaling_efficiency", 1),
+                     .min_spine_share = number("min_spine_share", 1),
+                     .max_spine_share = number("max_spine_share", 1),
                      .max_drops = count("max_drops"),
-                     .max_retransmits = count("max_retransmits"),
-                     .max_findings = count("max_findings")};
+                     .max_retransmits = count("max_retransmits")};
+  table.read_int("from_iteration", result.from_iteration, 1, INT_MAX);
+  table.read_int("to_iteration", result.to_iteration, result.from_iteration.value_or(1), INT_MAX);
+  if (!result.min_slowdown && !result.max_slowdown) {
+    table.forbid({"from_iteration", "to_iteration"},
+                 "says where a slowdown is bounded; add min_slowdown or max_slowdown");
+  }
   if (const Value* workload = table.find("workload")) {
-    result.workload = workloads[workload->as_choice(workloads, "workload of this case")];
+    result.workload =
+        workloads[workload->as_choice(names_of(workloads), "workload of this case")].name;
   }
   if (const Value* status = table.find("status")) {
     const Names statuses{"ok", "failed"};
     result.status = statuses[status->as_choice(statuses, "status")];
   }
-  if (result.status == "failed" &&
-      (result.min_slowdown || result.max_slowdown || result.min_efficiency)) {
-    table.at("status").fail(
-        "a failed workload has no slowdown or efficiency; remove those bounds, or the status");
+  if (result.status == "failed") {
+    table.forbid(bounds,
+                 "cannot hold: a failed workload has no slowdown or other figure; remove "
+                 "the bound, or the status");
+  }
+  for (const Workload& workload : workloads) {
+    if (result.workload.value_or(workload.name) == workload.name) {
+      check_has_figures(table, workload, result);
+    }
   }
   return result;
 }
@@ -49,15 +100,20 @@ void check_compatible(const Expectation& a, const Expectation& b, const Value& p
         "one workload is expected both to fail and to be ok, which is the default status; give "
         "each expectation its own workload, or the same status");
   }
-  if (a.min_slowdown && b.max_slowdown && *a.min_slowdown > *b.max_slowdown) {
+  if (a.min_slowdown && b.max_slowdown && *a.min_slowdown > *b.max_slowdown &&
+      bound_the_same_slowdown(a, b)) {
     place.fail(fmt::format("min_slowdown {} is above max_slowdown {}; exchange or correct them",
                            *a.min_slowdown, *b.max_slowdown));
+  }
+  if (b.max_spine_share && a.min_spine_share > b.max_spine_share) {
+    place.fail("min_spine_share is above max_spine_share; exchange or correct them");
   }
 }
 
 }  // namespace
 
-std::vector<Expectation> read_expectations(const Value* list, const Names& workloads) {
+std::vector<Expectation> read_expectations(const Value* list,
+                                           const std::vector<Workload>& workloads) {
   std::vector<Expectation> expectations;
   for (const Value& value : tables_of(list)) {
     expectations.push_back(read_expectation(value, workloads));

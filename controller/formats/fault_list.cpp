@@ -74,14 +74,14 @@ bool clash(const Fault& a, const Fault& b, const Fabric& fabric) {
 }  // namespace
 
 std::vector<Fault> read_faults(const Value* list, const std::vector<Workload>& workloads,
-                               const Testbed& testbed) {
+                               const RunTarget& target) {
   const std::vector<Value> values = tables_of(list);
   if (values.size() > max_faults) {
     list->fail(fmt::format("a case has more than {} faults; use fewer", max_faults));
   }
   std::vector<Fault> faults;
   for (const Value& value : values) {
-    const Fault fault = read_fault(value, testbed);
+    const Fault fault = read_fault(value, target);
     for (const auto& workload : workloads) {
       if (fault.at_iteration.value_or(1) > workload.iterations) {
         fail_at(Table(value, "a fault").place_of("at_iteration"),
@@ -91,7 +91,7 @@ std::vector<Fault> read_faults(const Value* list, const std::vector<Workload>& w
       }
     }
     for (const Fault& earlier : faults) {
-      if (!testbed.on_hardware && clash(earlier, fault, *testbed.fabric)) {
+      if (!target.on_hardware && clash(earlier, fault, *target.fabric)) {
         value.fail(
             fmt::format("\"{}\" conflicts with \"{}\" on the same cable; put them in "
                         "separate cases, or at separate times",

@@ -13,7 +13,7 @@ namespace {
 constexpr double min_rate_factor = 0.001;
 constexpr Seconds max_lab_time{86'400};
 
-FaultKind read_kind(const Value& value, const Testbed& testbed) {
+FaultKind read_kind(const Value& value, const RunTarget& target) {
   const Names unsupported{"corrupt", "blackhole",  "flap",      "mtu", "switch_down",
                           "config",  "background", "straggler", "qos", "pause_storm"};
   Names kinds;
@@ -25,13 +25,13 @@ FaultKind read_kind(const Value& value, const Testbed& testbed) {
                            value.text, join(kinds, ", ")));
   }
   const auto kind = static_cast<FaultKind>(value.as_choice(kinds, "fault"));
-  if (testbed.on_hardware && kind != FaultKind::command) {
+  if (target.on_hardware && kind != FaultKind::command) {
     value.fail(
         fmt::format("a \"{}\" fault needs a lab; on hardware, use kind = \"command\" with "
                     "your own apply and heal",
                     to_string(kind)));
   }
-  if (!testbed.on_hardware && kind == FaultKind::command) {
+  if (!target.on_hardware && kind == FaultKind::command) {
     value.fail(
         "a \"command\" fault is for real machines; run with --on hardware, or use another kind");
   }
@@ -149,7 +149,7 @@ void read_delay(const Table& table, double dilation, Fault& fault) {
   }
 }
 
-void read_effect(const Table& table, const Testbed& testbed, Fault& fault) {
+void read_effect(const Table& table, const RunTarget& target, Fault& fault) {
   switch (fault.kind) {
     case FaultKind::rate:
       fault.factor = table.at("factor").as_number(min_rate_factor, 1);
@@ -158,7 +158,7 @@ void read_effect(const Table& table, const Testbed& testbed, Fault& fault) {
       fault.percent = table.at("percent").as_number(0, 100);
       break;
     case FaultKind::delay:
-      read_delay(table, testbed.fabric->dilation, fault);
+      read_delay(table, target.fabric->dilation, fault);
       break;
     case FaultKind::down:
       if (fault.direction != Direction::both) {
@@ -169,10 +169,10 @@ void read_effect(const Table& table, const Testbed& testbed, Fault& fault) {
       }
       break;
     case FaultKind::swap:
-      fault.links = read_swapped_ports(table.at("links"), *testbed.fabric);
+      fault.links = read_swapped_ports(table.at("links"), *target.fabric);
       break;
     case FaultKind::plane_down:
-      fault.plane = read_plane(table.at("plane"), *testbed.fabric);
+      fault.plane = read_plane(table.at("plane"), *target.fabric);
       break;
     case FaultKind::command:
       fault.apply = read_command(table.at("apply"));
@@ -203,22 +203,22 @@ void read_timing(const Table& table, Fault& fault) {
 
 }  // namespace
 
-Fault read_fault(const Value& value, const Testbed& testbed) {
+Fault read_fault(const Value& value, const RunTarget& target) {
   const Names timing{"kind", "at_iteration", "for_iterations", "at", "duration"};
   const Table untyped(value, "a fault");
-  Fault fault{.kind = read_kind(untyped.at("kind"), testbed)};
+  Fault fault{.kind = read_kind(untyped.at("kind"), target)};
   const Table table(value, fmt::format("a \"{}\" fault", to_string(fault.kind)));
   Names keys = keys_of(fault.kind);
   keys.insert(keys.end(), timing.begin(), timing.end());
   table.allow(keys);
   if (contains(keys, "link")) {
-    fault.links = {read_port(table.at("link"), *testbed.fabric)};
+    fault.links = {read_port(table.at("link"), *target.fabric)};
   }
   if (const Value* direction = table.find("direction")) {
     fault.direction =
         static_cast<Direction>(direction->as_choice({"both", "tx", "rx"}, "direction"));
   }
-  read_effect(table, testbed, fault);
+  read_effect(table, target, fault);
   read_timing(table, fault);
   return fault;
 }

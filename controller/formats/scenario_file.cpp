@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "common/text.hpp"
 #include "controller/formats/fabric_file.hpp"
 #include "controller/formats/own_fabric.hpp"
 #include "controller/formats/scenario_tables.hpp"
+#include "controller/workload/placement.hpp"
 
 namespace railyard {
 namespace {
@@ -47,21 +49,7 @@ LabOptions read_lab_options(const Table& table) {
 
 LabSource read_lab(const Table& table, const std::filesystem::path& folder,
                    const ScenarioOptions& scenario_options) {
-  const Value& name = table.at("fabric");
-  const auto file = folder / name.as_string();
-  if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {
-    Names beside;
-    for (const auto& entry : std::filesystem::directory_iterator(file.parent_path() / ".", error)) {
-      if (entry.path().extension() == ".toml" || is_containerlab_file(entry)) {
-        beside.push_back(entry.path().filename());
-      }
-    }
-    std::ranges::sort(beside);
-    const std::string nearest = nearest_name(file.filename().string(), beside);
-    name.fail(fmt::format(
-        "there is no file {}; the path is relative to the scenario{}", in_quotes(file.string()),
-        nearest.empty() ? "" : ", and the nearest name is " + in_quotes(nearest)));
-  }
+  const auto file = read_path(table.at("fabric"), folder);
   LabOptions options;
   if (is_containerlab_file(file)) {
     options = read_lab_options(table);
@@ -72,15 +60,6 @@ LabSource read_lab(const Table& table, const std::filesystem::path& folder,
   return load_lab(file, options);
 }
 
-template <typename Named>
-Names names_of(const std::vector<Named>& items) {
-  Names names;
-  for (const auto& item : items) {
-    names.push_back(item.name);
-  }
-  return names;
-}
-
 void refuse_repeat(const Value& name, const Names& taken, std::string_view what) {
   if (std::ranges::count(taken, lower(name.as_string()), lower) > 0) {
     name.fail(
@@ -88,10 +67,10 @@ void refuse_repeat(const Value& name, const Names& taken, std::string_view what)
   }
 }
 
-std::vector<Workload> read_workloads(const Table& table, const Testbed& testbed) {
+std::vector<Workload> read_workloads(const Table& table, const RunTarget& target) {
   std::vector<Workload> workloads;
   for (const Value& value : tables_of(table.find("workload"))) {
-    Workload workload = read_workload(value, testbed);
+    Workload workload = read_workload(value, target, workloads);
     refuse_repeat(Table(value, "a workload").at("name"), names_of(workloads), "workload");
     workloads.push_back(std::move(workload));
   }
@@ -107,7 +86,7 @@ Case read_baseline(const Value* value, const std::vector<Workload>& workloads) {
   if (value != nullptr) {
     const Table table(*value, "[baseline]");
     table.allow({"expect"});
-    baseline.expectations = read_expectations(table.find("expect"), baseline.workloads);
+    baseline.expectations = read_expectations(table.find("expect"), workloads);
   }
   return baseline;
 }
@@ -127,9 +106,34 @@ std::vector<Workload> choose_workloads(const Value& list, const std::vector<Work
   return chosen;
 }
 
-Case read_case(const Value& value, const Scenario& scenario, const Testbed& testbed) {
+void check_tenants(const Value& key, const std::vector<Workload>& workloads,
+                   const RunTarget& target) {
+  if (target.on_hardware) {
+    key.fail("on hardware the launcher runs one workload at a time; remove \"together\"");
+  }
+  if (workloads.size() < 2) {
+    key.fail("the case has only one workload to run together; give it more, or remove the key");
+  }
+  if (!target.fabric->scale_up) {
+    return;
+  }
+  // Each process paces its own scale-up port, so two on one GPU would have twice its rate.
+  std::map<int, std::string> owners;
+  for (const Workload& workload : workloads) {
+    for (const Rank& rank : place_ranks(*target.fabric, workload)) {
+      if (const auto [owner, is_new] = owners.emplace(rank.gpu, workload.name); !is_new) {
+        key.fail(fmt::format(
+            "workloads \"{}\" and \"{}\" both use {}, and tenants cannot share a GPU of a scale-up "
+            "domain; give each its own hosts or rails",
+            owner->second, workload.name, rank_name(*target.fabric, rank)));
+      }
+    }
+  }
+}
+
+Case read_case(const Value& value, const Scenario& scenario, const RunTarget& target) {
   const Table table(value, "a case");
-  table.allow({"name", "faults", "workloads", "expect"});
+  table.allow({"name", "faults", "workloads", "together", "expect"});
   Case result{.name = read_label(table.at("name"))};
   if (lower(result.name) == "baseline") {
     table.at("name").fail(
@@ -140,8 +144,12 @@ Case read_case(const Value& value, const Scenario& scenario, const Testbed& test
   const auto workloads =
       list != nullptr ? choose_workloads(*list, scenario.workloads) : scenario.workloads;
   result.workloads = names_of(workloads);
-  result.faults = read_faults(table.find("faults"), workloads, testbed);
-  result.expectations = read_expectations(table.find("expect"), result.workloads);
+  table.read_bool("together", result.together);
+  if (result.together) {
+    check_tenants(table.at("together"), workloads, target);
+  }
+  result.faults = read_faults(table.find("faults"), workloads, target);
+  result.expectations = read_expectations(table.find("expect"), workloads);
   return result;
 }
 
@@ -156,6 +164,27 @@ std::string read_label(const Value& value) {
                            in_quotes(name), longest));
   }
   return name;
+}
+
+std::filesystem::path read_path(const Value& value, const std::filesystem::path& folder) {
+  auto file = folder / value.as_string();
+  std::error_code error;
+  if (std::filesystem::is_regular_file(file, error)) {
+    return file;
+  }
+  Names beside;
+  for (const auto& entry : std::filesystem::directory_iterator(file.parent_path() / ".", error)) {
+    if (contains({".toml", ".log", file.extension()}, entry.path().extension().string()) ||
+        is_containerlab_file(entry)) {
+      beside.push_back(entry.path().filename());
+    }
+  }
+  std::ranges::sort(beside);
+  const std::string nearest = nearest_name(file.filename().string(), beside);
+  value.fail(fmt::format("there is no file {}; the path is relative to the {}{}",
+                         in_quotes(file.string()),
+                         value.type == Value::Type::word ? "current folder" : "scenario",
+                         nearest.empty() ? "" : ", and the nearest name is " + in_quotes(nearest)));
 }
 
 std::vector<Value> tables_of(const Value* value) {
@@ -191,7 +220,6 @@ LoadedScenario load_scenario(const std::filesystem::path& file, const ScenarioOp
   } else {
     loaded.lab = read_lab(table, file.parent_path(), options);
   }
-  const Testbed testbed{loaded.lab ? &loaded.lab->fabric : nullptr, options.on_hardware};
 
   Scenario& scenario = loaded.scenario;
   const Value* name = table.find("name");
@@ -199,10 +227,12 @@ LoadedScenario load_scenario(const std::filesystem::path& file, const ScenarioOp
   if (const Value* seed = table.find("seed")) {
     scenario.seed = static_cast<std::uint64_t>(seed->as_int64(0));
   }
-  scenario.workloads = read_workloads(table, testbed);
+  const RunTarget target{loaded.lab ? &loaded.lab->fabric : nullptr, options.on_hardware,
+                         file.parent_path(), scenario.seed};
+  scenario.workloads = read_workloads(table, target);
   scenario.cases = {read_baseline(table.find("baseline"), scenario.workloads)};
   for (const Value& value : tables_of(table.find("case"))) {
-    scenario.cases.push_back(read_case(value, scenario, testbed));
+    scenario.cases.push_back(read_case(value, scenario, target));
   }
   return loaded;
 }

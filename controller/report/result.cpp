@@ -1,6 +1,29 @@
 #include "controller/report/result.hpp"
 
+#include <algorithm>
+
 namespace railyard {
+
+std::optional<double> slowdown(const Figures& figures, std::optional<Seconds> time) {
+  return figures.baseline ? std::optional(time.value_or(figures.time) / *figures.baseline)
+                          : std::nullopt;
+}
+
+Seconds percentile(const Figures& figures, int percent) {
+  std::vector<Seconds> times = figures.iteration_times;
+  std::ranges::sort(times);
+  return times.at(std::max<std::size_t>((times.size() * percent + 99) / 100, 1) - 1);
+}
+
+double shared_memory_share(const WorkloadResult& workload) {
+  Bytes all;
+  Bytes shared;
+  for (const Flow& flow : workload.flows) {
+    all += flow.payload;
+    shared += flow.plane ? Bytes{} : flow.payload;
+  }
+  return all == Bytes{} ? 0 : static_cast<double>(shared.count) / static_cast<double>(all.count);
+}
 
 std::string status_of(const WorkloadResult& workload) { return workload.error ? "failed" : "ok"; }
 

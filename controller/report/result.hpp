@@ -28,34 +28,67 @@ struct Flow {
   Bytes payload;
 };
 
+/// A connection gave up a plane, or took it back.
+struct FailoverEvent {
+  int from = 0;
+  int to = 0;
+  int plane = 0;
+  int iteration = 0;
+  bool restored = false;
+};
+
+/// One rank's share of a step, as a mean over the iterations.
+struct RankStep {
+  Seconds time{};
+  Seconds compute{};
+};
+
+/// Where the time of a job's step went: compute, bubble and exposed communication add up to it.
+struct StepFigures {
+  Seconds compute{};  ///< Modelled: the busiest rank's.
+  Seconds bubble{};   ///< Modelled: what it would wait for the others, were communication free.
+  Seconds exposed{};
+  std::optional<double> scaling_efficiency;  ///< Absent without compute.
+  std::vector<RankStep> ranks;
+  Seconds deviation{};  ///< The standard deviation of the ranks' times.
+};
+
 /// Of a workload that succeeded, in fabric time.
 struct Figures {
   Seconds time{};  ///< The mean of `iteration_times`.
   std::vector<Seconds> iteration_times;
-  BitRate algorithm_bandwidth;
-  BitRate bus_bandwidth;
+  std::optional<BitRate> algorithm_bandwidth;  ///< Only of a collective, as are the next two.
+  std::optional<BitRate> bus_bandwidth;
   std::optional<double> efficiency;
-  std::optional<double> slowdown;
+  std::optional<Seconds> baseline;  ///< The time that slowdowns are measured against.
+  std::optional<std::uint64_t> retransmits;
+  std::optional<std::uint64_t> drops;
+  std::optional<double> cpu_busy;
+  std::optional<Bytes> spine_bytes;
+  std::optional<double> spine_share;  ///< Of the bytes that hosts sent.
+  std::optional<StepFigures> step;
 };
 
+/// Of the mean, or of one iteration's `time`.
+std::optional<double> slowdown(const Figures& figures, std::optional<Seconds> time = std::nullopt);
+/// Of the iterations' times, by nearest rank: 0 gives the least, and 100 the most.
+Seconds percentile(const Figures& figures, int percent);
+
 struct WorkloadResult {
-  std::string name;
-  std::string collective;
+  Workload asked;
   int ranks = 0;
   std::vector<std::string> rank_names;  ///< Empty on hardware.
   Bytes size;
   std::optional<std::string> error;
   std::optional<Figures> figures;
   std::uint64_t wrong = 0;
-  std::optional<std::uint64_t> retransmits;
-  std::optional<std::uint64_t> drops;
-  std::optional<double> cpu_busy;
   std::string transport;
   int path_mtu = 0;
-  int timeout = 0;
-  int retry_count = 0;
+  std::optional<int> timeout;  ///< Absent where no verbs ran, as is the next.
+  std::optional<int> retry_count;
   int traffic_class = 0;
   std::vector<Flow> flows;
+  std::vector<FailoverEvent> failovers;
 };
 
 struct FaultResult {
@@ -71,6 +104,7 @@ struct CaseResult {
   std::vector<LinkCounters> links;
   std::vector<std::string> failed_expectations;
   std::vector<std::string> doubts;  ///< Why the measurement cannot be trusted.
+  bool together = false;
 };
 
 struct Result {
@@ -84,6 +118,8 @@ struct Result {
 };
 
 std::string status_of(const WorkloadResult& workload);
+/// Of the payload, counted once for each hop between ranks.
+double shared_memory_share(const WorkloadResult& workload);
 ExitCode verdict(const Result& result);
 
 }  // namespace railyard

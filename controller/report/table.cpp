@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "common/text.hpp"
@@ -15,22 +17,25 @@ std::string count_or_dash(const std::optional<std::uint64_t>& count) {
   return count ? std::to_string(*count) : "-";
 }
 
+std::string percent_or_dash(const std::optional<double>& share) {
+  return share ? fmt::format("{:.1f}%", *share * 100) : "-";
+}
+
 Row workload_row(const WorkloadResult& workload) {
-  Row row{"",
-          workload.name,
-          "failed",
-          "-",
-          "-",
-          "-",
-          count_or_dash(workload.drops),
-          count_or_dash(workload.retransmits)};
-  if (const auto& figures = workload.figures) {
-    row[2] = to_string(figures->time);
-    row[3] = fmt::format("{:.2f} GB/s", gigabytes_per_second(figures->bus_bandwidth));
-    row[4] = figures->efficiency ? fmt::format("{:.1f}%", *figures->efficiency * 100) : "-";
-    row[5] = figures->slowdown ? fmt::format("{:.2f}x", *figures->slowdown) : "-";
+  if (!workload.figures) {
+    return {"", workload.asked.name, "failed", "-", "-", "-", "-", "-"};
   }
-  return row;
+  const Figures& figures = *workload.figures;
+  return {"",
+          workload.asked.name,
+          to_string(figures.time),
+          figures.bus_bandwidth
+              ? fmt::format("{:.2f} GB/s", gigabytes_per_second(*figures.bus_bandwidth))
+              : "-",
+          percent_or_dash(figures.efficiency),
+          figures.baseline ? fmt::format("{:.2f}x", *slowdown(figures)) : "-",
+          count_or_dash(figures.drops),
+          count_or_dash(figures.retransmits)};
 }
 
 std::string verdict_word(const CaseResult& outcome) {
@@ -55,17 +60,75 @@ std::string figures_table(const Result& result) {
   return align_columns(rows, "<<>>>>>><");
 }
 
-std::string iteration_times(const WorkloadResult& workload) {
+std::string steps_table(const Result& result) {
+  std::vector<Row> rows{{"case", "workload", "scale", "step", "compute", "bubble", "exposed comm.",
+                         "scaling", "rank std. dev.", "at full scale"}};
+  for (const CaseResult& outcome : result.cases) {
+    for (const WorkloadResult& workload : outcome.workloads) {
+      if (workload.figures && workload.figures->step) {
+        const Seconds time = workload.figures->time;
+        const StepFigures& step = *workload.figures->step;
+        const double scale = workload.asked.script->scale;
+        const auto modelled = [](Seconds part) { return part > Seconds{} ? to_string(part) : "-"; };
+        rows.push_back({outcome.name, workload.asked.name, fmt::format("1/{}", scale),
+                        to_string(time), modelled(step.compute), modelled(step.bubble),
+                        to_string(step.exposed), percent_or_dash(step.scaling_efficiency),
+                        to_string(step.deviation), to_string(time * scale)});
+      }
+    }
+  }
+  return rows.size() == 1
+             ? ""
+             : "\nSteps, scaled down: compute and bubble are modelled, and the full scale is "
+               "extrapolated\n\n" +
+                   align_columns(rows, "<<>>>>>>>>");
+}
+
+/// Slowdowns, or times where there is no baseline.
+std::string each_iteration(const Figures& figures) {
   constexpr std::size_t most_shown = 16;
-  std::vector<std::string> times;
-  for (const Seconds time : workload.figures->iteration_times) {
-    times.push_back(to_string(time));
+  std::vector<std::string> words;
+  for (const Seconds time : figures.iteration_times) {
+    words.push_back(figures.baseline ? fmt::format("{:.2f}x", *slowdown(figures, time))
+                                     : to_string(time));
   }
-  if (times.size() > most_shown) {
-    times.resize(most_shown);
-    times.emplace_back("...");
+  if (words.size() > most_shown) {
+    words.resize(most_shown);
+    words.emplace_back("...");
   }
-  return fmt::format("{}: {}", workload.name, join(times, ", "));
+  return join(words, ", ");
+}
+
+std::string percentiles(const Figures& figures) {
+  return fmt::format("min {}, p50 {}, p99 {}, max {}", to_string(percentile(figures, 0)),
+                     to_string(percentile(figures, 50)), to_string(percentile(figures, 99)),
+                     to_string(percentile(figures, 100)));
+}
+
+std::string paths(const WorkloadResult& workload) {
+  std::string text = fmt::format("{} of the payload stayed in scale-up domains",
+                                 percent_or_dash(shared_memory_share(workload)));
+  if (const auto share = workload.figures->spine_share;
+      share && shared_memory_share(workload) < 1) {
+    text += fmt::format("; {} of the rest crossed a spine", percent_or_dash(share));
+  }
+  return text;
+}
+
+std::vector<std::string> failovers(const WorkloadResult& workload) {
+  std::map<std::tuple<int, int, bool>, std::set<std::pair<int, int>>> pairs;
+  for (const FailoverEvent& event : workload.failovers) {
+    pairs[{event.iteration, event.plane, event.restored}].emplace(event.from, event.to);
+  }
+  std::vector<std::string> lines;
+  for (const auto& [key, affected] : pairs) {
+    const auto [iteration, plane, restored] = key;
+    lines.push_back(fmt::format("{}: {} pair{} of ranks {} plane {} in iteration {}",
+                                workload.asked.name, affected.size(),
+                                affected.size() == 1 ? "" : "s", restored ? "regained" : "lost",
+                                plane_name(plane), iteration));
+  }
+  return lines;
 }
 
 std::string case_details(const CaseResult& outcome) {
@@ -84,11 +147,24 @@ std::string case_details(const CaseResult& outcome) {
   const bool transient =
       std::any_of(outcome.faults.begin(), outcome.faults.end(),
                   [](const FaultResult& entry) { return is_transient(entry.fault); });
+  if (outcome.together) {
+    add("tenants", "the workloads ran at the same time; in the baseline each ran alone");
+  }
   for (const WorkloadResult& workload : outcome.workloads) {
-    if (workload.error) {
-      add("error", fmt::format("{}: {}", workload.name, *workload.error));
-    } else if (transient) {
-      add("iterations", iteration_times(workload));
+    const std::string name = workload.asked.name + ": ";
+    add("failover", join(failovers(workload), "\n"));
+    if (!workload.figures) {
+      add("error", name + workload.error.value_or(""));
+      continue;
+    }
+    if (const Figures& figures = *workload.figures; figures.iteration_times.size() > 1) {
+      add("iterations", name + (transient ? each_iteration(figures) : percentiles(figures)));
+    }
+    if (shared_memory_share(workload) > 0) {
+      add("paths", name + paths(workload));
+    }
+    if (workload.asked.reference) {
+      add("slowdown", name + "against the baseline of " + *workload.asked.reference);
     }
   }
   add("FAIL", join(outcome.failed_expectations, "\n"));
@@ -132,7 +208,7 @@ std::string describe(const Health& health) {
 }
 
 std::string result_table(const Result& result) {
-  std::string text = heading(result) + figures_table(result);
+  std::string text = heading(result) + figures_table(result) + steps_table(result);
   for (const CaseResult& outcome : result.cases) {
     text += case_details(outcome);
   }

@@ -50,12 +50,12 @@ expect = { min_efficiency = 0.9 }
 name = "slow"
 workloads = ["ring"]
 faults = [{ kind = "rate", link = "H3:R0A", factor = 0.25, direction = "rx", at_iteration = 2 }]
-expect = [{ min_slowdown = 3, max_slowdown = 4.5 }, { workload = "ring", max_findings = 1 }]
+expect = [{ min_slowdown = 3, max_slowdown = 4.5 }, { workload = "ring", max_drops = 1 }]
 )");
   EXPECT_EQ(scenario.name, "s");
   const Workload& pair = scenario.workloads.at(1);
-  EXPECT_EQ(pair.collective, "all_to_all");
-  EXPECT_EQ(pair.size, 4_KiB);
+  EXPECT_EQ(collective_name(pair), "all_to_all");
+  EXPECT_EQ(pair.call.size, 4_KiB);
   EXPECT_EQ(pair.qps, 4);
   EXPECT_EQ(pair.placement, Placement::scattered);
   EXPECT_THAT(pair.hosts, ElementsAre("h5", "h1"));
@@ -67,7 +67,7 @@ expect = [{ min_slowdown = 3, max_slowdown = 4.5 }, { workload = "ring", max_fin
   EXPECT_THAT(slow.workloads, ElementsAre("ring"));
   EXPECT_EQ(describe(slow.faults.at(0)), "h3:r0a at 0.25 of its rate (rx only) from iteration 2");
   EXPECT_EQ(slow.expectations.at(0).min_slowdown, 3);
-  EXPECT_EQ(slow.expectations.at(1).max_findings, 1U);
+  EXPECT_EQ(slow.expectations.at(1).max_drops, 1U);
 }
 
 TEST_F(ScenarioFileTest, FaultsShareACableUnlessTheyConflict) {
@@ -122,13 +122,13 @@ TEST_F(ScenarioFileTest, RefusesBadWorkloadsAndCases) {
   const std::string big = "[[workload]]\nname = \"big\"\ncollective = \"all_to_all\"\nsize = ";
   const std::vector<BadInput> cases{
       {"qp = 2", R"(s.toml:7:1: unknown key "qp" in a workload; did you mean "qps"?)"},
-      {"pxn = true", "not supported by this version"},
+      {"[baseline]\nexpect = { max_findings = 0 }", "not supported by this version"},
       {"retry_count = 7", "from 0 to 6"},
       {"hosts = [\"h1\"]", "at least 2 ranks"},
       {R"(hosts = ["h1", "h1"])", "named twice"},
       {"hosts = \"h1\"", "must be a list"},
       {big + "\"1GiB\"", "8 ranks would need 24 GiB"},
-      {big + "8", "use at least 32 B"},
+      {big + "8", "use at least 128 B"},
       {ring, "already a workload named \"ring\""},
       {a_case + a_case, "already a case named \"c\""},
       {"[[case]]\nname = \"Baseline\"", "always runs first"},

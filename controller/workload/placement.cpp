@@ -1,4 +1,4 @@
-#include "controller/experiment/placement.hpp"
+#include "controller/workload/placement.hpp"
 
 #include <fmt/core.h>
 
@@ -13,8 +13,10 @@ std::vector<Rank> all_gpus(const Fabric& fabric) {
   std::vector<Rank> gpus;
   for (std::size_t i = 0; i < fabric.host_ports.size(); ++i) {
     const HostPort& port = fabric.host_ports[i];
-    if (gpus.empty() || gpus.back().host != port.port.node || gpus.back().rail != port.rail) {
-      gpus.push_back({port.port.node, port.rail, static_cast<int>(gpus.size())});
+    if (gpus.empty() || gpus.back().host != port.port.node || gpus.back().seat.rail != port.rail) {
+      const int gpu = static_cast<int>(gpus.size());
+      const int domain = fabric.scale_up ? gpu / fabric.scale_up->gpus : traffic::Seat::no_domain;
+      gpus.push_back({.host = port.port.node, .gpu = gpu, .seat = {domain, port.rail}});
     }
     gpus.back().ports.push_back(i);
   }
@@ -58,17 +60,25 @@ std::vector<Rank> scatter(const Fabric& fabric, const std::vector<Rank>& packed)
 std::string rank_name(const Fabric& fabric, const Rank& rank) {
   const bool several_rails = std::any_of(fabric.host_ports.begin(), fabric.host_ports.end(),
                                          [](const HostPort& port) { return port.rail > 0; });
-  return several_rails ? fmt::format("{}/r{}", rank.host, rank.rail) : rank.host;
+  return several_rails ? fmt::format("{}/r{}", rank.host, rank.seat.rail) : rank.host;
 }
 
 std::vector<Rank> place_ranks(const Fabric& fabric, const Workload& workload) {
   const auto gpus = all_gpus(fabric);
   std::vector<Rank> ranks;
   for (const auto& host : workload.hosts.empty() ? host_names(fabric) : workload.hosts) {
-    std::copy_if(gpus.begin(), gpus.end(), std::back_inserter(ranks),
-                 [&](const Rank& gpu) { return gpu.host == host; });
+    std::copy_if(gpus.begin(), gpus.end(), std::back_inserter(ranks), [&](const Rank& gpu) {
+      return gpu.host == host &&
+             (workload.rails.empty() || std::ranges::count(workload.rails, gpu.seat.rail) > 0);
+    });
   }
-  return workload.placement == Placement::scattered ? scatter(fabric, ranks) : ranks;
+  if (workload.placement == Placement::scattered) {
+    ranks = scatter(fabric, ranks);
+  }
+  if (workload.script) {
+    ranks.resize(std::min(ranks.size(), workload.script->program.ranks.size()));
+  }
+  return ranks;
 }
 
 }  // namespace railyard

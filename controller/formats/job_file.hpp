@@ -1,0 +1,19 @@
+// Reads a job file: a model's shape, and how it is spread over GPUs.
+#pragma once
+
+#include <filesystem>
+
+#include "controller/formats/document.hpp"
+#include "controller/workload/job.hpp"
+
+namespace railyard {
+
+JobSpec read_job_file(const std::filesystem::path& file);
+
+// Keys that a workload has too.
+
+double read_scale(const Value& value);
+double read_skew(const Value& value);
+traffic::DataType read_data_type(const Value& value);
+
+}  // namespace railyard

@@ -1,0 +1,1 @@
+railyard_library(workload PUBLIC railyard::fabric)
