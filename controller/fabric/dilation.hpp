@@ -10,7 +10,7 @@ inline constexpr BitRate lab_total_rate = 160_Mbps;
 /// The most that one host port carries, in lab time.
 inline constexpr BitRate lab_port_rate = 10_Mbps;
 /// Scale-up traffic is only copied in memory, so it counts for less towards the total.
-inline constexpr double scale_up_weight = 0.1;
+inline constexpr double scale_up_weight = 0.25;
 
 /// The smallest whole factor that keeps the fabric within the limits above.
 double default_dilation(const Fabric& fabric);

@@ -75,7 +75,7 @@ TEST(Dilation, BoundsEachPortAndTheirSum) {
   EXPECT_EQ(generate_clos({.hosts = 8}).dilation, 40'000);
   EXPECT_EQ(generate_clos({.hosts = 16}).dilation, 80'000);
   EXPECT_EQ(generate_clos({.hosts = 4, .rails = 4, .scale_up = ScaleUp{4, 3600_Gbps}}).dilation,
-            116'000);
+            170'000);
   EXPECT_EQ(generate_clos({.hosts = 2, .port_rate = 1_Mbps}).dilation, 1);
   EXPECT_EQ(generate_clos({.hosts = 2, .dilation = 7}).dilation, 7);
 }
