@@ -143,11 +143,11 @@ void read_placement(const Table& table, const Fabric* fabric, Workload& workload
 Workload read_workload(const Value& value, const RunTarget& target,
                        const std::vector<Workload>& earlier) {
   const Table table(value, "a workload");
-  table.allow({"name",      "collective", "size",       "type",   "op",       "root",
-               "algorithm", "skew",       "job",        "replay", "scale",    "iterations",
-               "seed",      "reference",  "placement",  "hosts",  "rails",    "channels",
-               "pxn",       "transport",  "qps",        "split",  "failover", "traffic_class",
-               "gid_index", "timeout",    "retry_count"});
+  Names keys{"name", "collective", "size", "iterations", "qps", "placement", "hosts", "rails"};
+  keys.insert(keys.end(), {"type", "op", "root", "algorithm", "skew", "job", "replay", "scale"});
+  keys.insert(keys.end(), {"seed", "reference", "channels", "pxn", "transport", "split"});
+  keys.insert(keys.end(), {"failover", "traffic_class", "gid_index", "timeout", "retry_count"});
+  table.allow(keys);
   Workload workload;
   if (table.find("job") != nullptr || table.find("replay") != nullptr) {
     read_script(table, target, workload);
