@@ -7,8 +7,11 @@
 namespace railyard::traffic {
 namespace {
 
-/// Gives the peer time to connect, and keeps a port that fails at once from making a busy loop.
-constexpr Seconds pause_before_probing{0.1};
+/// A fresh probe makes the peer ask for the lost ones, long before the timeout would repeat them.
+/// The floor gives the peer time to connect, and keeps a port that fails at once from being polled.
+Seconds probe_interval(const VerbsSettings& settings) {
+  return std::max(Seconds{0.1}, 2 * settings.ack_timeout() / QueuePair::send_depth);
+}
 
 struct NoteHeader {
   int plane = 0;
@@ -101,7 +104,8 @@ void VerbsConnection::on_note(std::string_view note) {
   std::ranges::generate(arrived, [&] { return unpack<std::uint64_t>(note); });
   on_fenced(header.plane, arrived);
   plane.state = connect_plane(header.plane, note) == 0 ? State::probing : State::unroutable;
-  plane.retry->fire_after(pause_before_probing);
+  plane.probe_rounds = plane.probes_answered = 0;
+  plane.retry->fire_after(probe_interval(settings_));
   flush();
 }
 
@@ -149,7 +153,8 @@ void VerbsConnection::on_completion(int plane, int qp, const ibv_wc& completion)
     on_immediate(plane, qp, be32toh(completion.imm_data));
   } else if (state.state == State::live) {
     on_written(plane, qp);
-  } else if (state.state == State::probing && --state.probes_unanswered == 0) {
+  } else if (state.state == State::probing &&
+             ++state.probes_answered == state.probe_rounds * settings_.qps) {
     state.state = State::live;
     context_.on_failover(id_, plane, true);
     context_.send_note(id_, pack(NoteHeader{plane, 1}));
@@ -183,11 +188,15 @@ void VerbsConnection::lose(int plane, const std::string& cause) {
 
 void VerbsConnection::try_again(int plane) {
   Plane& state = planes_[plane];
-  if (state.state == State::unroutable) {
-    lose(plane, "no route");
-  } else if (is_sender()) {
+  const bool unanswered =
+      state.state == State::probing && is_sender() && state.probes_answered == 0;
+  if (state.state == State::unroutable ||
+      (unanswered && state.probe_rounds == QueuePair::send_depth)) {
+    lose(plane, "no answer");
+  } else if (unanswered) {
     // Each queue pair has its own path, so each must answer.
-    state.probes_unanswered = settings_.qps;
+    ++state.probe_rounds;
+    state.retry->fire_after(probe_interval(settings_));
     for (int qp = 0; qp < settings_.qps && state.state == State::probing; ++qp) {
       post_write(plane, qp, {});
     }

@@ -62,7 +62,8 @@ class VerbsConnection : public Connection {
     PortAddress remote;
     std::deque<QueuePair> qps;
     std::vector<std::uint64_t> arrived;
-    int probes_unanswered = 0;
+    int probe_rounds = 0;  ///< Each is one write on every queue pair.
+    int probes_answered = 0;
     std::unique_ptr<Timer> retry;
   };
 
