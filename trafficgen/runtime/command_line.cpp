@@ -41,7 +41,7 @@ class Reader {
   }
 
   template <typename T, typename Parse>
-  T value(std::string_view flag, T fallback, Parse parse) const {
+  T value(std::string_view flag, const T& fallback, Parse parse) const {
     try {
       return has(flag) ? T{parse(text(flag))} : fallback;
     } catch (const InputError& error) {

@@ -122,7 +122,7 @@ void validate(const Call& call, int ranks) {
     throw InputError(fmt::format("algorithm \"{}\" is only for all_reduce: leave it out for {}",
                                  to_string(call.algorithm), name));
   }
-  if (!(call.skew >= 0 && call.skew <= max_skew)) {
+  if (std::isnan(call.skew) || call.skew < 0 || call.skew > max_skew) {
     throw InputError(
         fmt::format("skew {} is out of range: choose from 0 to {}", call.skew, max_skew));
   }

@@ -27,7 +27,7 @@ void validate_groups(const Program& program) {
 
 void validate_operation(const Program& program, int rank, const Operation& operation) {
   if (const auto* compute = std::get_if<Compute>(&operation)) {
-    if (!(compute->time.count() >= 0 && compute->time.count() <= longest_compute.count())) {
+    if (compute->time < Seconds{} || compute->time > longest_compute) {
       throw InputError(fmt::format("compute_s must be from 0 to {}", longest_compute.count()));
     }
   } else if (const auto* call = std::get_if<Communicate>(&operation)) {

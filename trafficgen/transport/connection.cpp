@@ -7,13 +7,18 @@
 namespace railyard::traffic {
 
 std::uint32_t flow_label(std::uint64_t seed, ConnectionId id, int plane, int qp, bool backwards) {
-  constexpr std::uint32_t largest_label = 0xfffff;
-  std::uint64_t hash = seed;
+  std::uint64_t shared = seed;
   for (const int field :
-       {id.sender, id.receiver, id.channel, id.group, plane, qp, static_cast<int>(backwards)}) {
-    hash = mix({hash, static_cast<std::uint64_t>(field)});
+       {id.sender, id.receiver, id.channel, id.group, plane, static_cast<int>(backwards)}) {
+    shared = mix({shared, static_cast<std::uint64_t>(field)});
   }
-  return 1 + hash % largest_label;
+  const std::uint64_t own = mix({shared, static_cast<std::uint64_t>(qp)});
+  // A connection's queue pairs differ in the low bits of their source ports. Two that fell into one
+  // of a NIC's queues would get half a turn each, and hold up every message.
+  const std::uint64_t port = (own & 0x3f80U) | ((shared + qp) & 0x7fU);
+  // The port's 14 bits are the label's low ones, with its top six folded in.
+  const std::uint64_t top = 1 + (own >> 32U) % 63;
+  return top << 14U | (port ^ top);
 }
 
 void check_grant(Grant grant, std::size_t message_bytes, int peer) {

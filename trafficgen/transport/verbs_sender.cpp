@@ -11,6 +11,10 @@ namespace {
 // What adaptive failover keeps in flight on each plane: a few round trips' worth.
 constexpr Bytes adaptive_window_in_software = 96_KiB;
 constexpr Bytes adaptive_window_in_hardware = 1_MiB;
+/// Each write costs an acknowledgement and two wake-ups, as much CPU time as a packet of data.
+constexpr std::uint64_t cheap_piece_bytes = (16_KiB).count;
+constexpr std::uint64_t qps_always_shared = 4;
+constexpr std::uint64_t most_messages_per_turn = 4;
 /// As NCCL aligns the parts of a message.
 constexpr std::uint64_t piece_alignment = 128;
 
@@ -82,6 +86,16 @@ class VerbsSender final : public VerbsConnection {
 
   Lane& lane_of(int plane, int qp) { return lanes_[plane * settings_.qps + qp]; }
 
+  /// How many of a plane's queue pairs share its part of a message; the next message takes the
+  /// next. Messages on different queue pairs share the port, and so end together instead of in
+  /// order. That starves a pipeline, so the turn must come round soon, however small the pieces
+  /// get.
+  [[nodiscard]] std::uint64_t qps_for(std::uint64_t bytes) const {
+    const std::uint64_t qps = settings_.split ? settings_.qps : 1;
+    return std::min(qps, std::max({bytes / cheap_piece_bytes, qps_always_shared,
+                                   divide_up(qps, most_messages_per_turn)}));
+  }
+
   /// Whether `uncut_` holds something to send.
   bool cut_next_message() {
     if (uncut_.bytes == 0 && started_ < std::min(posted_, granted_)) {
@@ -89,9 +103,8 @@ class VerbsSender final : public VerbsConnection {
       check_grant(grants_[started_ % window], bytes, peer());
       unacknowledged_bytes_[started_ % window] = bytes;
       uncut_ = {started_++, 0, bytes};
-      // A message with fewer packets than there are lanes takes the next few in turn.
-      const int lanes = live_planes() * (settings_.split ? settings_.qps : 1);
-      pieces_left_ = std::min<std::uint64_t>(lanes, divide_up(bytes, mtu_));
+      const std::uint64_t live = live_planes();
+      pieces_left_ = std::min(live * qps_for(bytes / live), divide_up(bytes, mtu_));
     }
     return uncut_.bytes > 0;
   }

@@ -1,7 +1,6 @@
 // Plain structs as bytes, for ranks that the rendezvous has found to run the same build.
 #pragma once
 
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -25,7 +24,7 @@ T unpack(std::string_view& bytes) {
     throw FabricError("a message from another rank is cut short");
   }
   T value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return value;
 }

@@ -106,6 +106,15 @@ TEST(FlowLabel, DependsOnEveryFieldAndIsNeverZero) {
   }
 }
 
+TEST(FlowLabel, GivesAConnectionsQueuePairsDistinctSourcePorts) {
+  std::bitset<128> seen;
+  for (int qp = 0; qp < VerbsSettings::max_qps; ++qp) {
+    const std::uint32_t label = flow_label(1, {2, 3}, 0, qp, false);
+    seen.set((label ^ label >> 14U) % seen.size());
+  }
+  EXPECT_TRUE(seen.all());
+}
+
 TEST(PlaneBalancer, KeepsBothPlanesBusyAndEndsThemTogether) {
   // Two queues, the second four times as slow, in units of the first one's time for a byte.
   constexpr std::array<std::uint64_t, 2> cost{1, 4};

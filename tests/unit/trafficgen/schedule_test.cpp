@@ -102,7 +102,7 @@ class EverySchedule : public testing::TestWithParam<Call> {
 
 TEST_P(EverySchedule, GivesTheResultWithTheFewestBytesOnUpTo64Ranks) {
   for (int ranks = 1; ranks <= 64; ++ranks) {
-    check(ranks, {17U * ranks + mix({std::uint64_t(ranks)}) % 9001}, ranks);
+    check(ranks, {17UL * ranks + mix({std::uint64_t(ranks)}) % 9001}, ranks);
   }
 }
 
@@ -195,7 +195,7 @@ TEST(Schedule, SkewFollowsZipfAndTheSeed) {
   const auto sizes = [](std::uint64_t seed) {
     std::vector<std::uint64_t> result;
     for (const Range block : all_to_all_blocks(
-             {.collective = all_to_all, .size = {25 * 64}, .skew = 1, .seed = seed}, 4)) {
+             {.collective = all_to_all, .size = {25UL * 64}, .skew = 1, .seed = seed}, 4)) {
       result.push_back(block.bytes / 64);
     }
     return result;
