@@ -1,0 +1,49 @@
+// Reads JSON that another program wrote, and names the key at which it is not as expected.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace railyard {
+
+/// A value of a document, or the absence of one. Every failure is an InputError.
+class JsonInput {
+ public:
+  static JsonInput parse(std::string_view text, const std::string& file);
+
+  /// Absent for a missing key, for null, and for any key of an absent value.
+  JsonInput operator[](const std::string& key) const;
+  explicit operator bool() const { return value_ != nullptr; }
+  [[nodiscard]] bool has(const std::string& key) const;
+
+  [[nodiscard]] std::vector<JsonInput> items() const;
+  /// Empty if absent.
+  [[nodiscard]] std::vector<JsonInput> items_if_any() const;
+  [[nodiscard]] std::vector<std::string> keys() const;
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] bool truth() const;
+  /// nccl-tests writes some numbers as text: "nan" and "    -1".
+  [[nodiscard]] double number() const;
+  [[nodiscard]] std::optional<double> number_if_any() const;
+  [[nodiscard]] std::uint64_t count() const;
+  [[nodiscard]] int integer() const;
+  /// Any value as a message would show it; empty if absent.
+  [[nodiscard]] std::string shown() const;
+
+ private:
+  struct Document;
+  JsonInput(std::shared_ptr<const Document> document, const nlohmann::json* value,
+            std::string path);
+  [[noreturn]] void expected(std::string_view kind) const;
+
+  std::shared_ptr<const Document> document_;
+  const nlohmann::json* value_;
+  std::string path_;
+};
+
+}  // namespace railyard

@@ -1,0 +1,29 @@
+// Any output of nccl-tests or NCCL, whose kind is told from its content in one pass.
+#pragma once
+
+#include "controller/nccl/debug_log.hpp"
+#include "controller/nccl/json_input.hpp"
+#include "controller/nccl/line_reader.hpp"
+#include "controller/nccl/tests_run.hpp"
+
+namespace railyard {
+
+/// nccl-tests with NCCL_DEBUG set gives both runs and calls.
+struct NcclLog {
+  std::vector<TestsRun> runs;
+  std::vector<NcclCommunicator> communicators;
+  std::vector<NcclCall> calls;
+  std::vector<LogWarning> warnings;
+};
+
+/// Throws InputError for a file that holds nothing of nccl-tests or NCCL.
+NcclLog read_nccl_log(const std::filesystem::path& file);
+
+// The steps of read_nccl_log(), for a caller that also takes other JSON documents.
+
+/// Nothing, and no line is consumed, unless the file starts as a JSON object does.
+std::optional<JsonInput> read_if_json(LineReader& lines, const std::string& file);
+NcclLog log_from_json(const JsonInput& document, const std::string& file);
+NcclLog log_from_lines(LineReader& lines, const std::string& file);
+
+}  // namespace railyard
