@@ -24,6 +24,7 @@ pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 add_subdirectory(common)
 add_subdirectory(trafficgen)
 add_subdirectory(controller)
+include(cmake/Packaging.cmake)
 
 if(RAILYARD_TESTS)
   enable_testing()

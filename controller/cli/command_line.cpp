@@ -18,6 +18,25 @@ constexpr const char* overview = R"(Examples:
 Exit codes: 0 done, 1 the fabric is at fault, 2 bad input, 3 this machine cannot run it,
 4 the measurement cannot be trusted.)";
 
+ArgumentWords words_of(const CLI::Option& option) {
+  ArgumentWords words{.positional = option.nonpositional() ? "" : option.get_name(true),
+                      .value = option.get_type_name(),
+                      .help = option.get_description(),
+                      .takes_value = option.get_items_expected_max() > 0,
+                      .repeats = option.get_expected_max() > 1};
+  for (const std::string& name : option.get_snames()) {
+    words.options.push_back("-" + name);
+  }
+  for (const std::string& name : option.get_lnames()) {
+    words.options.push_back("--" + name);
+  }
+  // As Argument::one_of() wrote them.
+  if (words.value.find('|') != std::string::npos) {
+    words.choices = split(words.value, '|');
+  }
+  return words;
+}
+
 }  // namespace
 
 Argument Argument::required() { return Argument(option_->required()); }
@@ -78,17 +97,15 @@ Subcommand CommandLine::add_action(const std::string& name, const std::string& s
   return {command, &trailing_};
 }
 
-std::vector<std::vector<std::string>> CommandLine::vocabulary() const {
-  std::vector<std::vector<std::string>> commands;
+std::vector<CommandWords> CommandLine::vocabulary() const {
+  std::vector<CommandWords> commands;
   for (const CLI::App* command : std::as_const(*app_).get_subcommands({})) {
     if (command->get_group().empty()) {
       continue;
     }
-    auto& words = commands.emplace_back(1, command->get_name());
+    commands.push_back({command->get_name(), command->get_description()});
     for (const CLI::Option* option : command->get_options()) {
-      for (const auto& name : option->get_lnames()) {
-        words.push_back("--" + name);
-      }
+      commands.back().arguments.push_back(words_of(*option));
     }
   }
   return commands;
@@ -114,7 +131,7 @@ int CommandLine::run(int argc, char** argv) {
     }
     std::vector<std::string> names;
     for (const auto& words : vocabulary()) {
-      names.push_back(words.front());
+      names.push_back(words.name);
     }
     throw InputError(first.empty()
                          ? "no command given\n\n" + app_->help()

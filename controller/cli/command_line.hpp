@@ -41,6 +41,23 @@ class Subcommand {
   std::vector<std::string>* trailing_;
 };
 
+/// An option or a positional argument, as shell completion needs it.
+struct ArgumentWords {
+  std::vector<std::string> options;  ///< "-o" and "--output".
+  std::string positional;            ///< The name of an argument that is no option.
+  std::string value;                 ///< What stands for the value in the help.
+  std::vector<std::string> choices;
+  std::string help;
+  bool takes_value = false;
+  bool repeats = false;
+};
+
+struct CommandWords {
+  std::string name;
+  std::string summary;
+  std::vector<ArgumentWords> arguments;
+};
+
 class CommandLine {
  public:
   CommandLine();
@@ -58,8 +75,8 @@ class CommandLine {
 
   /// Parses the arguments and runs the command that they name.
   int run(int argc, char** argv);
-  /// Each command's name, then its options, for shell completion.
-  [[nodiscard]] std::vector<std::vector<std::string>> vocabulary() const;
+  /// The commands that the help lists.
+  [[nodiscard]] std::vector<CommandWords> vocabulary() const;
 
  private:
   /// A command without a summary is left out of the help.

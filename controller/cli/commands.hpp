@@ -10,6 +10,8 @@ namespace railyard {
 
 void add_run_command(CommandLine& line);
 void add_render_command(CommandLine& line);
+void add_compare_command(CommandLine& line);
+void add_import_command(CommandLine& line);
 void add_doctor_command(CommandLine& line);
 void add_up_and_down_commands(CommandLine& line);
 void add_status_command(CommandLine& line);
@@ -19,6 +21,7 @@ void add_inject_and_heal_commands(CommandLine& line);
 void add_capture_command(CommandLine& line);
 void add_image_command(CommandLine& line);
 void add_sandbox_command(CommandLine& line);
+void add_completion_command(CommandLine& line);
 
 /// Writes a command's result to standard output.
 void print(std::string_view text);

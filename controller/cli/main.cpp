@@ -29,6 +29,8 @@ int main(int argc, char** argv) {
     for (const auto add : {
              add_run_command,
              add_render_command,
+             add_compare_command,
+             add_import_command,
              add_doctor_command,
              add_up_and_down_commands,
              add_status_command,
@@ -38,6 +40,7 @@ int main(int argc, char** argv) {
              add_capture_command,
              add_image_command,
              add_sandbox_command,
+             add_completion_command,
          }) {
       add(line);
     }

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "controller/cli/commands.hpp"
+#include "controller/cli/shipped_files.hpp"
 #include "controller/formats/lab_source.hpp"
 #include "controller/report/json.hpp"
 #include "controller/system/files.hpp"
@@ -20,7 +21,7 @@ int render(const Options& options) {
     throw InputError(fmt::format(
         "{}: this is a containerlab file already; give a fabric file (.toml)", options.fabric));
   }
-  const LabSource source = load_lab(options.fabric, {});
+  const LabSource source = load_lab(file_or_shipped(options.fabric, Shipped::fabric), {});
   const fs::path folder = options.output;
   std::error_code error;
   if (fs::create_directories(folder, error); error) {
@@ -45,7 +46,8 @@ void add_render_command(CommandLine& line) {
   auto [command, options] = line.add(
       "render", "Write a fabric's containerlab file, FRR configs, cabling plan and addresses",
       {"railyard render topologies/dual-plane.toml -o lab"}, render);
-  command.option("fabric", options.fabric, "FILE", "The fabric").required();
+  command.option("fabric", options.fabric, "FILE", "The fabric, or a shipped one's name")
+      .required();
   command.option("-o,--output", options.output, "DIR", "Where the files go").required();
   add_json_flag(command, options.json);
 }

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "controller/cli/commands.hpp"
+#include "controller/cli/shipped_files.hpp"
 #include "controller/cli/site_arguments.hpp"
 #include "controller/experiment/hardware_testbed.hpp"
 #include "controller/experiment/lab_testbed.hpp"
@@ -98,8 +99,8 @@ Result run_on_hardware(const Options& options, const LoadedScenario& loaded,
 int run_command(const Options& options) {
   check_combination(options);
   const bool on_hardware = options.site.on == "hardware";
-  const LoadedScenario loaded =
-      load_scenario(options.scenario, {on_hardware, options.site.frr_folder()});
+  const LoadedScenario loaded = load_scenario(file_or_shipped(options.scenario, Shipped::scenario),
+                                              {on_hardware, options.site.frr_folder()});
   catch_interrupts();
   fs::path file;
   const auto output = [&] { return file = prepare_output(options, loaded.scenario); };
@@ -114,11 +115,11 @@ int run_command(const Options& options) {
 void add_run_command(CommandLine& line) {
   auto [command, options] = line.add(
       "run", "Run a scenario's baseline and cases, and report each slowdown",
-      {"railyard run configs/scenarios/demo.toml",
-       "railyard run gate.toml --frr-configs generated/ -o results --json",
+      {"railyard run demo", "railyard run gate.toml --frr-configs generated/ -o results --json",
        "railyard run pod.toml --on hardware --launch 'srun -N 8' --rendezvous node1:29500"},
       run_command);
-  command.option("scenario", options.scenario, "FILE", "The scenario").required();
+  command.option("scenario", options.scenario, "FILE", "The scenario, or a shipped one's name")
+      .required();
   command.option("-o,--output", options.output, "DIR",
                  "Where result.json goes (default railyard-results/SCENARIO)");
   options.site.add_to(command, {"sandbox", "host", "hardware"});

@@ -2,6 +2,7 @@
 
 #include "common/text.hpp"
 #include "controller/cli/commands.hpp"
+#include "controller/cli/shipped_files.hpp"
 #include "controller/cli/site_arguments.hpp"
 #include "controller/cli/status_view.hpp"
 #include "controller/site/lab_record.hpp"
@@ -36,7 +37,7 @@ int up(const UpOptions& options) {
   if (!options.buffer.empty()) {
     reading.buffer = parse_option("--buffer", options.buffer, parse_bytes);
   }
-  const LabSource source = load_lab(options.file, reading);
+  const LabSource source = load_lab(file_or_shipped(options.file, Shipped::fabric), reading);
   SiteOptions site = options.site.options_for(source);
   site.rdma = !options.no_rdma;
   site.stays_up = true;
@@ -73,7 +74,10 @@ void add_up_and_down_commands(CommandLine& line) {
       {"railyard up topologies/dual-plane.toml", "railyard up my.clab.yml --hosts PC1,PC2,PC3",
        "sudo railyard up topologies/dual-plane.toml --on host"},
       up);
-  up_command.option("file", up_options.file, "FILE", "A fabric, or a containerlab file").required();
+  up_command
+      .option("fabric", up_options.file, "FILE",
+              "A fabric, a shipped one's name, or a containerlab file")
+      .required();
   up_options.site.add_to(up_command, {"sandbox", "host"});
   up_command.option("--hosts", up_options.hosts, "A,B,...",
                     "For a containerlab file: the nodes that get RDMA");

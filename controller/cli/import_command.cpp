@@ -1,0 +1,36 @@
+#include "controller/cli/commands.hpp"
+#include "controller/nccl/log_report.hpp"
+#include "controller/system/progress.hpp"
+
+namespace railyard {
+namespace {
+
+struct Options {
+  std::string file;
+  bool json = false;
+};
+
+int import_log(const Options& options) {
+  const NcclLog log = read_nccl_log(options.file == "-" ? "/dev/stdin" : options.file);
+  if (options.json) {
+    write_log_json(log, print);
+  } else {
+    print(log_table(log));
+  }
+  for (const LogWarning& warning : log.warnings) {
+    show_warning(describe(warning, options.file));
+  }
+  return 0;
+}
+
+}  // namespace
+
+void add_import_command(CommandLine& line) {
+  auto [command, options] = line.add(
+      "import", "Show an nccl-tests output or NCCL debug log as Railyard understands it",
+      {"railyard import all_reduce.log", "zcat job.log.gz | railyard import - --json"}, import_log);
+  command.option("file", options.file, "FILE", "The log, or - for standard input").required();
+  add_json_flag(command, options.json);
+}
+
+}  // namespace railyard
