@@ -27,7 +27,7 @@ double figure(const char* case_name, const char* workload, const char* key) {
 TEST(Demo, PassesAndIsTrusted) {
   EXPECT_EQ(demo().at("passed"), true);
   EXPECT_EQ(demo().at("environment").at("transport"), "rxe");
-  EXPECT_EQ(demo().at("environment").at("dilation"), 40000);
+  EXPECT_EQ(demo().at("environment").at("dilation"), 64000);
   for (const json& outcome : demo().at("cases")) {
     EXPECT_EQ(outcome.at("trusted"), true);
     for (const json& fault : outcome.at("faults")) {

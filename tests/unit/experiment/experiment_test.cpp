@@ -33,13 +33,13 @@ Timeouts timeouts(const Workload& workload, const std::vector<Fault>& faults = {
 }
 
 TEST(Limits, TheTimeoutOutlastsTheFullestQueueTwice) {
-  // Four windows of 532 kB drain from an uplink of 20 Mbit/s in 0.85 s; 2^19 is 2.1 s.
-  EXPECT_EQ(timeouts(ring()).exponent, 19);
-  EXPECT_EQ(timeouts(ring(), {{.links = {{"h3", "r0a"}}, .factor = 0.25}}).exponent, 20);
+  // Four windows of 532 kB drain from an uplink of 12.5 Mbit/s in 1.4 s; 2^20 is 4.3 s.
+  EXPECT_EQ(timeouts(ring()).exponent, 20);
+  EXPECT_EQ(timeouts(ring(), {{.links = {{"h3", "r0a"}}, .factor = 0.25}}).exponent, 21);
   EXPECT_EQ(timeouts(ring(1_KiB)).exponent, 16);
   Workload workload = ring();
   workload.call.channels = 4;
-  EXPECT_EQ(timeouts(workload).exponent, 21);
+  EXPECT_EQ(timeouts(workload).exponent, 22);
   workload.timeout = 25;
   EXPECT_EQ(timeouts(workload).exponent, 25);
   EXPECT_GT(timeouts(workload).without_progress.count(), 7 * 4.096e-6 * (1 << 25));

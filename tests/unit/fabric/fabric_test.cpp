@@ -72,10 +72,10 @@ TEST(Clos, AddressesLieInTheirPlane) {
 
 TEST(Dilation, BoundsEachPortAndTheirSum) {
   EXPECT_EQ(generate_clos({.hosts = 2}).dilation, 40'000);
-  EXPECT_EQ(generate_clos({.hosts = 8}).dilation, 40'000);
-  EXPECT_EQ(generate_clos({.hosts = 16}).dilation, 80'000);
+  EXPECT_EQ(generate_clos({.hosts = 8}).dilation, 64'000);
+  EXPECT_EQ(generate_clos({.hosts = 16}).dilation, 128'000);
   EXPECT_EQ(generate_clos({.hosts = 4, .rails = 4, .scale_up = ScaleUp{4, 3600_Gbps}}).dilation,
-            170'000);
+            185'600);
   EXPECT_EQ(generate_clos({.hosts = 2, .port_rate = 1_Mbps}).dilation, 1);
   EXPECT_EQ(generate_clos({.hosts = 2, .dilation = 7}).dilation, 7);
 }

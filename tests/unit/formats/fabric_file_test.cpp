@@ -128,7 +128,7 @@ TEST_F(FabricFileTest, RefusesBadInputWithPlaceCauseAndRemedy) {
       {"hosts = 8\nplatform = \"h200-nvl4\"", "f.toml:3:12: the scale-up domain has no rate"},
       {"hosts = 8\nplatform = \"gb200-nvl72\"\nrails = 5", "do not fit hosts of 5"},
       {"hosts = 8\nscale_up_rate = \"1T\"", "domain of one GPU"},
-      {"hosts = 8\nhop_latency = \"1s\"", "runs 40000 times slower"},
+      {"hosts = 8\nhop_latency = \"1s\"", "runs 64000 times slower"},
       {"hosts = 8\ndilation = nan", "must be a number"},
       {"hosts = 8\nspines = 100\nuplinks = 3", "FRR balances over at most 256"},
       {"hosts = 9000", "a lab holds at most 8192"},

@@ -104,7 +104,7 @@ TEST_F(ScenarioFileTest, RefusesBadFaults) {
        R"(unknown key "factor" in a "down" fault)"},
       {R"(kind = "down", link = "h1:r0a", direction = "tx")", "at both ends"},
       {R"(kind = "delay", link = "h1:r0a", time = "1us", jitter = "2us")", "exceeds the delay"},
-      {R"(kind = "delay", link = "h1:r0a", time = "10ms")", "use at most 1.5 ms"},
+      {R"(kind = "delay", link = "h1:r0a", time = "10ms")", "use at most 937.5 us"},
       {R"(kind = "swap", links = ["h1:r0a", "leaf-a1:swp1"])", "same cable"},
       {R"(kind = "swap", links = ["h1:r0a"])", "two ports"},
       {R"(kind = "plane_down", plane = "c")", "choose from a, b"},
