@@ -122,7 +122,7 @@ std::optional<DebugReader::Origin> DebugReader::read_origin(std::string_view hea
   }
   head = head.substr(0, close);
   const auto device = take_last_number(head, '[');
-  head = head.substr(0, head.find_last_not_of(" \t") + 1);
+  head = head.substr(0, head.find_last_not_of(' ') + 1);
   const auto thread = take_last_number(head, ':');
   const auto pid = take_last_number(head, ':');
   if (!device || !thread || !pid) {

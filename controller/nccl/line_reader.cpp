@@ -12,6 +12,7 @@ namespace railyard {
 namespace {
 
 constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+constexpr std::string_view no_break_space = "\xc2\xa0";
 constexpr Bytes block = 64_KiB;
 constexpr Bytes most_in_memory = 256_MiB;
 
@@ -54,7 +55,17 @@ std::optional<std::string_view> LineReader::next() {
   ++number_;
   std::string_view line = text.substr(0, length);
   line.remove_prefix(std::min(line.size(), line.find_first_not_of('\0')));
-  return line;
+  if (line.find('\t') == std::string_view::npos &&
+      line.find(no_break_space) == std::string_view::npos) {
+    return line;
+  }
+  respaced_.clear();
+  while (!line.empty()) {
+    const bool is_wide = line.starts_with(no_break_space);
+    respaced_ += is_wide || line.front() == '\t' ? ' ' : line.front();
+    line.remove_prefix(is_wide ? no_break_space.size() : 1);
+  }
+  return respaced_;
 }
 
 std::string LineReader::rest() {

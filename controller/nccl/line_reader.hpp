@@ -16,7 +16,7 @@ class LineReader {
  public:
   explicit LineReader(const std::filesystem::path& file);
 
-  /// The line is valid until the next call.
+  /// The line is valid until the next call. Its tabs and no-break spaces become spaces.
   std::optional<std::string_view> next();
   /// Of the line last returned, from 1.
   [[nodiscard]] std::uint64_t number() const { return number_; }
@@ -35,6 +35,7 @@ class LineReader {
   std::string file_;
   std::unique_ptr<std::FILE, Close> stream_;
   std::string buffer_;
+  std::string respaced_;
   std::size_t start_ = 0;
   std::uint64_t number_ = 0;
 };

@@ -68,7 +68,7 @@ std::string_view TableReader::take_label(std::string_view line) {
     return untagged_;
   }
   line = trim(line);
-  const std::string_view first = line.substr(0, line.find_first_of(" \t"));
+  const std::string_view first = line.substr(0, line.find(' '));
   if (is_label(first)) {
     label_ = first;
     line.remove_prefix(first.size());

@@ -19,12 +19,7 @@ constexpr std::array<NcclType, 12> types{{{"int8", 1},
                                           {"f8e4m3", 1},
                                           {"f8e5m2", 1}}};
 
-std::size_t space_at(std::string_view text, std::size_t at) {
-  if (static_cast<unsigned char>(text[at]) <= ' ') {
-    return 1;
-  }
-  return text[at] == '\xc2' && text.substr(at + 1, 1) == "\xa0" ? 2 : 0;
-}
+bool is_space(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
 
 }  // namespace
 
@@ -32,13 +27,13 @@ void split_words(std::string_view text, Words& words) {
   words.clear();
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t start = at;
-    while (at < text.size() && space_at(text, at) == 0) {
+    while (at < text.size() && !is_space(text[at])) {
       ++at;
     }
     if (at > start) {
       words.push_back(text.substr(start, at - start));
     } else {
-      at += space_at(text, at);
+      ++at;
     }
   }
 }

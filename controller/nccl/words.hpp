@@ -11,7 +11,7 @@ namespace railyard {
 
 using Words = std::vector<std::string_view>;
 
-/// Fills `words`, whose memory a caller can use again. No-break spaces separate words too.
+/// Fills `words`, whose memory a caller can use again.
 void split_words(std::string_view text, Words& words);
 /// The word after the first `key`; empty if there is none.
 std::string_view word_after(const Words& words, std::string_view key);
