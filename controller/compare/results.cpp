@@ -97,7 +97,7 @@ CasePair compare_cases(const std::string& name, const JsonInput& before, const J
                           figures_of(other->value, after)};
     workload.comparable =
         !warn_of_changes(fmt::format("workload {} differs", one->name), one->value, other->value,
-                         {"collective", "size_bytes", "ranks"}, remarks);
+                         {"collective", "size_bytes", "ranks", "scale"}, remarks);
     workload.time_ratio = time_ratio(workload.before.time_s, workload.after.time_s);
     pair.workloads.push_back(std::move(workload));
   }
