@@ -88,6 +88,7 @@ std::string steps_table(const Result& result) {
 std::string each_iteration(const Figures& figures) {
   constexpr std::size_t most_shown = 16;
   std::vector<std::string> words;
+  words.reserve(figures.iteration_times.size());
   for (const Seconds time : figures.iteration_times) {
     words.push_back(figures.baseline ? fmt::format("{:.2f}x", *slowdown(figures, time))
                                      : to_string(time));
@@ -121,6 +122,7 @@ std::vector<std::string> failovers(const WorkloadResult& workload) {
     pairs[{event.iteration, event.plane, event.restored}].emplace(event.from, event.to);
   }
   std::vector<std::string> lines;
+  lines.reserve(pairs.size());
   for (const auto& [key, affected] : pairs) {
     const auto [iteration, plane, restored] = key;
     lines.push_back(fmt::format("{}: {} pair{} of ranks {} plane {} in iteration {}",
@@ -198,8 +200,8 @@ std::string closing_line(const Result& result) {
 }  // namespace
 
 std::string describe(const Health& health) {
-  const std::string pings = fmt::format("{} of {} pings answered",
-                                        health.pings - std::ssize(health.pings_lost), health.pings);
+  std::string pings = fmt::format("{} of {} pings answered",
+                                  health.pings - std::ssize(health.pings_lost), health.pings);
   if (health.sessions == 0) {
     return pings;
   }

@@ -32,16 +32,15 @@ std::vector<Calls> calls_by_gpu(const NcclDebugLog& log) {
       found[{on.host.size(), on.host, on.device, on.pid}].push_back(&call);
     }
   }
-  std::vector<std::pair<int, Calls>> ranked;
+  std::multimap<int, Calls> ranked;
   for (auto& [gpu, calls] : found) {
     const auto whole = std::ranges::find_if(calls, [&](const NcclCall* call) {
       return log.communicators[call->communicator].ranks == std::ssize(found);
     });
     const int rank =
         whole == calls.end() ? 0 : log.communicators[(*whole)->communicator].rank.value_or(0);
-    ranked.emplace_back(rank, std::move(calls));
+    ranked.emplace(rank, std::move(calls));
   }
-  std::ranges::stable_sort(ranked, {}, &std::pair<int, Calls>::first);
   std::vector<Calls> gpus(ranked.size());
   std::ranges::transform(ranked, gpus.begin(), [](auto& entry) { return std::move(entry.second); });
   return gpus;
@@ -117,8 +116,8 @@ std::map<std::uint32_t, Team> find_teams(const NcclDebugLog& log, const std::vec
                       "the logs of all ranks in one file, written with NCCL_DEBUG_SUBSYS=INIT,COLL",
                       members.front().first_call->line, size, members.size()));
     }
-    std::ranges::stable_sort(members, {}, [&](const Member& member) {
-      return log.communicators[member.first_call->communicator].rank;
+    std::ranges::sort(members, {}, [&](const Member& member) {
+      return std::pair(log.communicators[member.first_call->communicator].rank, member.gpu);
     });
     Team team{static_cast<int>(teams.size()), std::vector<int>(members.size())};
     std::ranges::transform(members, team.members.begin(), &Member::gpu);
@@ -229,9 +228,10 @@ traffic::Program write_program(const Plan& plan, double scale, bool async) {
     const NcclCall* last = nullptr;
     for (const NcclCall* call : plan.ranks[rank]) {
       const bool pending = last != nullptr && (is_pairwise(last) || last->collective == "scatter");
-      if (!async && pending &&
-          !(is_pairwise(call) && call->communicator == last->communicator &&
-            call->op_count == last->op_count)) {
+      const bool grouped = pending && is_pairwise(call) &&
+                           call->communicator == last->communicator &&
+                           call->op_count == last->op_count;
+      if (!async && pending && !grouped) {
         builder.wait(rank);
       }
       if (call->size > Bytes{}) {
