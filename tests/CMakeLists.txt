@@ -41,3 +41,12 @@ foreach(source IN LISTS system_tests)
   add_test(NAME ${name} COMMAND system-tests ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS system TIMEOUT 3000)
 endforeach()
+
+# `--on host` and `--on hardware` need RDMA devices, so all of railyard runs inside the sandbox.
+function(railyard_guest_script name)
+  add_test(NAME ${name} COMMAND railyard sandbox ${ARGN} --copy $<TARGET_FILE:railyard>
+                                --copy ${CMAKE_CURRENT_SOURCE_DIR}/guest/${name} -- ${name})
+  set_tests_properties(${name} PROPERTIES LABELS system TIMEOUT 1500)
+endfunction()
+railyard_guest_script(on-host)
+railyard_guest_script(on-hardware --package openmpi-bin)

@@ -7,6 +7,7 @@
 #include "controller/report/columns.hpp"
 #include "controller/report/json.hpp"
 #include "controller/report/table.hpp"
+#include "controller/site/lab_record.hpp"
 
 namespace railyard {
 namespace {
@@ -40,7 +41,7 @@ std::string status_json(const LabStatus& status) {
   for (const Fault& fault : status.faults) {
     faults.push_back(fault_json(fault));
   }
-  return to_text({{"name", lab.name},
+  return to_text({{"name", lab.name}, {"pid", lab_owner(lab.name).value_or(0)},
                   {"on", lab.in_sandbox ? "sandbox" : "host"},
                   {"launcher", to_string(lab.launcher)},
                   {"kernel", lab.kernel},

@@ -15,7 +15,7 @@
 namespace railyard {
 namespace {
 
-constexpr std::size_t console_lines_shown = 25;
+constexpr std::size_t console_lines_shown = 60;  // Enough for a kernel panic with its trace.
 
 /// How long the guest may go without a heartbeat, on the wall clock.
 Seconds patience() {

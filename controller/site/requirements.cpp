@@ -53,7 +53,7 @@ Requirements sandbox_requirements() {
 }
 
 Requirements host_requirements() {
-  return {{"root", geteuid() == 0, "run it with sudo"}, program("ip", "iproute2"), debian()};
+  return {{"root", geteuid() == 0, "run it with sudo"}, program("ip", "iproute2")};
 }
 
 Requirements host_rdma_requirements(bool load) {

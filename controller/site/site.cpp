@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 
 #include "common/text.hpp"
@@ -102,7 +103,8 @@ AgentPaths host_paths(const LabSource& source, const SiteOptions& options) {
   AgentPaths paths{.work_folder = lab_folder(options.name),
                    .trafficgen = sibling_program("railyard-trafficgen")};
   if (options.launcher == LauncherKind::netns) {
-    paths.node_tree = node_tree();
+    const char* own_tree = std::getenv("RAILYARD_NODE_TREE");
+    paths.node_tree = own_tree != nullptr ? fs::absolute(own_tree) : node_tree();
   } else {
     paths.containerlab = containerlab_program();
     paths.node_archive = uses_our_image(source) ? node_archive() : "";

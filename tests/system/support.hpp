@@ -35,6 +35,9 @@ std::string shipped(const std::string& path);
 /// Waits for the text to appear in a file that a background process writes.
 bool await_text(const Fd& memory_file, const std::string& text);
 
+/// Waits for the process to have a child, such as its QEMU.
+pid_t only_child(pid_t parent);
+
 /// `railyard up`, and `down` on destruction.
 class UpLab {
  public:
