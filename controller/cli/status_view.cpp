@@ -41,7 +41,8 @@ std::string status_json(const LabStatus& status) {
   for (const Fault& fault : status.faults) {
     faults.push_back(fault_json(fault));
   }
-  return to_text({{"name", lab.name}, {"pid", lab_owner(lab.name).value_or(0)},
+  return to_text({{"name", lab.name},
+                  {"pid", lab_owner(lab.name).value_or(0)},
                   {"on", lab.in_sandbox ? "sandbox" : "host"},
                   {"launcher", to_string(lab.launcher)},
                   {"kernel", lab.kernel},

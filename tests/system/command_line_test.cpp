@@ -22,16 +22,20 @@ void expect_bad_input(const Words& arguments, const Words& parts) {
 
 TEST(CommandLine, HelpHasExamplesAndTheVersionIsPlain) {
   EXPECT_THAT(railyard({"--help"}).out, AllOf(HasSubstr("Examples:"), HasSubstr("Exit codes")));
-  EXPECT_THAT(railyard({"run", "--help"}).out, HasSubstr("railyard run configs/scenarios/demo.toml"));
+  EXPECT_THAT(railyard({"run", "--help"}).out,
+              HasSubstr("railyard run configs/scenarios/demo.toml"));
   EXPECT_EQ(railyard({"--version"}).out, "railyard " RAILYARD_VERSION "\n");
 }
 
 TEST(CommandLine, MistakesGetTheNearestName) {
   expect_bad_input({"rendr"}, {"did you mean \"render\"?"});
-  expect_bad_input({"run", "configs/scenarios/demo.toml", "--on", "hots"}, {"did you mean \"host\"?"});
+  expect_bad_input({"run", "configs/scenarios/demo.toml", "--on", "hots"},
+                   {"did you mean \"host\"?"});
   expect_bad_input({"run", "configs/scenarios/demo.toml", "--launch", "mpirun"}, {"--on hardware"});
-  expect_bad_input({"run", "configs/scenarios/demo.toml", "-o", "/dev/null/results"}, {"/dev/null/results"});
-  expect_bad_input({"up", "topologies/two-hosts.toml", "--lab", "../escape"}, {"cannot name a lab"});
+  expect_bad_input({"run", "configs/scenarios/demo.toml", "-o", "/dev/null/results"},
+                   {"/dev/null/results"});
+  expect_bad_input({"up", "topologies/two-hosts.toml", "--lab", "../escape"},
+                   {"cannot name a lab"});
   expect_bad_input({"exec", "h1"}, {"after --"});
   expect_bad_input({"status"}, {"railyard up"});
 }
@@ -39,19 +43,24 @@ TEST(CommandLine, MistakesGetTheNearestName) {
 TEST(CommandLine, BadScenariosAreRefusedBeforeAnythingStarts) {
   const TempDir folder;
   const auto refuse = [&](const std::string& lines, const Words& parts) {
-    const std::string head = "fabric = '" + shipped("topologies/dual-plane.toml") + "'\n[[workload]]\nname = 'w'\ncollective = 'all_reduce'\n";
+    const std::string head = "fabric = '" + shipped("topologies/dual-plane.toml") +
+                             "'\n[[workload]]\nname = 'w'\ncollective = 'all_reduce'\n";
     expect_bad_input({"run", folder.write("s.toml", head + lines), "-o", folder.path()}, parts);
   };
   refuse("size = '4MiB'\niteratons = 2\n", {"s.toml:6:", "\"iterations\""});
   refuse("size = '4MiB'\nqps = 'four'\n", {"s.toml:6:", "qps"});
   refuse("size = '900TiB'\n", {"s.toml:5:"});
-  refuse("size = '4MiB'\n[[case]]\nname = 'c'\nfaults = [{ kind = 'down', link = 'h9:r0a' }]\n", {"s.toml:8:", "h9:r0a", "h8"});
-  expect_bad_input({"render", folder.write("f.toml", "name = 'f'\nhosts = 8\nspines = 0\n"), "-o", folder.path()}, {"f.toml:3:", "spine"});
+  refuse("size = '4MiB'\n[[case]]\nname = 'c'\nfaults = [{ kind = 'down', link = 'h9:r0a' }]\n",
+         {"s.toml:8:", "h9:r0a", "h8"});
+  expect_bad_input({"render", folder.write("f.toml", "name = 'f'\nhosts = 8\nspines = 0\n"), "-o",
+                    folder.path()},
+                   {"f.toml:3:", "spine"});
 }
 
 TEST(CommandLine, RenderWritesTheShippedLab) {
   const TempDir folder;
-  const json rendered = railyard_json({"render", "topologies/dual-plane.toml", "-o", folder.path()});
+  const json rendered =
+      railyard_json({"render", "topologies/dual-plane.toml", "-o", folder.path()});
   EXPECT_EQ(rendered["name"], "dual-plane");
   EXPECT_EQ(run({{"diff", "-r", folder.path(), "topologies/dual-plane"}}).status, 0);
 }

@@ -28,7 +28,8 @@ class Containerlab : public testing::Test {
   }
 
   TempDir folder;
-  fs::path fabric = folder.write("fabric.toml", "name = 'clab'\nhosts = 2\nhosts_per_leaf = 1\nplanes = 1\nspines = 1\n");
+  fs::path fabric = folder.write(
+      "fabric.toml", "name = 'clab'\nhosts = 2\nhosts_per_leaf = 1\nplanes = 1\nspines = 1\n");
 };
 
 TEST_F(Containerlab, CarriesVerifiedRdmaInTheSandbox) {
@@ -42,7 +43,8 @@ baseline = { expect = { min_efficiency = 0.95 } }
 name = "slow"
 faults = [{ kind = "rate", link = "spine-a1:swp1", factor = 0.25 }]
 expect = { min_slowdown = 3.8, max_slowdown = 4.2 }
-)"), 0, {"--launcher", "containerlab"});
+)"),
+                                        0, {"--launcher", "containerlab"});
   EXPECT_EQ(result["environment"]["launcher"], "containerlab");
   EXPECT_EQ(result["warnings"], json::array());
   EXPECT_EQ(workload_of(result, "baseline", "ring")["wrong"], 0);
@@ -50,12 +52,19 @@ expect = { min_slowdown = 3.8, max_slowdown = 4.2 }
 }
 
 TEST_F(Containerlab, DeploysOnTheHostAndDownCleansUpAfterSigkill) {
-  if (const auto lacks = missing({host_requirements(), containerlab_requirements(), docker_requirements()}); !lacks.empty()) {
+  if (const auto lacks =
+          missing({host_requirements(), containerlab_requirements(), docker_requirements()});
+      !lacks.empty()) {
     GTEST_SKIP() << "needs " << lacks;
   }
   const std::string name = "test-" + std::to_string(getpid());
-  const auto routes = [] { return run_checked({{require_program("ip", "iproute2"), "route", "show", "table", "all"}}); };
-  const auto containers = [&] { return run_checked({{"docker", "ps", "-a", "--format", "{{.Names}}", "--filter", "name=" + name}}); };
+  const auto routes = [] {
+    return run_checked({{require_program("ip", "iproute2"), "route", "show", "table", "all"}});
+  };
+  const auto containers = [&] {
+    return run_checked(
+        {{"docker", "ps", "-a", "--format", "{{.Names}}", "--filter", "name=" + name}});
+  };
   const std::string routes_before = routes();
 
   const UpLab lab(name, {fabric, "--on", "host", "--no-rdma"});

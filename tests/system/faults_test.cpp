@@ -78,11 +78,14 @@ const json& result() {
 }
 
 const json& outcome(const char* name) { return named(result().at("cases"), name); }
-double figure(const char* name, const char* key) { return workload_of(result(), name, "ring").at(key); }
+double figure(const char* name, const char* key) {
+  return workload_of(result(), name, "ring").at(key);
+}
 
 TEST(Faults, OnlyTheFailedExpectationFailsTheRun) {
   for (const json& entry : result().at("cases")) {
-    EXPECT_EQ(entry.at("passed"), entry.at("name") != "one-way") << entry.at("name") << entry.at("failed_expectations");
+    EXPECT_EQ(entry.at("passed"), entry.at("name") != "one-way")
+        << entry.at("name") << entry.at("failed_expectations");
     EXPECT_EQ(entry.at("trusted"), true) << entry.at("doubts");
   }
 }
@@ -120,7 +123,8 @@ TEST(Faults, BgpRoutesAroundADeadUplink) {
 }
 
 TEST(Faults, ADeadHostPortIsNamed) {
-  EXPECT_THAT(workload_of(result(), "host-down", "ring").at("error").get<std::string>(), HasSubstr("h2/r1"));
+  EXPECT_THAT(workload_of(result(), "host-down", "ring").at("error").get<std::string>(),
+              HasSubstr("h2/r1"));
 }
 
 TEST(Faults, ATransientFaultSlowsOnlyItsIterations) {
@@ -132,7 +136,9 @@ TEST(Faults, EverythingHeals) { EXPECT_NEAR(figure("healed", "slowdown"), 1, 0.0
 
 std::string two_host_scenario(const TempDir& folder, const std::string& fabric_keys) {
   folder.write("fabric.toml", "name = 'two'\nhosts = 2\nplanes = 1\nspines = 0\n" + fabric_keys);
-  return folder.write("run.toml", "fabric = 'fabric.toml'\nworkload = [{ name = 'ring', collective = 'all_reduce', size = '1MiB' }]\n");
+  return folder.write("run.toml",
+                      "fabric = 'fabric.toml'\nworkload = [{ name = 'ring', collective = "
+                      "'all_reduce', size = '1MiB' }]\n");
 }
 
 TEST(Mishaps, ARunThatTheCpuLimitedIsUntrusted) {
@@ -152,7 +158,9 @@ TEST(Mishaps, AGuestThatDiesOrHangsIsExitThree) {
     ASSERT_TRUE(await_text(messages, "booting"));
     kill(only_child(running.pid()), signal);
     EXPECT_EQ(running.wait(hang_limit), 3);
-    EXPECT_THAT(read_memory_file(messages), AllOf(HasSubstr(signal == SIGKILL ? "guest died" : "guest hung"), HasSubstr("console")));
+    EXPECT_THAT(
+        read_memory_file(messages),
+        AllOf(HasSubstr(signal == SIGKILL ? "guest died" : "guest hung"), HasSubstr("console")));
   }
 }
 

@@ -33,13 +33,16 @@ topology:
 )";
 
 std::string router_config(const std::string& own, const std::string& peer) {
-  return "interface eth1\n ip address 192.168." + own + ".1/24\ninterface eth2\n ip address 172.16.2." + own +
+  return "interface eth1\n ip address 192.168." + own +
+         ".1/24\ninterface eth2\n ip address 172.16.2." + own +
          "/24\ninterface eth3\n ip address 172.16.3." + own + "/24\nrouter bgp 6500" + own +
-         "\n no bgp ebgp-requires-policy\n neighbor 172.16.2." + peer + " remote-as external\n neighbor 172.16.3." + peer +
+         "\n no bgp ebgp-requires-policy\n neighbor 172.16.2." + peer +
+         " remote-as external\n neighbor 172.16.3." + peer +
          " remote-as external\n address-family ipv4 unicast\n  redistribute connected\n";
 }
 
-constexpr const char* ring = "workload = [{ name = 'ring', collective = 'all_reduce', size = '1MiB' }]\n";
+constexpr const char* ring =
+    "workload = [{ name = 'ring', collective = 'all_reduce', size = '1MiB' }]\n";
 
 TEST(OwnLab, RunsUnchangedWithFaultsAndWarnsOfPortBlindEcmp) {
   const TempDir folder;
@@ -47,7 +50,8 @@ TEST(OwnLab, RunsUnchangedWithFaultsAndWarnsOfPortBlindEcmp) {
   folder.write("daemons", "bgpd=yes\n");
   folder.write("r1.conf", router_config("1", "2"));
   folder.write("r2.conf", router_config("2", "1"));
-  const json result = run_scenario_file(folder.write("run.toml", std::string("fabric = 'mine.clab.yml'\nhosts = ['left', 'right']\n") + ring + R"(
+  const json result = run_scenario_file(folder.write(
+      "run.toml", std::string("fabric = 'mine.clab.yml'\nhosts = ['left', 'right']\n") + ring + R"(
 [[case]]
 name = "slow"
 faults = [{ kind = "rate", link = "right:eth1", factor = 0.5 }]
@@ -66,15 +70,20 @@ expect = { max_slowdown = 1.01 }
 
 TEST(OwnLab, ReplacedConfigsThatDoNotConvergeNameTheNodeAndSession) {
   const TempDir folder;
-  const auto fabric = folder.write("fabric.toml", "name = 'gate'\nhosts = 2\nhosts_per_leaf = 1\nplanes = 1\nspines = 1\n");
+  const auto fabric = folder.write(
+      "fabric.toml", "name = 'gate'\nhosts = 2\nhosts_per_leaf = 1\nplanes = 1\nspines = 1\n");
   ASSERT_EQ(railyard({"render", fabric, "-o", folder.path() / "lab"}).status, 0);
   std::string config = read_file(folder.path() / "lab/leaf-a2/frr.conf");
   const std::string external = "remote-as external";
-  folder.write("configs/leaf-a2.conf", config.replace(config.find(external), external.size(), "remote-as 65000") + "no such command\n");
-  const Finished finished = railyard({"run", folder.write("run.toml", std::string("fabric = 'fabric.toml'\n") + ring), "-o", folder.path(),
-                                      "--frr-configs", folder.path() / "configs"});
+  folder.write("configs/leaf-a2.conf",
+               config.replace(config.find(external), external.size(), "remote-as 65000") +
+                   "no such command\n");
+  const Finished finished =
+      railyard({"run", folder.write("run.toml", std::string("fabric = 'fabric.toml'\n") + ring),
+                "-o", folder.path(), "--frr-configs", folder.path() / "configs"});
   EXPECT_EQ(finished.status, 1);
-  EXPECT_THAT(finished.err, AllOf(HasSubstr("leaf-a2: the BGP session with swp2"), HasSubstr("no such command")));
+  EXPECT_THAT(finished.err,
+              AllOf(HasSubstr("leaf-a2: the BGP session with swp2"), HasSubstr("no such command")));
 }
 
 TEST(OwnLab, WhatOnlyContainerlabCanRunIsRefusedByName) {
@@ -89,7 +98,8 @@ topology:
 )");
   const Finished finished = railyard({"up", lab, "--hosts", "a,b"});
   EXPECT_EQ(finished.status, 2);
-  EXPECT_THAT(finished.err, AllOf(HasSubstr("vendor.clab.yml:6"), HasSubstr("arista_ceos"), HasSubstr("--launcher containerlab")));
+  EXPECT_THAT(finished.err, AllOf(HasSubstr("vendor.clab.yml:6"), HasSubstr("arista_ceos"),
+                                  HasSubstr("--launcher containerlab")));
 }
 
 TEST(OwnLab, ContainerlabsOspfExampleRunsAnAllReduce) {
@@ -98,7 +108,8 @@ TEST(OwnLab, ContainerlabsOspfExampleRunsAnAllReduce) {
     GTEST_SKIP() << "other people's samples are not beside this checkout";
   }
   const TempDir folder;
-  const json result = run_scenario_file(folder.write("run.toml", "fabric = '" + sample.string() + "'\nhosts = ['PC1', 'PC2', 'PC3']\n" + ring));
+  const json result = run_scenario_file(folder.write(
+      "run.toml", "fabric = '" + sample.string() + "'\nhosts = ['PC1', 'PC2', 'PC3']\n" + ring));
   EXPECT_EQ(workload_of(result, "baseline", "ring")["ranks"], 3);
   EXPECT_GT(workload_of(result, "baseline", "ring")["efficiency"], 0.9);
 }

@@ -21,14 +21,16 @@ class StandingLab : public testing::Test {
  protected:
   static void SetUpTestSuite() {
     const TempDir folder;
-    const auto fabric = folder.write("small.toml", "name = 'small'\nhosts = 2\nhosts_per_leaf = 1\nplanes = 1\nspines = 1\n");
+    const auto fabric = folder.write(
+        "small.toml", "name = 'small'\nhosts = 2\nhosts_per_leaf = 1\nplanes = 1\nspines = 1\n");
     lab.emplace("standing", Words{fabric});
   }
   static void TearDownTestSuite() { lab.reset(); }
   void SetUp() override { ASSERT_EQ(lab->started.status, 0) << lab->started.err; }
 
   static json bench(int expected_status = 0) {
-    return workload_of(railyard_json(lab->on({"bench", "size=1MiB"}), expected_status), "bench", "all_reduce");
+    return workload_of(railyard_json(lab->on({"bench", "size=1MiB"}), expected_status), "bench",
+                       "all_reduce");
   }
 
   static inline std::optional<UpLab> lab;
@@ -36,13 +38,16 @@ class StandingLab : public testing::Test {
 
 TEST_F(StandingLab, StatusShowsPortsAndHealth) {
   const json status = railyard_json(lab->on({"status"}));
-  EXPECT_EQ(status["ports"][1], (json{{"port", "h2:r0a"}, {"address", h2_address}, {"device", "standing-h2-r0a"}}));
-  EXPECT_THAT(railyard(lab->on({"status"})).out, HasSubstr("4 of 4 BGP sessions up, 2 of 2 pings answered"));
+  EXPECT_EQ(status["ports"][1],
+            (json{{"port", "h2:r0a"}, {"address", h2_address}, {"device", "standing-h2-r0a"}}));
+  EXPECT_THAT(railyard(lab->on({"status"})).out,
+              HasSubstr("4 of 4 BGP sessions up, 2 of 2 pings answered"));
 }
 
 TEST_F(StandingLab, ExecPassesOnStreamsAndStatus) {
   const std::string lines(300'000, '\n');
-  const Finished finished = railyard(lab->on({"exec", "h1", "--", "sh", "-c", "hostname; cat; echo oops >&2; exit 7"}), lines);
+  const Finished finished = railyard(
+      lab->on({"exec", "h1", "--", "sh", "-c", "hostname; cat; echo oops >&2; exit 7"}), lines);
   EXPECT_EQ(finished.status, 7);
   EXPECT_TRUE(finished.out == "h1\n" + lines);
   EXPECT_EQ(finished.err, "oops\n");
@@ -74,10 +79,16 @@ TEST_F(StandingLab, VtyshWorksOnATerminal) {
 
 TEST_F(StandingLab, NetworkToolsWorkInAHost) {
   EXPECT_THAT(lab->exec("h1", {"ping", "-c", "2", h2_address}).out, HasSubstr("2 received"));
-  EXPECT_THAT(lab->exec("h1", {"sh", "-c", "ping -c 5 10.1.0.3 >/dev/null & tcpdump -n -c 1 -i r0a icmp"}).out, HasSubstr("ICMP echo"));
+  EXPECT_THAT(
+      lab->exec("h1", {"sh", "-c", "ping -c 5 10.1.0.3 >/dev/null & tcpdump -n -c 1 -i r0a icmp"})
+          .out,
+      HasSubstr("ICMP echo"));
   ASSERT_EQ(lab->exec("h2", {"iperf3", "--server", "--one-off", "--daemon"}).status, 0);
-  const Finished iperf = lab->exec("h1", {"sh", "-c", "sleep 1; iperf3 --json --time 2 --client 10.1.0.3"});
-  EXPECT_NEAR(json::parse(iperf.out)["end"]["sum_received"]["bits_per_second"].get<double>(), 10e6, 1e6) << iperf.out;
+  const Finished iperf =
+      lab->exec("h1", {"sh", "-c", "sleep 1; iperf3 --json --time 2 --client 10.1.0.3"});
+  EXPECT_NEAR(json::parse(iperf.out)["end"]["sum_received"]["bits_per_second"].get<double>(), 10e6,
+              1e6)
+      << iperf.out;
 }
 
 TEST_F(StandingLab, VerbsToolsSeeTheHostsOwnDevice) {
@@ -87,10 +98,12 @@ TEST_F(StandingLab, VerbsToolsSeeTheHostsOwnDevice) {
 
   const std::string perftest = "ib_write_bw --iters 10 --qp-timeout 20";
   const double before = link_bytes(railyard_json(lab->on({"status"})), "spine-a1:", "leaf-a2:");
-  ASSERT_EQ(lab->exec("h2", {"sh", "-c", "setsid " + perftest + " >/dev/null 2>&1 & sleep 1"}).status, 0);
+  ASSERT_EQ(
+      lab->exec("h2", {"sh", "-c", "setsid " + perftest + " >/dev/null 2>&1 & sleep 1"}).status, 0);
   const Finished client = lab->exec("h1", split(perftest + " " + h2_address, ' '));
   EXPECT_EQ(client.status, 0) << client.out << client.err;
-  EXPECT_GE(link_bytes(railyard_json(lab->on({"status"})), "spine-a1:", "leaf-a2:") - before, 10 * 65536);
+  EXPECT_GE(link_bytes(railyard_json(lab->on({"status"})), "spine-a1:", "leaf-a2:") - before,
+            10 * 65536);
 }
 
 TEST_F(StandingLab, InjectedFaultsLastUntilHealed) {
@@ -109,7 +122,9 @@ TEST_F(StandingLab, TsharkDecodesACaptureFromTheSpineAsRoce) {
   const TempDir folder;
   const std::string pcap = folder.path() / "spine.pcap";
   const Fd messages = make_memory_file();
-  Process capture(railyard_command(lab->on({"capture", "spine-a1:swp1", "-o", pcap, "--count", "200", "--filter", "udp"})), {.err = messages.get()});
+  Process capture(railyard_command(lab->on({"capture", "spine-a1:swp1", "-o", pcap, "--count",
+                                            "200", "--filter", "udp"})),
+                  {.err = messages.get()});
   ASSERT_TRUE(await_text(messages, "listening"));
   bench();
   ASSERT_EQ(capture.wait(hang_limit), 0);
@@ -123,8 +138,11 @@ TEST_F(StandingLab, TsharkDecodesACaptureFromTheSpineAsRoce) {
 }
 
 TEST_F(StandingLab, AnIdleLabIsFrozenAndKeepsItsSessions) {
-  const fs::path qemu = fs::path("/proc") / std::to_string(only_child(railyard_json(lab->on({"status"}))["pid"]));
-  const auto is_stopped = [&] { return read_file(qemu / "status").find("T (stopped)") != std::string::npos; };
+  const fs::path qemu =
+      fs::path("/proc") / std::to_string(only_child(railyard_json(lab->on({"status"}))["pid"]));
+  const auto is_stopped = [&] {
+    return read_file(qemu / "status").find("T (stopped)") != std::string::npos;
+  };
   for (const Deadline deadline(hang_limit / 10); !is_stopped() && !deadline.passed();) {
     std::this_thread::sleep_for(Seconds{0.1});
   }
@@ -138,7 +156,8 @@ TEST_F(StandingLab, AnIdleLabIsFrozenAndKeepsItsSessions) {
 }
 
 TEST_F(StandingLab, ASecondLabRunsBesideItAndCanDieAlone) {
-  EXPECT_EQ(railyard(lab->on({"up", "topologies/two-hosts.toml"})).status, 2) << "the name is taken";
+  EXPECT_EQ(railyard(lab->on({"up", "topologies/two-hosts.toml"})).status, 2)
+      << "the name is taken";
   const UpLab other("other", {"topologies/two-hosts.toml"});
   ASSERT_EQ(other.started.status, 0) << other.started.err;
   EXPECT_THAT(railyard({"status"}).err, HasSubstr("several labs are up (other, standing)"));

@@ -76,7 +76,8 @@ bool await_text(const Fd& memory_file, const std::string& text) {
 }
 
 pid_t only_child(pid_t parent) {
-  for (const Deadline deadline(hang_limit / 5); !deadline.passed(); std::this_thread::sleep_for(Seconds{0.05})) {
+  for (const Deadline deadline(hang_limit / 5); !deadline.passed();
+       std::this_thread::sleep_for(Seconds{0.05})) {
     for (const auto& process : fs::directory_iterator("/proc")) {
       const std::string status = try_read_file(process.path() / "status").value_or("");
       if (status.find("\nPPid:\t" + std::to_string(parent) + "\n") != std::string::npos) {

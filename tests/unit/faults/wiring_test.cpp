@@ -12,28 +12,35 @@ const Port host{"h3", "r0a"};
 const Port leaf{"leaf-a1", "swp3"};
 
 Wiring under(const std::vector<Fault>& faults) {
-  return wiring_under(generate_clos({.name = "f", .hosts = 8, .uplink_rate = 800_Gbps, .hop_latency = Seconds{1}}), faults);
+  return wiring_under(
+      generate_clos({.name = "f", .hosts = 8, .uplink_rate = 800_Gbps, .hop_latency = Seconds{1}}),
+      faults);
 }
 
 TEST(Wiring, ADirectionIsSeenFromTheNamedEnd) {
-  const Wiring wiring = under({{.kind = FaultKind::rate, .links = {leaf}, .direction = Direction::rx, .factor = 0.25}});
+  const Wiring wiring = under(
+      {{.kind = FaultKind::rate, .links = {leaf}, .direction = Direction::rx, .factor = 0.25}});
   EXPECT_EQ(wiring.egress.at(host).rate, 100_Gbps);
   EXPECT_EQ(wiring.egress.at(leaf).rate, 400_Gbps);
 }
 
 TEST(Wiring, FaultsOnOneCableCompound) {
   const Fault loss{.kind = FaultKind::loss, .links = {host}, .percent = 50};
-  const Egress egress = under({loss, loss, {.kind = FaultKind::delay, .links = {leaf}, .time = Seconds{2}}}).egress.at(leaf);
+  const Egress egress =
+      under({loss, loss, {.kind = FaultKind::delay, .links = {leaf}, .time = Seconds{2}}})
+          .egress.at(leaf);
   EXPECT_EQ(egress.loss, 0.75);
   EXPECT_EQ(egress.delay, Seconds{3});
 }
 
 TEST(Wiring, ASwapExchangesPeersAndAgreesOnTheLowerRate) {
   const Port uplink{"leaf-a1", "swp5"};
-  const Wiring wiring = under({{.kind = FaultKind::down, .links = {leaf}}, {.kind = FaultKind::swap, .links = {leaf, uplink}}});
+  const Wiring wiring = under({{.kind = FaultKind::down, .links = {leaf}},
+                               {.kind = FaultKind::swap, .links = {leaf, uplink}}});
   EXPECT_EQ(far_end(*find_cable(wiring.cables, host), host), uplink);
   EXPECT_EQ(wiring.egress.at(uplink).rate, 400_Gbps);
-  EXPECT_EQ(wiring.down, (std::set<Port>{{"spine-a1", "swp1"}})) << "the cable now in the port dies";
+  EXPECT_EQ(wiring.down, (std::set<Port>{{"spine-a1", "swp1"}}))
+      << "the cable now in the port dies";
 }
 
 TEST(Wiring, APlaneGoesDownWholeAndAlone) {

@@ -11,15 +11,18 @@ namespace {
 
 TEST(Connection, CarriesAWholeLab) {
   auto [near, far] = make_socket_pair();
-  const StartRequest sent{.name = "lab", .source = load_lab("topologies/rail-optimised.toml", {}), .rdma = false};
-  auto sending = std::async([&, socket = std::move(near)]() mutable { return Connection(std::move(socket)).send(sent); });
+  const StartRequest sent{
+      .name = "lab", .source = load_lab("topologies/rail-optimised.toml", {}), .rdma = false};
+  auto sending = std::async(
+      [&, socket = std::move(near)]() mutable { return Connection(std::move(socket)).send(sent); });
   Connection receiver(std::move(far));
   const auto received = std::get<StartRequest>(receiver.receive().value());
   EXPECT_TRUE(sending.get());
   EXPECT_FALSE(received.rdma);
   EXPECT_EQ(received.source.fabric.scale_up.value().rate, sent.source.fabric.scale_up.value().rate);
   EXPECT_EQ(received.source.topology.nodes.back().exec, sent.source.topology.nodes.back().exec);
-  EXPECT_EQ(received.source.files.at("cabling.csv").content, sent.source.files.at("cabling.csv").content);
+  EXPECT_EQ(received.source.files.at("cabling.csv").content,
+            sent.source.files.at("cabling.csv").content);
   EXPECT_FALSE(receiver.receive().has_value());
 }
 
@@ -27,7 +30,8 @@ TEST(Multiplexer, KeepsConnectionsApartAndDeliversAllBeforeAClose) {
   auto [host_end, guest_end] = make_socket_pair();
   std::vector<Fd> accepted;
   Multiplexer host(std::move(host_end), {});
-  Multiplexer guest(std::move(guest_end), {.on_connection = [&](Fd socket) { accepted.push_back(std::move(socket)); }});
+  Multiplexer guest(std::move(guest_end),
+                    {.on_connection = [&](Fd socket) { accepted.push_back(std::move(socket)); }});
   const std::vector<std::string> sent{std::string(100'000, 'a'), "b"};
   for (const auto& data : sent) {
     auto [ours, theirs] = make_socket_pair();

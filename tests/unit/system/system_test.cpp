@@ -12,16 +12,22 @@ namespace {
 using testing::HasSubstr;
 
 TEST(Process, PassesOnArgumentsStreamsAndStatus) {
-  const Finished finished = run({.argv = {"sh", "-c", R"(cat; echo "$1 $WHO" >&2; exit 5)", "sh", "$(a b)"}, .env = {{"WHO", "me"}}}, "in");
+  const Finished finished =
+      run({.argv = {"sh", "-c", R"(cat; echo "$1 $WHO" >&2; exit 5)", "sh", "$(a b)"},
+           .env = {{"WHO", "me"}}},
+          "in");
   EXPECT_EQ(finished.status, 5);
   EXPECT_EQ(finished.out, "in");
   EXPECT_EQ(finished.err, "$(a b) me\n");
 }
 
-TEST(Process, IsKilledAtItsDeadline) { EXPECT_THAT(run({{"sleep", "1000"}}, "", Seconds{0.01}).err, HasSubstr("killed")); }
+TEST(Process, IsKilledAtItsDeadline) {
+  EXPECT_THAT(run({{"sleep", "1000"}}, "", Seconds{0.01}).err, HasSubstr("killed"));
+}
 
 TEST(Process, AMissingProgramIsNamed) {
-  EXPECT_THAT([] { run({{"no-such-program"}}); }, testing::ThrowsMessage<MachineError>(HasSubstr("no-such-program: No such file")));
+  EXPECT_THAT([] { run({{"no-such-program"}}); },
+              testing::ThrowsMessage<MachineError>(HasSubstr("no-such-program: No such file")));
 }
 
 TEST(Files, AFailedWriteLeavesNoDraft) {
