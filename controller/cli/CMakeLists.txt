@@ -1,5 +1,6 @@
 railyard_library(cli PUBLIC railyard::experiment railyard::formats railyard::site
-                 PRIVATE railyard::compare railyard::nccl CLI11::CLI11 nlohmann_json::nlohmann_json)
+                 PRIVATE railyard::cabling railyard::compare railyard::nccl railyard::qos railyard::sweep
+                         CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(railyard main.cpp)
 target_link_libraries(railyard PRIVATE railyard::cli)

@@ -5,7 +5,7 @@
 
 #include "common/text.hpp"
 #include "controller/report/columns.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/queues.hpp"
 #include "controller/report/table.hpp"
 #include "controller/site/lab_record.hpp"
 
@@ -53,7 +53,7 @@ std::string status_json(const LabStatus& status) {
                   {"ports", ports},
                   {"faults", faults},
                   {"health", health_json(status.health)},
-                  {"links", links_json(status.links)}});
+                  {"links", links_json(status.links, status.info.fabric.dilation)}});
 }
 
 std::string condition_text(const LabStatus& status) {

@@ -9,4 +9,8 @@ namespace railyard {
 std::vector<std::string> failed_expectations(const std::vector<Expectation>& expectations,
                                              const std::vector<WorkloadResult>& workloads);
 
+/// Those about findings and notes.
+std::vector<std::string> failed_diagnosis(const std::vector<Expectation>& expectations,
+                                          const CaseResult& outcome);
+
 }  // namespace railyard

@@ -48,6 +48,8 @@ Result run_scenario(const Scenario& scenario, Testbed& testbed,
     CaseResult& outcome = result.cases.emplace_back(testbed.measure(trial));
     add_slowdowns(outcome, result.cases.front());
     outcome.failed_expectations = failed_expectations(trial.expectations, outcome.workloads);
+    std::ranges::move(failed_diagnosis(trial.expectations, outcome),
+                      std::back_inserter(outcome.failed_expectations));
     result.environment.transport = transports_of(result.cases.front());
     result.complete = result.cases.size() == scenario.cases.size();
     on_case(result);

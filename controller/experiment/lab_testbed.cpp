@@ -39,7 +39,8 @@ Result LabTestbed::blank_result() const {
           .environment = {.on = lab_.in_sandbox ? "sandbox" : "host",
                           .launcher = to_string(lab_.launcher),
                           .kernel = lab_.kernel,
-                          .dilation = lab_.fabric.dilation},
+                          .dilation = lab_.fabric.dilation,
+                          .ports = lab_.fabric.qos ? "asic" : "tc"},
           .warnings = lab_.warnings};
 }
 
@@ -49,10 +50,13 @@ void LabTestbed::read_stage(const std::vector<const Workload*>& workloads,
   for (std::size_t i = 0; i < workloads.size(); ++i) {
     const auto ranks = place_ranks(lab_.fabric, *workloads[i]);
     WorkloadResult& result = outcome.workloads.emplace_back(
-        read_job(*workloads[i], stage.jobs.at(i), lab_.fabric.dilation));
+        read_job(*workloads[i], stage.jobs.at(i).ranks, lab_.fabric.dilation));
     for (const Rank& rank : ranks) {
       result.rank_names.push_back(rank_name(lab_.fabric, rank));
     }
+    result.links = stage.links;
+    result.queues = stage.queues;
+    result.paths = stage.jobs[i].queue_pairs;
     if (!result.figures) {
       continue;
     }

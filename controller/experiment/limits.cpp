@@ -35,6 +35,8 @@ struct WorstCables {
   std::optional<BitRate> at_hosts;
   std::optional<BitRate> between_switches;
   Seconds hop{};
+  Bytes background;  ///< What it can have queued.
+  Seconds lateness{};
 };
 
 WorstCables worst_cables(const Fabric& fabric, const Scenario& scenario,
@@ -43,6 +45,13 @@ WorstCables worst_cables(const Fabric& fabric, const Scenario& scenario,
   for (const Case& trial : scenario.cases) {
     std::vector<Fault> faults = standing;
     faults.insert(faults.end(), trial.faults.begin(), trial.faults.end());
+    const auto streams =
+        static_cast<std::uint64_t>(std::ranges::count(faults, FaultKind::background, &Fault::kind));
+    worst.background = std::max(worst.background, Bytes{streams * verbs_window.count});
+    for (const Fault& fault : faults) {
+      worst.lateness =
+          std::max(worst.lateness, fault.kind == FaultKind::straggler ? fault.time : Seconds{});
+    }
     const Wiring wiring = wiring_under(fabric, faults);
     for (const Cable& cable : wiring.cables) {
       auto& rate = find_node(fabric, cable.a.node)->role == Role::host ? worst.at_hosts
@@ -83,9 +92,11 @@ Seconds drain_time(const Fabric& fabric, const Load& load, const WorstCables& ca
   std::map<std::string, RankDemand> switches;
   Seconds drain{};
   for (const auto& [port, own] : load.ports) {
-    drain = std::max(drain, std::max(own.queued_out, own.queued_in) / cables.at_hosts.value());
+    drain = std::max(drain, (std::max(own.queued_out, own.queued_in) + cables.background) /
+                                cables.at_hosts.value());
     RankDemand& all = switches[far_end(*find_cable(fabric.cables, port), port).node];
-    const Bytes most = std::max(all.queued_out += own.queued_out, all.queued_in += own.queued_in);
+    const Bytes most = std::max(all.queued_out += own.queued_out, all.queued_in += own.queued_in) +
+                       cables.background;
     drain = cables.between_switches ? std::max(drain, most / *cables.between_switches) : drain;
   }
   return drain;
@@ -105,7 +116,7 @@ Timeouts timeouts_under(const Fabric& fabric, const Workload& workload, const Lo
   slowest =
       (fabric.scale_up ? std::min(slowest, fabric.scale_up->rate) : slowest) / fabric.dilation;
   // The transport must have given up first, as its error says more than a missed deadline.
-  const Seconds without_progress = Seconds{60} +
+  const Seconds without_progress = Seconds{60} + cables.lateness * fabric.dilation +
                                    2 * (workload.retry_count + 1) * timeout_time(exponent) +
                                    4 * (round_trip + load.sum.largest_call / slowest);
   // As if only one rank did anything at a time.

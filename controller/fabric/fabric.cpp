@@ -12,7 +12,7 @@ namespace railyard {
 std::string to_string(const Port& port) { return port.node + ":" + port.name; }
 
 std::string to_string(Role role) {
-  constexpr std::array names{"host", "leaf", "spine", "other"};
+  constexpr std::array names{"host", "leaf", "spine", "core", "other"};
   return names.at(static_cast<std::size_t>(role));
 }
 
@@ -29,6 +29,16 @@ const Cable* find_cable(const std::vector<Cable>& cables, const Port& end) {
 
 const Port& far_end(const Cable& cable, const Port& end) {
   return cable.a == end ? cable.b : cable.a;
+}
+
+const HostPort* find_host_port(const Fabric& fabric, const Port& port) {
+  const auto found = std::ranges::find(fabric.host_ports, port, &HostPort::port);
+  return found == fabric.host_ports.end() ? nullptr : &*found;
+}
+
+bool is_host(const Fabric& fabric, std::string_view node) {
+  const Node* found = find_node(fabric, node);
+  return found != nullptr && found->role == Role::host;
 }
 
 std::vector<std::string> host_names(const Fabric& fabric) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/units.hpp"
+#include "controller/fabric/qos.hpp"
 
 namespace railyard {
 
@@ -22,11 +23,14 @@ struct Port {
 std::string to_string(const Port& port);
 
 /// Routers and other nodes of a user's own lab are `other`.
-enum class Role { host, leaf, spine, other };
+enum class Role { host, leaf, spine, core, other };
 
 std::string to_string(Role role);
 
 enum class AddressFamily { ipv4, ipv6 };
+
+/// `fixed`: a host port has an address of its leaf port's subnet. `bgp`: it announces its own.
+enum class HostRouting { fixed, bgp };
 
 struct Node {
   std::string name;
@@ -74,12 +78,16 @@ struct Fabric {
   Seconds hop_latency{};        ///< Each cable, one way, in fabric time.
   std::optional<Bytes> buffer;  ///< Each switch port; without it ports never drop.
   double dilation = 1;          ///< Lab time over fabric time.
+  HostRouting host_routing = HostRouting::fixed;
+  std::optional<FabricQos> qos;
 };
 
 const Node* find_node(const Fabric& fabric, std::string_view name);
 /// A cable is found by either end.
 const Cable* find_cable(const std::vector<Cable>& cables, const Port& end);
 const Port& far_end(const Cable& cable, const Port& end);
+const HostPort* find_host_port(const Fabric& fabric, const Port& port);
+bool is_host(const Fabric& fabric, std::string_view node);
 std::vector<std::string> host_names(const Fabric& fabric);
 /// "a" for plane 0.
 std::string plane_name(int plane);

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "common/units.hpp"
+#include "controller/fabric/expectation.hpp"
 #include "controller/fabric/fabric.hpp"
+#include "controller/fabric/fault.hpp"
 #include "trafficgen/schedule/program.hpp"
 
 namespace railyard {
@@ -49,51 +51,6 @@ struct Workload {
 std::string collective_name(const Workload& workload);
 std::string to_string(FailoverMode mode);
 
-enum class FaultKind { rate, loss, delay, down, swap, plane_down, command };
-
-/// Seen from the named end of the cable.
-enum class Direction { both, tx, rx };
-
-struct Fault {
-  FaultKind kind = FaultKind::rate;
-  std::vector<Port> links;  ///< One port; two for `swap`; none for `plane_down` and `command`.
-  Direction direction = Direction::both;
-  double factor = 1;
-  double percent = 0;
-  Seconds time{};  ///< Fabric time, as is `jitter`.
-  Seconds jitter{};
-  int plane = 0;
-  std::vector<std::string> apply;  ///< Argument vectors of a `command` fault.
-  std::vector<std::string> heal;
-  // A fault with none of the following lasts for the whole case.
-  std::optional<int> at_iteration;  ///< Counted from 1.
-  std::optional<int> for_iterations;
-  std::optional<Seconds> at;  ///< Lab time from the start of each workload, as is `duration`.
-  std::optional<Seconds> duration;
-};
-
-std::string to_string(FaultKind kind);
-std::string to_string(Direction direction);
-/// For people: "h3:r0a at 0.25 of its rate".
-std::string describe(const Fault& fault);
-bool is_transient(const Fault& fault);
-
-struct Expectation {
-  std::optional<std::string> workload;  ///< Empty for each workload of the case.
-  std::string status = "ok";
-  std::optional<double> min_slowdown;
-  std::optional<double> max_slowdown;
-  /// With either of these, the slowdown's bounds hold for each iteration in the range, from 1.
-  std::optional<int> from_iteration;
-  std::optional<int> to_iteration;
-  std::optional<double> min_efficiency;
-  std::optional<double> min_scaling_efficiency;
-  std::optional<double> min_spine_share;
-  std::optional<double> max_spine_share;
-  std::optional<std::uint64_t> max_drops;
-  std::optional<std::uint64_t> max_retransmits;
-};
-
 struct Case {
   std::string name;
   std::vector<Fault> faults;
@@ -107,6 +64,7 @@ struct Scenario {
   std::uint64_t seed = 1;
   std::vector<Workload> workloads;
   std::vector<Case> cases;  ///< The first is "baseline".
+  bool diagnose = true;
 };
 
 const Workload& workload_named(const Scenario& scenario, const std::string& name);

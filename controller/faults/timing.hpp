@@ -1,7 +1,7 @@
 // When a transient fault is in force.
 #pragma once
 
-#include "controller/fabric/scenario.hpp"
+#include "controller/fabric/fault.hpp"
 
 namespace railyard {
 

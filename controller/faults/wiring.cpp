@@ -5,10 +5,6 @@
 namespace railyard {
 namespace {
 
-bool is_host(const Fabric& fabric, const Port& port) {
-  return find_node(fabric, port.node)->role == Role::host;
-}
-
 void swap_cables(const Fabric& fabric, std::vector<Cable>& cables, const Port& first,
                  const Port& second) {
   for (Cable& cable : cables) {
@@ -20,17 +16,18 @@ void swap_cables(const Fabric& fabric, std::vector<Cable>& cables, const Port& f
                               find_cable(fabric.cables, cable.b)->rate);
       }
     }
-    if (is_host(fabric, cable.b) && !is_host(fabric, cable.a)) {
+    if (is_host(fabric, cable.b.node) && !is_host(fabric, cable.a.node)) {
       std::swap(cable.a, cable.b);
     }
   }
 }
 
-bool in_plane(const Fabric& fabric, const Port& port, int plane) {
-  return find_node(fabric, port.node)->plane == plane ||
-         std::any_of(fabric.host_ports.begin(), fabric.host_ports.end(), [&](const HostPort& host) {
-           return host.port == port && host.plane == plane;
-         });
+bool takes_down(const Fabric& fabric, const Fault& fault, const Port& port) {
+  if (fault.kind == FaultKind::plane_down) {
+    const HostPort* host = find_host_port(fabric, port);
+    return (host != nullptr ? host->plane : find_node(fabric, port.node)->plane) == fault.plane;
+  }
+  return fault.kind == FaultKind::switch_down && port.node == fault.node;
 }
 
 std::vector<const Cable*> cables_touched(const Fabric& fabric, const Wiring& wiring,
@@ -41,29 +38,39 @@ std::vector<const Cable*> cables_touched(const Fabric& fabric, const Wiring& wir
     cables.push_back(find_cable(wiring.cables, port));
   }
   for (const Cable& cable : wiring.cables) {
-    if (fault.kind == FaultKind::plane_down &&
-        (in_plane(fabric, cable.a, fault.plane) || in_plane(fabric, cable.b, fault.plane))) {
+    if (takes_down(fabric, fault, cable.a) || takes_down(fabric, fault, cable.b) ||
+        (fault.kind == FaultKind::qos &&
+         (cable.a.node == fault.node || cable.b.node == fault.node))) {
       cables.push_back(&cable);
     }
   }
   return cables;
 }
 
-void impair(Egress& egress, const Fault& fault) {
+void impair(Wiring& wiring, const Port& port, const Fault& fault) {
+  Egress& egress = wiring.egress[port];
   if (fault.kind == FaultKind::rate) {
     egress.rate = egress.rate * fault.factor;
-  } else if (fault.kind == FaultKind::loss) {
-    egress.loss = 1 - (1 - egress.loss) * (1 - fault.percent / 100);
+  } else if (fault.kind == FaultKind::loss || fault.kind == FaultKind::corrupt) {
+    const double more = (1 - egress.loss) * fault.percent / 100;
+    egress.loss += more;
+    egress.corrupt += fault.kind == FaultKind::corrupt ? more : 0;
+  } else if (fault.kind == FaultKind::blackhole) {
+    egress.loss = 1;
   } else if (fault.kind == FaultKind::delay) {
     egress.delay += fault.time;
     egress.jitter += fault.jitter;
+  } else if (fault.kind == FaultKind::mtu) {
+    wiring.mtu[port] = static_cast<int>(fault.size.count);
+  } else if (fault.kind == FaultKind::pause_storm && port == fault.links.front()) {
+    wiring.storming.insert(port);
   }
 }
 
 }  // namespace
 
 Wiring wiring_under(const Fabric& fabric, const std::vector<Fault>& faults) {
-  Wiring wiring{fabric.cables};
+  Wiring wiring{.cables = fabric.cables, .qos = fabric.qos};
   for (const Fault& fault : faults) {
     if (fault.kind == FaultKind::swap) {
       swap_cables(fabric, wiring.cables, fault.links.at(0), fault.links.at(1));
@@ -73,15 +80,18 @@ Wiring wiring_under(const Fabric& fabric, const std::vector<Fault>& faults) {
     wiring.egress[cable.a] = wiring.egress[cable.b] = {cable.rate, fabric.hop_latency};
   }
   for (const Fault& fault : faults) {
+    if (fault.kind == FaultKind::qos) {
+      wiring.qos.value().nodes[fault.node] = fault.profile.value();
+    }
     for (const Cable* cable : cables_touched(fabric, wiring, fault)) {
-      if (fault.kind == FaultKind::down || fault.kind == FaultKind::plane_down) {
+      if (fault.kind == FaultKind::down || fault.kind == FaultKind::plane_down ||
+          fault.kind == FaultKind::switch_down) {
         wiring.down.insert(cable->b);
-        continue;
       }
       for (const Port& end : {cable->a, cable->b}) {
-        const bool is_named = end == fault.links.front();
-        if (fault.direction != (is_named ? Direction::rx : Direction::tx)) {
-          impair(wiring.egress[end], fault);
+        if (degrades_cable(fault.kind) &&
+            fault.direction != (end == fault.links.front() ? Direction::rx : Direction::tx)) {
+          impair(wiring, end, fault);
         }
       }
     }

@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "controller/fabric/scenario.hpp"
+#include "controller/fabric/fault.hpp"
 
 namespace railyard {
 
@@ -16,6 +16,8 @@ struct Egress {
   Seconds delay{};
   Seconds jitter{};
   double loss = 0;  ///< A share, from 0 to 1.
+  /// The part of `loss` that reaches the far end damaged, and fails its frame check there.
+  double corrupt = 0;
   bool operator==(const Egress&) const = default;
 };
 
@@ -24,6 +26,9 @@ struct Wiring {
   /// One end of each dead cable, a switch's where there is one. The other end loses its carrier.
   std::set<Port> down;
   std::map<Port, Egress> egress;
+  std::map<Port, int> mtu;  ///< Only where a fault lowers it.
+  std::optional<FabricQos> qos;
+  std::set<Port> storming;  ///< Ports that send pause frames without end.
 };
 
 /// Swaps come first, so the other faults strike whichever cable is then in the named port.

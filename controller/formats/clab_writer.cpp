@@ -60,12 +60,16 @@ std::vector<std::string> host_commands(const Fabric& fabric, const Node& host) {
     if (port.port.node != host.name) {
       continue;
     }
+    commands.push_back(fmt::format("ip address add {}{} dev {}{}", port.address,
+                                   port.subnet.substr(port.subnet.find('/')), port.port.name,
+                                   ipv4 ? "" : " nodad"));
+    if (fabric.host_routing == HostRouting::bgp) {
+      continue;
+    }
     const std::string route =
         fmt::format("ip route add {} via {} dev {}",
                     fabric.plane_prefixes.at(static_cast<std::size_t>(port.plane)), port.gateway,
                     port.port.name);
-    commands.push_back(fmt::format("ip address add {}/{} dev {}{}", port.address, ipv4 ? 31 : 127,
-                                   port.port.name, ipv4 ? "" : " nodad"));
     commands.push_back(fmt::format("{} metric {}", route, first_rail_metric + port.rail));
     if (several_rails) {
       const auto table = first_host_port_table + rules.size();
@@ -79,8 +83,17 @@ std::vector<std::string> host_commands(const Fabric& fabric, const Node& host) {
   return commands;
 }
 
+std::string frr_binds(const Node& node) {
+  return fmt::format(
+      "      binds:\n"
+      "        - {0}/daemons:/etc/frr/daemons\n"
+      "        - {0}/frr.conf:/etc/frr/frr.conf\n",
+      node.name);
+}
+
 std::string host_node(const Fabric& fabric, const Node& host) {
-  return fmt::format("    {}:\n      group: host\n      exec:\n        - {}\n", host.name,
+  return fmt::format("    {}:\n      group: host\n{}      exec:\n        - {}\n", host.name,
+                     fabric.host_routing == HostRouting::bgp ? frr_binds(host) : "",
                      join(host_commands(fabric, host), "\n        - "));
 }
 
@@ -90,13 +103,11 @@ std::string switch_node(const Node& node) {
   return fmt::format(
       "    {0}:\n"
       "      group: switch\n"
-      "      binds:\n"
-      "        - {0}/daemons:/etc/frr/daemons\n"
-      "        - {0}/frr.conf:/etc/frr/frr.conf\n"
+      "{2}"
       "      exec:\n"
       "        - sh -c 'mount -o remount,rw /proc/sys 2>/dev/null;"
       " sysctl -e -w net.ipv4.fib_multipath_hash_seed={1}'\n",
-      node.name, seed);
+      node.name, seed, frr_binds(node));
 }
 
 std::string links(const Fabric& fabric) {

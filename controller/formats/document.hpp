@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,9 @@ struct Value {
   /// The index of this value in `names`. Letter case, "-" and "_" matter only to settle a tie.
   [[nodiscard]] std::size_t as_choice(const Names& names, std::string_view what) const;
 };
+
+/// Changes a file's content after it is parsed and before it is checked.
+using DocumentEdit = std::function<void(Value& document)>;
 
 /// A view of a table. A key without a value counts as absent.
 class Table {

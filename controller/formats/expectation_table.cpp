@@ -4,6 +4,7 @@
 #include <climits>
 
 #include "controller/formats/scenario_tables.hpp"
+#include "controller/observation/finding.hpp"
 
 namespace railyard {
 namespace {
@@ -40,14 +41,27 @@ void check_has_figures(const Table& table, const Workload& workload, const Expec
   }
 }
 
+void read_diagnosis(const Table& table, Expectation& expected) {
+  if (const Value* kind = table.find("finding")) {
+    expected.finding = finding_kinds()[kind->as_choice(finding_kinds(), "kind of finding")];
+  }
+  if (const Value* kind = table.find("note")) {
+    expected.note = note_kinds()[kind->as_choice(note_kinds(), "kind of note")];
+  }
+  if (const Value* place = table.find("finding_at")) {
+    expected.finding_at = place->as_string();
+  }
+}
+
 Expectation read_expectation(const Value& value, const std::vector<Workload>& workloads) {
   const Table table(value, "an expectation");
   const Names bounds{
       "min_slowdown",    "max_slowdown",    "min_efficiency", "min_scaling_efficiency",
       "min_spine_share", "max_spine_share", "max_drops",      "max_retransmits"};
-  Names keys{"workload", "status", "from_iteration", "to_iteration"};
+  Names keys{"workload",     "status",  "from_iteration", "to_iteration",
+             "max_findings", "finding", "finding_at",     "note"};
   keys.insert(keys.end(), bounds.begin(), bounds.end());
-  table.allow(keys, {"max_findings"});
+  table.allow(keys);
   const auto number = [&](std::string_view key, double most) {
     const Value* found = table.find(key);
     return found != nullptr ? std::optional(found->as_number(0, most)) : std::nullopt;
@@ -63,7 +77,9 @@ Expectation read_expectation(const Value& value, const std::vector<Workload>& wo
                      .min_spine_share = number("min_spine_share", 1),
                      .max_spine_share = number("max_spine_share", 1),
                      .max_drops = count("max_drops"),
-                     .max_retransmits = count("max_retransmits")};
+                     .max_retransmits = count("max_retransmits"),
+                     .max_findings = count("max_findings")};
+  read_diagnosis(table, result);
   table.read_int("from_iteration", result.from_iteration, 1, INT_MAX);
   table.read_int("to_iteration", result.to_iteration, result.from_iteration.value_or(1), INT_MAX);
   if (!result.min_slowdown && !result.max_slowdown) {

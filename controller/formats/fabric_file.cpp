@@ -8,6 +8,8 @@
 
 #include "common/text.hpp"
 #include "controller/formats/frr_config.hpp"
+#include "controller/formats/qos_file.hpp"
+#include "controller/formats/scenario_tables.hpp"
 
 namespace railyard {
 namespace {
@@ -15,9 +17,6 @@ namespace {
 constexpr int max_rails = 72;
 constexpr int max_uplinks = 64;
 constexpr std::int64_t max_lab_cables = 8192;
-// BGP unnumbered runs over IPv6, which needs 1280.
-constexpr int min_mtu = 1280;
-constexpr int max_mtu = 9500;
 constexpr Seconds max_lab_delay{60};
 
 /// The keys that a platform gives defaults for.
@@ -136,16 +135,32 @@ void read_switches(const Table& table, ClosSpec& spec) {
   }
 }
 
-void refuse_unsupported_values(const Table& table) {
-  if (const Value* tiers = table.find("tiers"); tiers != nullptr && tiers->as_int64(0) != 2) {
-    tiers->fail(
-        fmt::format("tiers = {} is not supported by this version; write tiers = 2", tiers->text));
+void read_third_tier(const Table& table, ClosSpec& spec) {
+  table.read_int("tiers", spec.tiers, 2, 3);
+  if (spec.tiers == 2) {
+    table.forbid({"leaves_per_pod", "cores", "core_rate"}, "describes a third tier; add tiers = 3");
+    return;
   }
-  const Value* routing = table.find("host_routing");
-  if (routing != nullptr && lower(routing->as_string()) != "static") {
-    routing->fail(
-        fmt::format("host_routing = {} is not supported by this version; write \"static\"",
-                    in_quotes(routing->text)));
+  if (spec.spines == 0) {
+    table.at("spines").fail("three tiers need a spine in each pod; add spines, or remove tiers");
+  }
+  spec.cores = 2 * spec.spines;
+  table.read_int("leaves_per_pod", spec.leaves_per_pod, 1, max_gpus);
+  table.read_int("cores", spec.cores, 1, max_cores);
+  if (const Value* rate = table.find("core_rate")) {
+    spec.core_rate = rate->as_rate();
+  }
+  if (spec.cores % spec.spines != 0) {
+    table.at("cores").fail(fmt::format(
+        "each of a pod's {0} spines has an equal share of the cores; make cores a multiple of {0}",
+        spec.spines));
+  }
+  if (pods_per_plane(spec) * spec.spines >= max_spines_in_plane) {
+    fail_at(
+        table.place_of("leaves_per_pod"),
+        fmt::format(
+            "{} pods of {} spines exceed the {} that a plane has addresses for; use larger pods",
+            pods_per_plane(spec), spec.spines, max_spines_in_plane - 1));
   }
 }
 
@@ -175,29 +190,40 @@ Images read_images(const Value& value) {
 
 }  // namespace
 
-FabricFile read_fabric_file(const std::filesystem::path& file) {
+FabricFile read_fabric_file(const std::filesystem::path& file, const DocumentEdit& edit) {
   FabricFile result{.document = read_toml(file)};
+  if (edit) {
+    edit(result.document);
+  }
   const Table table(result.document, "a fabric");
   if (const Value* workload = table.find("workload")) {
     workload->fail("this is a scenario, not a fabric; give the file that its \"fabric\" key names");
   }
   check_format(table);
-  table.allow({"format",      "name",   "hosts",          "hosts_per_leaf", "rails",
-               "planes",      "layout", "spines",         "uplinks",        "port_rate",
-               "uplink_rate", "mtu",    "platform",       "scale_up_rate",  "scale_up_domain",
-               "hop_latency", "buffer", "address_family", "host_routing",   "tiers",
-               "dilation",    "images"},
-              {"qos"});
-  refuse_unsupported_values(table);
+  table.allow({"format",      "name",    "hosts",          "hosts_per_leaf", "rails",
+               "planes",      "layout",  "spines",         "uplinks",        "port_rate",
+               "uplink_rate", "mtu",     "platform",       "scale_up_rate",  "scale_up_domain",
+               "hop_latency", "buffer",  "address_family", "host_routing",   "tiers",
+               "dilation",    "images",  "leaves_per_pod", "cores",          "core_rate",
+               "qos",         "node_qos"});
 
   ClosSpec& spec = result.spec;
   spec.name = table.at("name").as_string();
   check_lab_name(spec.name, table.place_of("name"));
   read_hosts(table, file.parent_path(), spec);
   read_switches(table, spec);
+  read_third_tier(table, spec);
+  if (const Value* routing = table.find("host_routing")) {
+    spec.host_routing =
+        static_cast<HostRouting>(routing->as_choice({"static", "bgp"}, "host routing"));
+  }
+  if (spec.qos = read_fabric_qos(table, file.parent_path()); spec.qos && !spec.qos->nodes.empty()) {
+    check_qos_nodes(table, generate_clos(spec));
+  }
   if (const Value* dilation = table.find("dilation")) {
     spec.dilation = read_dilation(
-        *dilation, std::min(spec.port_rate, spec.uplink_rate.value_or(spec.port_rate)));
+        *dilation, std::min({spec.port_rate, spec.uplink_rate.value_or(spec.port_rate),
+                             spec.core_rate.value_or(spec.port_rate)}));
   }
   if (const Value* latency = table.find("hop_latency")) {
     spec.hop_latency = read_fabric_time(*latency, 1);
@@ -212,6 +238,11 @@ void check_lab_limits(const FabricFile& file) {
   const Table table(file.document, "a fabric");
   const ClosSpec& spec = file.spec;
   const int paths = spec.spines * spec.uplinks;
+  const int cores = spec.tiers == 2 ? 0 : spec.cores;
+  if (cores > frr_max_paths * spec.spines) {
+    table.at("cores").fail(fmt::format(
+        "FRR balances over at most {} of a spine's uplinks; use fewer cores", frr_max_paths));
+  }
   if (paths > frr_max_paths) {
     fail_at(table.place_of("spines"),
             fmt::format("a leaf would have {} uplinks, and FRR balances over at most {}; use fewer "
@@ -219,7 +250,8 @@ void check_lab_limits(const FabricFile& file) {
                         paths, frr_max_paths));
   }
   const std::int64_t cables =
-      std::int64_t{spec.planes} * (spec.hosts * spec.rails + leaves_per_plane(spec) * paths);
+      std::int64_t{spec.planes} *
+      (spec.hosts * spec.rails + leaves_per_plane(spec) * paths + pods_per_plane(spec) * cores);
   if (cables > max_lab_cables) {
     fail_at(table.place_of("hosts"),
             fmt::format("the fabric has {} cables, and a lab holds at most {}; use fewer hosts, "
@@ -228,6 +260,12 @@ void check_lab_limits(const FabricFile& file) {
   }
   if (const Value* latency = table.find("hop_latency")) {
     read_fabric_time(*latency, generate_clos(spec).dilation);
+  }
+}
+
+void check_qos_nodes(const Table& table, const Fabric& fabric) {
+  if (const Value* nodes = table.find("node_qos")) {
+    Table(*nodes, "[node_qos]").allow(names_of(fabric.nodes));
   }
 }
 

@@ -10,6 +10,10 @@
 
 namespace railyard {
 
+// BGP unnumbered runs over IPv6, which needs 1280.
+inline constexpr int min_mtu = 1280;
+inline constexpr int max_mtu = 9500;
+
 /// The container images that a fabric names in place of Railyard's own.
 struct Images {
   std::optional<std::string> switches;
@@ -22,13 +26,15 @@ struct FabricFile {
   Value document;
 };
 
-FabricFile read_fabric_file(const std::filesystem::path& file);
+FabricFile read_fabric_file(const std::filesystem::path& file, const DocumentEdit& edit = {});
 
 /// Refuses a fabric that is sound, but too large to be rendered as a lab.
 void check_lab_limits(const FabricFile& file);
 
 // Keys that a scenario shares with a fabric.
 
+/// Refuses a `node_qos` entry for a node that the fabric does not have.
+void check_qos_nodes(const Table& table, const Fabric& fabric);
 Bytes read_buffer(const Value& value);
 double read_dilation(const Value& value, BitRate slowest_port);
 /// A time that the lab stretches by `dilation`.

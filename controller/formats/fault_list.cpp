@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "controller/formats/scenario_tables.hpp"
+#include "controller/workload/placement.hpp"
 
 namespace railyard {
 namespace {
@@ -40,6 +41,9 @@ bool touches(const Fault& fault, const Cable& cable, const Fabric& fabric) {
   if (fault.kind == FaultKind::plane_down) {
     return plane_of(cable, fabric) == fault.plane;
   }
+  if (fault.kind == FaultKind::switch_down) {
+    return cable.a.node == fault.node || cable.b.node == fault.node;
+  }
   return std::ranges::any_of(fault.links,
                              [&](const Port& end) { return end == cable.a || end == cable.b; });
 }
@@ -55,20 +59,26 @@ bool share_cable(const Fault& a, const Fault& b, const Fabric& fabric) {
   });
 }
 
-/// Rate, loss and delay combine on one cable. The others take the cable away or move it.
-bool degrades(const Fault& fault) {
-  return fault.kind == FaultKind::rate || fault.kind == FaultKind::loss ||
-         fault.kind == FaultKind::delay;
-}
-
 bool share_direction(const Fault& a, const Fault& b) {
   return a.direction == Direction::both || b.direction == Direction::both ||
          (a.direction == b.direction) == (a.links.front() == b.links.front());
 }
 
+/// Faults that degrade a cable combine on it. The others take it away or move it.
 bool clash(const Fault& a, const Fault& b, const Fabric& fabric) {
   return may_coincide(a, b) && share_cable(a, b, fabric) &&
-         (!degrades(a) || !degrades(b) || (a.kind == b.kind && share_direction(a, b)));
+         (!degrades_cable(a.kind) || !degrades_cable(b.kind) ||
+          (a.kind == b.kind && share_direction(a, b)));
+}
+
+void check_rank(const Value& value, int rank, const std::vector<Workload>& workloads,
+                const Fabric& fabric) {
+  for (const Workload& workload : workloads) {
+    if (const auto ranks = std::ssize(place_ranks(fabric, workload)); rank >= ranks) {
+      value.fail(fmt::format("workload \"{}\" has ranks 0 to {}; name one of them", workload.name,
+                             ranks - 1));
+    }
+  }
 }
 
 }  // namespace
@@ -89,6 +99,9 @@ std::vector<Fault> read_faults(const Value* list, const std::vector<Workload>& w
                             "raise its iterations, or leave it out of the case's workloads",
                             workload.name, workload.iterations));
       }
+    }
+    if (fault.kind == FaultKind::straggler) {
+      check_rank(Table(value, "a fault").at("rank"), fault.rank, workloads, *target.fabric);
     }
     for (const Fault& earlier : faults) {
       if (!target.on_hardware && clash(earlier, fault, *target.fabric)) {

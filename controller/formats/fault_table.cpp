@@ -4,6 +4,8 @@
 
 #include "common/text.hpp"
 #include "controller/formats/fabric_file.hpp"
+#include "controller/formats/fabric_places.hpp"
+#include "controller/formats/qos_file.hpp"
 #include "controller/formats/scenario_tables.hpp"
 #include "controller/formats/shell_syntax.hpp"
 
@@ -12,17 +14,12 @@ namespace {
 
 constexpr double min_rate_factor = 0.001;
 constexpr Seconds max_lab_time{86'400};
+constexpr Seconds min_period{0.1};
 
 FaultKind read_kind(const Value& value, const RunTarget& target) {
-  const Names unsupported{"corrupt", "blackhole",  "flap",      "mtu", "switch_down",
-                          "config",  "background", "straggler", "qos", "pause_storm"};
   Names kinds;
   for (int kind = 0; kind <= static_cast<int>(FaultKind::command); ++kind) {
     kinds.push_back(to_string(static_cast<FaultKind>(kind)));
-  }
-  if (contains(unsupported, lower(value.as_string()))) {
-    value.fail(fmt::format("fault \"{}\" is not supported by this version; choose from {}",
-                           value.text, join(kinds, ", ")));
   }
   const auto kind = static_cast<FaultKind>(value.as_choice(kinds, "fault"));
   if (target.on_hardware && kind != FaultKind::command) {
@@ -35,6 +32,11 @@ FaultKind read_kind(const Value& value, const RunTarget& target) {
     value.fail(
         "a \"command\" fault is for real machines; run with --on hardware, or use another kind");
   }
+  if ((kind == FaultKind::qos || kind == FaultKind::pause_storm) && !target.fabric->qos) {
+    value.fail(fmt::format(
+        "a \"{}\" fault needs ports that know priorities; give the fabric a qos profile",
+        to_string(kind)));
+  }
   return kind;
 }
 
@@ -43,11 +45,31 @@ Names keys_of(FaultKind kind) {
     case FaultKind::rate:
       return {"link", "factor", "direction"};
     case FaultKind::loss:
+    case FaultKind::corrupt:
       return {"link", "percent", "direction"};
     case FaultKind::delay:
       return {"link", "time", "jitter", "direction"};
     case FaultKind::down:
+    case FaultKind::blackhole:
       return {"link", "direction"};
+    case FaultKind::flap:
+      return {"link", "period", "direction"};
+    case FaultKind::mtu:
+      return {"link", "bytes", "direction"};
+    case FaultKind::switch_down:
+      return {"node"};
+    case FaultKind::config:
+      return {"node", "vtysh"};
+    case FaultKind::ecmp:
+      return {"node", "hash", "seed"};
+    case FaultKind::background:
+      return {"from", "to", "size", "period"};
+    case FaultKind::straggler:
+      return {"rank", "time"};
+    case FaultKind::qos:
+      return {"node", "profile"};
+    case FaultKind::pause_storm:
+      return {"link"};
     case FaultKind::swap:
       return {"links"};
     case FaultKind::plane_down:
@@ -56,61 +78,6 @@ Names keys_of(FaultKind kind) {
       return {"apply", "heal"};
   }
   return {};
-}
-
-Port read_port(const Value& value, const Fabric& fabric) {
-  const std::string given(trim(value.as_string()));
-  std::vector<Port> matches;
-  Names all;
-  Names on_node;
-  for (const auto& cable : fabric.cables) {
-    for (const Port& end : {cable.a, cable.b}) {
-      all.push_back(to_string(end));
-      if (all.back() == given) {
-        return end;
-      }
-      if (lower(all.back()) == lower(given)) {
-        matches.push_back(end);
-      }
-      if (lower(end.node) == lower(given.substr(0, given.find(':')))) {
-        on_node.push_back(all.back());
-      }
-    }
-  }
-  if (matches.size() == 1) {
-    return matches.front();
-  }
-  const Names hosts = host_names(fabric);
-  const std::string extent = on_node.empty() && fabric.generated
-                                 ? fmt::format(": fabric \"{}\" has hosts {} to {}", fabric.name,
-                                               hosts.front(), hosts.back())
-                                 : "";
-  value.fail(fmt::format("no cable at {}{}; {}", in_quotes(given), extent,
-                         suggest(given, on_node.empty() ? all : on_node)));
-}
-
-std::vector<Port> read_swapped_ports(const Value& value, const Fabric& fabric) {
-  const auto items = value.as_list();
-  if (items.size() != 2) {
-    value.fail(fmt::format("a swap takes two ports, not {}; name the two that exchange cables",
-                           items.size()));
-  }
-  std::vector ports{read_port(items[0], fabric), read_port(items[1], fabric)};
-  if (find_cable(fabric.cables, ports[0]) == find_cable(fabric.cables, ports[1])) {
-    value.fail("both ports are on the same cable; name ports of two cables");
-  }
-  return ports;
-}
-
-int read_plane(const Value& value, const Fabric& fabric) {
-  Names planes;
-  for (int plane = 0; plane < plane_count(fabric); ++plane) {
-    planes.push_back(plane_name(plane));
-  }
-  if (value.type == Value::Type::integer) {
-    value.fail("planes are named by letters; write plane = \"a\" for the first");
-  }
-  return static_cast<int>(value.as_choice(planes, "plane"));
 }
 
 Names read_command(const Value& value) {
@@ -149,24 +116,119 @@ void read_delay(const Table& table, double dilation, Fault& fault) {
   }
 }
 
+Seconds read_period(const Table& table) {
+  const Seconds period = table.at("period").as_time(max_lab_time);
+  if (period < min_period) {
+    table.at("period").fail(fmt::format(
+        "a period is lab time, and at least {}; give one such as \"2s\"", to_string(min_period)));
+  }
+  return period;
+}
+
+Bytes read_mtu(const Value& value, const Cable& cable) {
+  const Bytes mtu = value.as_bytes({min_mtu}, {max_mtu});
+  if (mtu.count >= static_cast<std::uint64_t>(cable.mtu)) {
+    value.fail(fmt::format(
+        "the cable's MTU is {}, so this would restrict nothing; give a smaller one", cable.mtu));
+  }
+  return mtu;
+}
+
+void read_config(const Table& table, const Fabric& fabric, Fault& fault) {
+  fault.node =
+      (fabric.generated && fabric.host_routing == HostRouting::fixed ? read_switch : read_node)(
+          table.at("node"), fabric);
+  const Value& given = table.at("vtysh");
+  for (const Value& item :
+       given.type == Value::Type::string ? std::vector{given} : given.as_list()) {
+    for (const auto& line : split(item.as_string(), '\n')) {
+      if (!trim(line).empty()) {
+        fault.vtysh.emplace_back(trim(line));
+      }
+    }
+  }
+  if (fault.vtysh.empty()) {
+    given.fail(
+        R"(there is no line of configuration; give some, such as ["router bgp", "bgp shutdown"])");
+  }
+}
+
+void read_hashing(const Table& table, const Fabric& fabric, Fault& fault) {
+  if (const Value* node = table.find("node")) {
+    fault.node = read_switch(*node, fabric);
+  }
+  if (const Value* hash = table.find("hash")) {
+    fault.hash_ignores_ports = hash->as_choice({"addresses"}, "hash") == 0;
+  }
+  table.read_int("seed", fault.hash_seed, 1, INT32_MAX);
+  if (!fault.hash_ignores_ports && !fault.hash_seed) {
+    fail_at(table.place_of("kind"),
+            R"(the fault changes nothing; add hash = "addresses", or a seed)");
+  }
+}
+
+void read_background(const Table& table, const Fabric& fabric, Fault& fault) {
+  const int plane = read_host_port(table.at("to"), fabric, 0).plane;
+  const HostPort& from = read_host_port(table.at("from"), fabric, plane);
+  const HostPort& to = read_host_port(table.at("to"), fabric, from.plane);
+  if (from.plane != to.plane || from.port.node == to.port.node) {
+    table.at("to").fail(
+        "background traffic crosses one plane between two hosts; name another host, or its port in "
+        "the same plane");
+  }
+  fault.from = from.port;
+  fault.to = to.port;
+  fault.size = table.at("size").as_bytes(1_KiB, 1_GiB);
+  fault.period = read_period(table);
+}
+
 void read_effect(const Table& table, const RunTarget& target, Fault& fault) {
   switch (fault.kind) {
     case FaultKind::rate:
       fault.factor = table.at("factor").as_number(min_rate_factor, 1);
       break;
     case FaultKind::loss:
+    case FaultKind::corrupt:
       fault.percent = table.at("percent").as_number(0, 100);
       break;
     case FaultKind::delay:
       read_delay(table, target.fabric->dilation, fault);
       break;
+    case FaultKind::straggler:
+      fault.rank = table.at("rank").as_int(0, max_gpus - 1);
+      read_delay(table, target.fabric->dilation, fault);
+      break;
     case FaultKind::down:
+    case FaultKind::flap:
+      fault.period = fault.kind == FaultKind::flap ? read_period(table) : Seconds{};
       if (fault.direction != Direction::both) {
         table.at("direction")
             .fail(
-                "a cable loses its carrier at both ends; for one direction, use kind = \"loss\" "
-                "with percent = 100");
+                "a cable loses its carrier at both ends; for one direction, use kind = "
+                "\"blackhole\"");
       }
+      break;
+    case FaultKind::blackhole:
+    case FaultKind::pause_storm:
+      break;
+    case FaultKind::mtu:
+      fault.size = read_mtu(table.at("bytes"), *find_cable(target.fabric->cables, fault.links[0]));
+      break;
+    case FaultKind::switch_down:
+      fault.node = read_switch(table.at("node"), *target.fabric);
+      break;
+    case FaultKind::config:
+      read_config(table, *target.fabric, fault);
+      break;
+    case FaultKind::ecmp:
+      read_hashing(table, *target.fabric, fault);
+      break;
+    case FaultKind::background:
+      read_background(table, *target.fabric, fault);
+      break;
+    case FaultKind::qos:
+      fault.node = read_node(table.at("node"), *target.fabric);
+      fault.profile = read_qos_profile(table.at("profile"), target.folder);
       break;
     case FaultKind::swap:
       fault.links = read_swapped_ports(table.at("links"), *target.fabric);

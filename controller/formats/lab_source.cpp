@@ -13,12 +13,17 @@ namespace railyard {
 namespace {
 
 LabSource render_lab(const std::filesystem::path& file, const LabOptions& options) {
-  if (!options.hosts.empty() || options.port_rate || options.buffer || options.dilation) {
-    fail_at({file},
-            "hosts, port rate, buffer and dilation are options for a containerlab file; a fabric "
-            "file sets them itself");
+  if (!options.hosts.empty() || options.port_rate || options.buffer || options.dilation ||
+      options.qos) {
+    fail_at(
+        {file},
+        "hosts, port rate, buffer, QoS and dilation are options for a containerlab file; a fabric "
+        "file sets them itself");
   }
-  const FabricFile description = read_fabric_file(file);
+  const FabricFile description = read_fabric_file(file, options.edit_fabric);
+  if (options.on_paper) {
+    return {generate_clos(description.spec)};
+  }
   check_lab_limits(description);
   Fabric fabric = generate_clos(description.spec);
 
@@ -27,7 +32,7 @@ LabSource render_lab(const std::filesystem::path& file, const LabOptions& option
                  {"addresses.csv", {addresses_csv(fabric)}},
                  {"topology.conf", {slurm_topology(fabric)}}};
   for (const auto& node : fabric.nodes) {
-    if (node.role != Role::host) {
+    if (node.asn != 0) {
       files[node.name + "/frr.conf"] = {frr_config(fabric, node)};
       files[node.name + "/daemons"] = {frr_daemons({"bgpd"})};
     }

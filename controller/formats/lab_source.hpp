@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -75,6 +76,8 @@ struct LabSource {
   std::map<std::string, std::string> variables;
 };
 
+struct Value;
+
 struct LabOptions {
   std::vector<std::string> hosts;  ///< Only for a containerlab file, as are the next two.
   std::optional<BitRate> port_rate;
@@ -82,6 +85,10 @@ struct LabOptions {
   std::optional<std::filesystem::path> frr_configs;
   std::optional<double> dilation;  ///< Only for a containerlab file.
   std::string hosts_place;         ///< Where `hosts` was written, for messages.
+  std::optional<FabricQos> qos;    ///< Only for a containerlab file.
+  /// No lab will run: a fabric of any size is read, and only LabSource::fabric is filled in.
+  bool on_paper = false;
+  std::function<void(Value& document)> edit_fabric;
 };
 
 /// Told by its extension; any other file is taken for a fabric.

@@ -101,7 +101,8 @@ void add_hosts(Fabric& fabric, const ClabTopology& topology, const Names& hosts,
 }  // namespace
 
 Fabric own_fabric(const ClabTopology& topology, const LabOptions& options, const Place& place) {
-  Fabric fabric{.name = topology.name, .generated = false, .buffer = options.buffer};
+  Fabric fabric{
+      .name = topology.name, .generated = false, .buffer = options.buffer, .qos = options.qos};
   add_hosts(fabric, topology, options.hosts, place);
   const Names hosts = host_names(fabric);
   for (const auto& node : topology.nodes) {

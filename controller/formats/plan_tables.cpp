@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "common/text.hpp"
@@ -62,9 +63,21 @@ std::string slurm_topology(const Fabric& fabric) {
   for (const auto& leaf : leaves) {
     text += fmt::format("SwitchName={} Nodes={}\n", leaf, join(hosts[leaf], ","));
   }
+  std::vector<std::string> listed = leaves;
   for (const auto& node : fabric.nodes) {
-    if (node.role == Role::spine && node.plane == 0) {
-      text += fmt::format("SwitchName={} Switches={}\n", node.name, join(leaves, ","));
+    if (node.role == Role::leaf || node.plane != 0) {
+      continue;
+    }
+    std::vector<std::string> below;
+    for (const Cable& cable : fabric.cables) {
+      if (cable.b.node == node.name && std::ranges::count(listed, cable.a.node) > 0 &&
+          std::ranges::count(below, cable.a.node) == 0) {
+        below.push_back(cable.a.node);
+      }
+    }
+    if (!below.empty()) {
+      text += fmt::format("SwitchName={} Switches={}\n", node.name, join(below, ","));
+      listed.push_back(node.name);
     }
   }
   return text;

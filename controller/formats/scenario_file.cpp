@@ -8,6 +8,7 @@
 #include "common/text.hpp"
 #include "controller/formats/fabric_file.hpp"
 #include "controller/formats/own_fabric.hpp"
+#include "controller/formats/qos_file.hpp"
 #include "controller/formats/scenario_tables.hpp"
 #include "controller/workload/placement.hpp"
 
@@ -15,7 +16,7 @@ namespace railyard {
 namespace {
 
 void refuse_lab_keys(const Table& table, std::string_view remedy) {
-  for (const char* key : {"hosts", "port_rate", "buffer", "dilation"}) {
+  for (const char* key : {"hosts", "port_rate", "buffer", "dilation", "qos", "node_qos"}) {
     if (const Value* value = table.find(key)) {
       fail_at(
           value->key_place,
@@ -53,11 +54,16 @@ LabSource read_lab(const Table& table, const std::filesystem::path& folder,
   LabOptions options;
   if (is_containerlab_file(file)) {
     options = read_lab_options(table);
+    options.qos = read_fabric_qos(table, folder);
   } else {
     refuse_lab_keys(table, "set it in the fabric file");
   }
   options.frr_configs = scenario_options.frr_configs;
-  return load_lab(file, options);
+  options.on_paper = scenario_options.on_paper;
+  options.edit_fabric = scenario_options.edit_fabric;
+  LabSource lab = load_lab(file, options);
+  check_qos_nodes(table, lab.fabric);
+  return lab;
 }
 
 void refuse_repeat(const Value& name, const Names& taken, std::string_view what) {
@@ -200,7 +206,10 @@ LoadedScenario load_scenario(const std::filesystem::path& file, const ScenarioOp
   if (is_containerlab_file(file)) {
     fail_at({file}, not_a_scenario);
   }
-  const Value document = read_toml(file);
+  Value document = read_toml(file);
+  if (options.edit_scenario) {
+    options.edit_scenario(document);
+  }
   const Table table(document, "a scenario");
   if (const Value* hosts = table.find("hosts");
       hosts != nullptr && table.find("fabric") == nullptr && hosts->type == Value::Type::integer) {
@@ -208,8 +217,7 @@ LoadedScenario load_scenario(const std::filesystem::path& file, const ScenarioOp
   }
   check_format(table);
   table.allow({"format", "name", "fabric", "seed", "hosts", "port_rate", "buffer", "dilation",
-               "workload", "baseline", "case"},
-              {"qos"});
+               "workload", "baseline", "case", "qos", "node_qos", "diagnose"});
 
   LoadedScenario loaded;
   if (options.on_hardware && options.frr_configs) {
@@ -228,7 +236,8 @@ LoadedScenario load_scenario(const std::filesystem::path& file, const ScenarioOp
     scenario.seed = static_cast<std::uint64_t>(seed->as_int64(0));
   }
   const RunTarget target{loaded.lab ? &loaded.lab->fabric : nullptr, options.on_hardware,
-                         file.parent_path(), scenario.seed};
+                         file.parent_path(), scenario.seed, options.on_paper};
+  table.read_bool("diagnose", scenario.diagnose);
   scenario.workloads = read_workloads(table, target);
   scenario.cases = {read_baseline(table.find("baseline"), scenario.workloads)};
   for (const Value& value : tables_of(table.find("case"))) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "controller/fabric/scenario.hpp"
+#include "controller/formats/document.hpp"
 #include "controller/formats/lab_source.hpp"
 
 namespace railyard {
@@ -15,6 +16,10 @@ struct ScenarioOptions {
   /// On real machines only `command` faults apply, and sizes are not bound by a lab's memory.
   bool on_hardware = false;
   std::optional<std::filesystem::path> frr_configs;
+  /// For predictions: nothing is bound by what a lab can hold, and `lab` has only its fabric.
+  bool on_paper = false;
+  DocumentEdit edit_scenario;
+  DocumentEdit edit_fabric;
 };
 
 struct LoadedScenario {

@@ -16,6 +16,7 @@ struct RunTarget {
   bool on_hardware = false;
   std::filesystem::path folder;  ///< Where relative paths start.
   std::uint64_t seed = 1;        ///< For workloads without one of their own.
+  bool on_paper = false;         ///< Nothing is bound by what a lab can hold.
 };
 
 /// The name of a scenario, workload or case.

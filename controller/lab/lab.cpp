@@ -136,8 +136,10 @@ CaseObservation Lab::observe(const CaseRequest& request, const Progress& progres
     seen.health = seen.stages.empty() ? health : seen.health;
     progress("running " + stage.title);
     const auto before = panel_->counters();
-    StageObservation& observed = seen.stages.emplace_back(
-        StageObservation{run_stage(stage, request_.paths.trafficgen, follow, cancel)});
+    StageObservation& observed = seen.stages.emplace_back();
+    for (auto& ranks : run_stage(stage, request_.paths.trafficgen, follow, cancel)) {
+      observed.jobs.push_back({std::move(ranks)});
+    }
     panel_->drain(drain_timeout);
     observed.links = panel_->counters();
     accumulate(observed.links, before, -1);

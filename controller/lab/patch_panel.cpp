@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "common/text.hpp"
-#include "controller/system/fd.hpp"
+#include "controller/system/namespaces.hpp"
 
 namespace railyard {
 namespace {
@@ -23,7 +22,10 @@ std::vector<Cable> cables_not_in(const std::vector<Cable>& cables,
 }  // namespace
 
 PatchPanel::PatchPanel(const Fabric& fabric, Nodes& nodes, bool shaped)
-    : fabric_(fabric), nodes_(nodes), shaped_(shaped), wiring_{fabric.cables} {
+    : nodes_(nodes), wiring_{fabric.cables} {
+  if (shaped) {
+    shaper_ = (fabric.qos ? make_asic_shaper : make_tc_shaper)(fabric, nodes);
+  }
   rewire(wiring_under(fabric, {}), 0);
 }
 
@@ -50,8 +52,11 @@ bool PatchPanel::rewire(Wiring wanted, std::uint64_t seed) {
   for (const auto& [node, lines] : taken_down) {
     run_batch({"ip"}, nodes_.at(node).pid, lines);
   }
-  if (shaped_) {
-    shape(wanted, seed);
+  if (shaper_) {
+    shaper_->apply(wanted, seed);
+  }
+  if (wanted.mtu != wiring_.mtu) {
+    set_mtus(wanted.mtu);
   }
   wiring_ = std::move(wanted);
   return carriers_change;
@@ -66,7 +71,9 @@ void PatchPanel::recable(const std::vector<Cable>& removed, const std::vector<Ca
   for (const Cable& cable : removed) {
     for (const Port& port : {cable.a, cable.b}) {
       saved[port] = save_port(nodes_.at(port.node), port.name);
-      wiring_.egress.erase(port);
+      if (shaper_) {
+        shaper_->unplug(port);
+      }
     }
   }
   for (const Cable& cable : removed) {
@@ -86,68 +93,50 @@ void PatchPanel::recable(const std::vector<Cable>& removed, const std::vector<Ca
   }
 }
 
-void PatchPanel::shape(const Wiring& wanted, std::uint64_t seed) {
-  std::map<std::string, std::vector<Port>> changed;
-  for (const auto& [port, egress] : wanted.egress) {
-    if (const auto now = wiring_.egress.find(port);
-        now == wiring_.egress.end() || now->second != egress) {
-      changed[port.node].push_back(port);
+void PatchPanel::set_mtus(const std::map<Port, int>& lowered) {
+  for (const auto& [port, mtu] : lowered) {
+    usual_mtus_.try_emplace(port, nodes_.at(port.node).netlink.interfaces().at(port.name).mtu);
+  }
+  for (const auto& [port, usual] : usual_mtus_) {
+    run_batch({"ip"}, nodes_.at(port.node).pid,
+              {fmt::format("link set dev {} mtu {}", port.name,
+                           lowered.contains(port) ? lowered.at(port) : usual)});
+  }
+  std::erase_if(usual_mtus_, [&](const auto& entry) { return !lowered.contains(entry.first); });
+  // Otherwise hosts remember a path's small MTU for minutes.
+  for (const auto& [name, node] : nodes_) {
+    const NetworkVisit visit(node.pid);
+    write_sysctl("net/ipv4/route/flush", "1");
+    if (!wiring_.mtu.empty() && fs::exists("/proc/sys/net/ipv6")) {
+      run({{require_program("ip", "iproute2"), "-6", "route", "flush", "cache"}});
     }
   }
-  for (const auto& [name, ports] : changed) {
-    RunningNode& node = nodes_.at(name);
-    const auto interfaces = node.netlink.interfaces();
-    const bool is_host = find_node(fabric_, name)->role == Role::host;
-    const auto in_lab_time = [&](const Port& port) {
-      return dilate(wanted.egress.at(port), fabric_.dilation);
-    };
-    Lines lines;
-    for (const Port& port : ports) {
-      const TcPort tc{port.name, interfaces.at(port.name).mtu, is_host,
-                      is_host ? std::nullopt : fabric_.buffer};
-      const BitRate rate = in_lab_time(port).rate;
-      const Lines more =
-          wiring_.egress.contains(port) ? Lines{change_tc_rate(tc, rate)} : build_tc_port(tc, rate);
-      lines.insert(lines.end(), more.begin(), more.end());
-    }
-    run_batch({"tc"}, node.pid, lines);
-    for (const Port& port : ports) {
-      change_tc_netem(node.netlink, interfaces.at(port.name).index, in_lab_time(port),
-                      stable_hash(fmt::format("{} {}", seed, to_string(port))));
-    }
-  }
-}
-
-std::map<std::string, PatchPanel::KernelView> PatchPanel::look() {
-  std::map<std::string, KernelView> views;
-  for (auto& [name, node] : nodes_) {
-    views[name] = {node.netlink.interfaces(), node.netlink.qdiscs()};
-  }
-  return views;
 }
 
 bool PatchPanel::confirm(const std::vector<Port>& ports) {
-  auto views = look();
-  return std::all_of(ports.begin(), ports.end(), [&](const Port& port) {
+  std::map<std::string, std::map<std::string, Interface>> interfaces;
+  for (auto& [name, node] : nodes_) {
+    interfaces[name] = node.netlink.interfaces();
+  }
+  const auto is_as_wired = [&](const Port& port) {
     const Cable& cable = *find_cable(wiring_.cables, port);
     const Port& peer = far_end(cable, port);
-    const Interface& interface = views[port.node].interfaces[port.name];
-    return interface.peer_index == views[peer.node].interfaces[peer.name].index &&
+    const Interface& interface = interfaces[port.node][port.name];
+    return interface.peer_index == interfaces[peer.node][peer.name].index &&
            interface.carrier != wiring_.down.contains(cable.b) &&
-           (!shaped_ || tc_port_matches(views[port.node].qdiscs, interface.index,
-                                        dilate(wiring_.egress.at(port), fabric_.dilation)));
-  });
+           (!wiring_.mtu.contains(port) || wiring_.mtu.at(port) == interface.mtu);
+  };
+  return std::ranges::all_of(ports, is_as_wired) && (!shaper_ || shaper_->confirm(ports));
 }
 
 std::vector<LinkCounters> PatchPanel::counters_of(const std::vector<Cable>& cables) {
-  auto views = look();
   std::vector<LinkCounters> rows;
-  for (const Cable& cable : cables) {
-    for (const Port& port : {cable.a, cable.b}) {
-      KernelView& view = views[port.node];
-      if (const Qdisc* queue = data_queue(view.qdiscs, view.interfaces[port.name].index)) {
-        rows.push_back({port, far_end(cable, port), queue->bytes, queue->packets, queue->drops});
-      }
+  if (shaper_) {
+    auto by_port = shaper_->counters();
+    rows.reserve(2 * cables.size());
+    for (const Cable& cable : cables) {
+      rows.emplace_back(std::move(by_port.at(cable.a))).to = cable.b;
+      rows.emplace_back(std::move(by_port.at(cable.b))).to = cable.a;
     }
   }
   return rows;
@@ -155,18 +144,15 @@ std::vector<LinkCounters> PatchPanel::counters_of(const std::vector<Cable>& cabl
 
 std::vector<LinkCounters> PatchPanel::counters() {
   auto rows = counters_of(wiring_.cables);
-  accumulate(rows, unplugged_);
+  if (!unplugged_.empty()) {
+    accumulate(rows, unplugged_);
+  }
   return rows;
 }
 
 void PatchPanel::drain(Seconds timeout) {
-  const auto holds_packets = [](auto& entry) {
-    const auto qdiscs = entry.second.netlink.qdiscs();
-    return std::any_of(qdiscs.begin(), qdiscs.end(),
-                       [](const Qdisc& qdisc) { return qdisc.backlog > Bytes{}; });
-  };
   for (const Deadline deadline(timeout);
-       std::any_of(nodes_.begin(), nodes_.end(), holds_packets) && !deadline.passed();) {
+       shaper_ && shaper_->holds_packets() && !deadline.passed();) {
     std::this_thread::sleep_for(Seconds{0.5});
   }
 }

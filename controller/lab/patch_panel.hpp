@@ -1,9 +1,9 @@
-// Makes the lab's veths and qdiscs match a Wiring, and reads them back.
+// Makes the lab's veths and their shaping match a Wiring, and reads them back.
 #pragma once
 
 #include "controller/faults/wiring.hpp"
 #include "controller/lab/port_settings.hpp"
-#include "controller/lab/tc_port.hpp"
+#include "controller/lab/shaper.hpp"
 #include "controller/observation/observation.hpp"
 
 namespace railyard {
@@ -16,7 +16,7 @@ class PatchPanel {
   /// Changes only what differs. True if a carrier changed, so that routing has to follow.
   bool rewire(Wiring wanted, std::uint64_t seed);
   [[nodiscard]] const Wiring& wiring() const { return wiring_; }
-  /// Whether the kernel shows these ports with the peer, carrier and shaping of the wiring.
+  /// Whether the kernel shows these ports with the peer, carrier, MTU and shaping of the wiring.
   bool confirm(const std::vector<Port>& ports);
 
   /// Since the start, for every cable that has existed.
@@ -25,20 +25,14 @@ class PatchPanel {
   void drain(Seconds timeout);
 
  private:
-  struct KernelView {
-    std::map<std::string, Interface> interfaces;
-    std::vector<Qdisc> qdiscs;
-  };
-
-  std::map<std::string, KernelView> look();
   std::vector<LinkCounters> counters_of(const std::vector<Cable>& cables);
   void recable(const std::vector<Cable>& removed, const std::vector<Cable>& added);
-  void shape(const Wiring& wanted, std::uint64_t seed);
+  void set_mtus(const std::map<Port, int>& lowered);
 
-  const Fabric& fabric_;
   Nodes& nodes_;
-  bool shaped_;
-  Wiring wiring_;  ///< A port without an egress has no qdiscs yet.
+  std::unique_ptr<Shaper> shaper_;  ///< Null unless the lab is shaped.
+  Wiring wiring_;
+  std::map<Port, int> usual_mtus_;  ///< Of ports whose MTU is lowered.
   std::map<Port, PortSettings> before_down_;
   std::vector<LinkCounters> unplugged_;
 };

@@ -92,8 +92,18 @@ void change_tc_netem(Netlink& netlink, int interface_index, const Egress& egress
                        seed);
 }
 
-const Qdisc* data_queue(const std::vector<Qdisc>& qdiscs, int interface_index) {
-  return find_qdisc(qdiscs, interface_index, netem_handle);
+LinkCounters tc_port_counters(const std::vector<Qdisc>& qdiscs, int interface_index) {
+  const Qdisc* netem = find_qdisc(qdiscs, interface_index, netem_handle);
+  const Qdisc* tbf = find_qdisc(qdiscs, interface_index, tbf_handle);
+  if (netem == nullptr || tbf == nullptr) {
+    return {};
+  }
+  // netem counts its child's drops too.
+  return {.bytes = netem->bytes,
+          .packets = netem->packets,
+          .drops = netem->drops,
+          .lost = netem->drops - std::min(netem->drops, tbf->drops),
+          .queued = tbf->backlog};
 }
 
 bool tc_port_matches(const std::vector<Qdisc>& qdiscs, int interface_index, const Egress& egress) {

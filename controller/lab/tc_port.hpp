@@ -6,6 +6,7 @@
 
 #include "controller/faults/wiring.hpp"
 #include "controller/lab/iproute.hpp"
+#include "controller/observation/observation.hpp"
 
 namespace railyard {
 
@@ -25,8 +26,8 @@ std::string change_tc_rate(const TcPort& port, BitRate rate);
 void change_tc_netem(Netlink& netlink, int interface_index, const Egress& egress,
                      std::uint64_t seed);
 
-/// The qdisc that all counted traffic leaves by; null if the port has none.
-const Qdisc* data_queue(const std::vector<Qdisc>& qdiscs, int interface_index);
+/// Zeros if the port has no tree.
+LinkCounters tc_port_counters(const std::vector<Qdisc>& qdiscs, int interface_index);
 /// Whether the kernel's settings are these, within its rounding.
 bool tc_port_matches(const std::vector<Qdisc>& qdiscs, int interface_index, const Egress& egress);
 

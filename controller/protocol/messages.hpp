@@ -9,7 +9,7 @@
 #include "common/errors.hpp"
 #include "controller/fabric/scenario.hpp"
 #include "controller/formats/lab_source.hpp"
-#include "controller/observation/observation.hpp"
+#include "controller/observation/survey.hpp"
 #include "controller/system/process.hpp"
 
 namespace railyard {
@@ -63,6 +63,7 @@ struct Job {
   std::vector<std::vector<std::string>> ranks;
   std::string program;  ///< If not empty, the content of a file that is passed as --program.
   Seconds deadline{};   ///< For one iteration, after which the ranks are killed.
+  std::vector<Path> queue_pairs;  ///< To be traced: they have no hops yet.
 };
 
 /// Jobs that run at the same time.
@@ -75,11 +76,27 @@ struct CaseRequest {
   std::vector<Fault> faults;
   std::vector<Stage> stages;
   std::uint64_t seed = 1;
+  bool survey = true;
+};
+
+struct JobObservation {
+  std::vector<Finished> ranks;            ///< How each ended.
+  std::vector<Seconds> iteration_starts;  ///< Lab time since the stage's first, as in the next.
+  std::vector<Path> queue_pairs;          ///< Under the lasting faults.
+};
+
+/// When transient faults were in force.
+struct FaultSpan {
+  Seconds from{};
+  std::optional<Seconds> to;  ///< Absent if they outlasted the stage.
 };
 
 struct StageObservation {
-  std::vector<std::vector<Finished>> jobs;  ///< How each rank of each job ended.
+  std::vector<JobObservation> jobs;
+  std::vector<FaultSpan> fault_spans;
   std::vector<LinkCounters> links;
+  std::vector<QueueHistory> queues;
+  std::vector<OtherTraffic> other_traffic;
 };
 
 struct CaseObservation {
@@ -88,10 +105,12 @@ struct CaseObservation {
   std::vector<StageObservation> stages;
   /// Why no later case can be trusted; empty if the lab came back exactly as it was.
   std::string not_healed;
+  std::optional<Survey> survey;  ///< After the stages, under the lasting faults.
 };
 
 struct InfoRequest {};
 struct StatusRequest {};
+struct SurveyRequest {};
 
 struct LabStatus {
   LabInfo info;
@@ -142,8 +161,9 @@ struct Failure {
   std::string text;
 };
 
-using Message = std::variant<Failure, ProgressLine, StartRequest, LabInfo, CaseRequest,
-                             CaseObservation, InfoRequest, StatusRequest, SetFaultsRequest,
-                             LabStatus, ExecRequest, Input, WindowSize, Output, Exited>;
+using Message =
+    std::variant<Failure, ProgressLine, StartRequest, LabInfo, CaseRequest, CaseObservation,
+                 InfoRequest, StatusRequest, SetFaultsRequest, LabStatus, ExecRequest, Input,
+                 WindowSize, Output, Exited, SurveyRequest, Survey>;
 
 }  // namespace railyard

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "controller/report/queues.hpp"
+
 namespace railyard {
 namespace {
 
@@ -79,7 +81,6 @@ Json figures_json(const WorkloadResult& workload, double dilation) {
       {"busbw_GBps", bandwidth_json(figures.bus_bandwidth)},
       {"efficiency", or_null(figures.efficiency)},
       {"slowdown", or_null(slowdown(figures))},
-      {"predicted_slowdown", nullptr},
       {"iteration_times_s", array_of(times, [](Seconds time) { return time.count(); })},
       {"iteration_slowdowns", figures.baseline ? array_of(times, slowdown_of) : Json()},
       {"iteration_percentiles_s", times.empty() ? Json() : percentiles_json(figures)},
@@ -119,12 +120,41 @@ Json settings_json(const Workload& asked) {
           {"failover", to_string(asked.failover)}};
 }
 
-Json workload_json(const WorkloadResult& workload, double dilation) {
+Json seconds_or_null(const std::optional<Seconds>& time) {
+  return time ? Json(time->count()) : Json();
+}
+
+Json timeline_json(const Timeline& timeline, const std::optional<Figures>& figures) {
+  constexpr std::array phases{"before", "during", "after"};
+  Json iterations = Json::array();
+  for (std::size_t i = 0; i < timeline.iterations.size(); ++i) {
+    const auto time = figures ? std::optional(figures->iteration_times.at(i)) : std::nullopt;
+    iterations.push_back(
+        {{"iteration", i + 1},
+         {"phase", phases.at(static_cast<std::size_t>(timeline.iterations[i].phase))},
+         {"lab_start_s", timeline.iterations[i].start.count()},
+         {"time_s", seconds_or_null(time)},
+         {"slowdown", time ? or_null(slowdown(*figures, time)) : Json()}});
+  }
+  return {{"fault_start_lab_s", seconds_or_null(timeline.fault_start)},
+          {"fault_end_lab_s", seconds_or_null(timeline.fault_end)},
+          {"time_to_recover_lab_s", seconds_or_null(timeline.time_to_recover)},
+          {"iterations", iterations}};
+}
+
+Json workload_json(const WorkloadResult& workload, const Environment& environment) {
   Json json{{"name", workload.asked.name},   {"collective", collective_name(workload.asked)},
             {"ranks", workload.ranks},       {"size_bytes", workload.size.count},
             {"status", status_of(workload)}, {"error", or_null(workload.error)},
             {"wrong", workload.wrong},       {"basis", "measured"}};
-  json.update(figures_json(workload, dilation));
+  json.update(figures_json(workload, environment.dilation));
+  const PredictedFigures& predicted = workload.predicted;
+  json.update(
+      Json{{"predicted_slowdown", or_null(predicted.slowdown)},
+           {"predicted_time_s", seconds_or_null(predicted.time)},
+           {"not_predicted", predicted.reason.empty() ? Json() : Json(predicted.reason)},
+           {"timeline",
+            workload.timeline ? timeline_json(*workload.timeline, workload.figures) : Json()}});
   json.update(settings_json(workload.asked));
   json.update(Json{{"transport", workload.transport},
                    {"path_mtu", workload.path_mtu > 0 ? Json(workload.path_mtu) : Json()},
@@ -133,11 +163,12 @@ Json workload_json(const WorkloadResult& workload, double dilation) {
                    {"traffic_class", workload.traffic_class},
                    {"rank_names", workload.rank_names},
                    {"flows", array_of(workload.flows, flow_json)},
-                   {"failovers", array_of(workload.failovers, failover_json)}});
+                   {"failovers", array_of(workload.failovers, failover_json)},
+                   {"queue_depths", queue_depths_json(workload, environment)}});
   return json;
 }
 
-Json case_json(const CaseResult& outcome, double dilation) {
+Json case_json(const CaseResult& outcome, const Environment& environment) {
   return {{"name", outcome.name},
           {"passed", outcome.failed_expectations.empty()},
           {"trusted", outcome.doubts.empty()},
@@ -153,11 +184,13 @@ Json case_json(const CaseResult& outcome, double dilation) {
           {"health", outcome.health ? health_json(*outcome.health) : Json()},
           {"workloads", array_of(outcome.workloads,
                                  [&](const WorkloadResult& workload) {
-                                   return workload_json(workload, dilation);
+                                   return workload_json(workload, environment);
                                  })},
-          {"links", links_json(outcome.links)},
-          {"findings", Json::array()},
-          {"notes", Json::array()}};
+          {"links", links_json(outcome.links, environment.dilation)},
+          {"explanation", explain(outcome).empty() ? Json() : Json(explain(outcome))},
+          {"diagnosed", outcome.diagnosed},
+          {"findings", findings_json(outcome.findings)},
+          {"notes", findings_json(outcome.notes)}};
 }
 
 Json environment_json(const Environment& environment) {
@@ -168,7 +201,7 @@ Json environment_json(const Environment& environment) {
           {"transport", environment.transport},
           {"clock", environment.on == "sandbox" ? "virtual" : "wall"},
           {"dilation", environment.dilation},
-          {"ports", emulated ? "tc" : "hardware"},
+          {"ports", emulated ? environment.ports : "hardware"},
           {"version", RAILYARD_VERSION}};
 }
 
@@ -195,11 +228,15 @@ Json fault_json(const Fault& fault) {
     json["link"] = to_string(fault.links.front());
     json["direction"] = to_string(fault.direction);
   }
+  if (!fault.node.empty()) {
+    json["node"] = fault.node;
+  }
   switch (fault.kind) {
     case FaultKind::rate:
       json["factor"] = fault.factor;
       break;
     case FaultKind::loss:
+    case FaultKind::corrupt:
       json["percent"] = fault.percent;
       break;
     case FaultKind::delay:
@@ -216,11 +253,57 @@ Json fault_json(const Fault& fault) {
       json["apply"] = fault.apply;
       json["heal"] = fault.heal;
       break;
+    case FaultKind::flap:
+      json["period_s"] = fault.period.count();
+      break;
+    case FaultKind::mtu:
+      json["bytes"] = fault.size.count;
+      break;
+    case FaultKind::config:
+      json["vtysh"] = fault.vtysh;
+      break;
+    case FaultKind::ecmp:
+      json["hash"] = fault.hash_ignores_ports ? Json("addresses") : Json();
+      json["seed"] = or_null(fault.hash_seed);
+      break;
+    case FaultKind::background:
+      json.update(Json{{"from", to_string(fault.from)},
+                       {"to", to_string(fault.to)},
+                       {"size_bytes", fault.size.count},
+                       {"period_s", fault.period.count()}});
+      break;
+    case FaultKind::straggler:
+      json["rank"] = fault.rank;
+      json["time_s"] = fault.time.count();
+      break;
+    case FaultKind::qos:
+      json["profile"] = fault.profile.value().name;
+      break;
     case FaultKind::down:
+    case FaultKind::blackhole:
+    case FaultKind::switch_down:
+    case FaultKind::pause_storm:
       break;
   }
   add_timing(json, fault);
   return json;
+}
+
+Json findings_json(const std::vector<Finding>& findings) {
+  return array_of(findings, [](const Finding& finding) {
+    return Json{
+        {"kind", finding.kind},
+        {"links", array_of(finding.links,
+                           [](const auto& link) {
+                             return Json::array({to_string(link.first), to_string(link.second)});
+                           })},
+        {"direction", finding.direction},
+        {"nodes", finding.nodes},
+        {"ranks", finding.ranks},
+        {"summary", finding.summary},
+        {"evidence", finding.evidence},
+        {"remedy", finding.remedy}};
+  });
 }
 
 Json health_json(const Health& health) {
@@ -230,25 +313,11 @@ Json health_json(const Health& health) {
           {"pings_lost", health.pings_lost}};
 }
 
-Json links_json(const std::vector<LinkCounters>& links) {
-  // A tc port neither marks nor pauses.
-  return array_of(links, [](const LinkCounters& link) {
-    return Json{{"from", to_string(link.from)},
-                {"to", to_string(link.to)},
-                {"bytes", link.bytes.count},
-                {"packets", link.packets},
-                {"drops", link.drops},
-                {"ecn_marks", 0},
-                {"pause_frames", 0}};
-  });
-}
-
 std::string to_text(const Json& document) {
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 std::string result_json(const Result& result) {
-  const double dilation = result.environment.dilation;
   return to_text({{"format", format_version},
                   {"scenario", result.scenario},
                   {"fabric", result.fabric.empty() ? Json() : Json(result.fabric)},
@@ -258,7 +327,7 @@ std::string result_json(const Result& result) {
                   {"complete", result.complete},
                   {"warnings", result.warnings},
                   {"cases", array_of(result.cases, [&](const CaseResult& outcome) {
-                     return case_json(outcome, dilation);
+                     return case_json(outcome, result.environment);
                    })}});
 }
 

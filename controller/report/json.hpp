@@ -11,7 +11,7 @@ using Json = nlohmann::ordered_json;
 
 Json fault_json(const Fault& fault);
 Json health_json(const Health& health);
-Json links_json(const std::vector<LinkCounters>& links);
+Json findings_json(const std::vector<Finding>& findings);
 
 /// Indented, with a final newline. Bytes that are not UTF-8 are replaced.
 std::string to_text(const Json& document);

@@ -1,6 +1,9 @@
 #include "controller/report/result.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 
 namespace railyard {
 
@@ -26,6 +29,24 @@ double shared_memory_share(const WorkloadResult& workload) {
 }
 
 std::string status_of(const WorkloadResult& workload) { return workload.error ? "failed" : "ok"; }
+
+std::string explain(const CaseResult& outcome) {
+  constexpr double noticeable = 1.05;
+  if (outcome.findings.empty() || outcome.workloads.empty()) {
+    return "";
+  }
+  const auto damage = [](const WorkloadResult& workload) {
+    return workload.figures ? slowdown(*workload.figures).value_or(1) : HUGE_VAL;
+  };
+  const WorkloadResult& worst = *std::ranges::max_element(outcome.workloads, {}, damage);
+  const std::string& cause = outcome.findings.front().summary;
+  if (!worst.figures) {
+    return fmt::format("{} failed because {}", worst.asked.name, cause);
+  }
+  return damage(worst) < noticeable ? cause
+                                    : fmt::format("{} is {:.1f} times slower because {}",
+                                                  worst.asked.name, damage(worst), cause);
+}
 
 ExitCode verdict(const Result& result) {
   ExitCode code = ExitCode::ok;

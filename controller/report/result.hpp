@@ -7,6 +7,7 @@
 
 #include "common/errors.hpp"
 #include "controller/fabric/scenario.hpp"
+#include "controller/observation/finding.hpp"
 #include "controller/observation/observation.hpp"
 
 namespace railyard {
@@ -17,6 +18,7 @@ struct Environment {
   std::string kernel;
   std::string transport;
   double dilation = 1;
+  std::string ports = "tc";  ///< Or "asic".
 };
 
 /// Payload that one rank's port sent to another's, or that went through shared memory.
@@ -74,6 +76,30 @@ std::optional<double> slowdown(const Figures& figures, std::optional<Seconds> ti
 /// Of the iterations' times, by nearest rank: 0 gives the least, and 100 the most.
 Seconds percentile(const Figures& figures, int percent);
 
+/// What the planner expects. Without figures, `reason` says what it cannot price.
+struct PredictedFigures {
+  std::optional<Seconds> time;
+  std::optional<double> slowdown;
+  std::string reason;
+};
+
+enum class Phase { before, during, after };
+
+/// A workload under a transient fault. Its times are lab times, as routing and timeouts run in
+/// them.
+struct Timeline {
+  struct Iteration {
+    Seconds start{};
+    Phase phase = Phase::before;
+  };
+
+  std::vector<Iteration> iterations;
+  std::optional<Seconds> fault_start;
+  std::optional<Seconds> fault_end;
+  /// From the fault's end to the start of the first iteration from which all are as fast as ever.
+  std::optional<Seconds> time_to_recover;
+};
+
 struct WorkloadResult {
   Workload asked;
   int ranks = 0;
@@ -89,6 +115,14 @@ struct WorkloadResult {
   int traffic_class = 0;
   std::vector<Flow> flows;
   std::vector<FailoverEvent> failovers;
+  std::vector<Seconds>
+      lateness;             ///< By rank: the latest that it entered an iteration, in lab time.
+  std::vector<Path> paths;  ///< Of its queue pairs, in the order of queue_pairs().
+  PredictedFigures predicted;
+  std::optional<Timeline> timeline;
+  /// Of every port while it ran; tenants that ran together have the same.
+  std::vector<LinkCounters> links;
+  std::vector<QueueHistory> queues;
 };
 
 struct FaultResult {
@@ -105,6 +139,9 @@ struct CaseResult {
   std::vector<std::string> failed_expectations;
   std::vector<std::string> doubts;  ///< Why the measurement cannot be trusted.
   bool together = false;
+  bool diagnosed = false;
+  std::vector<Finding> findings;
+  std::vector<Finding> notes;
 };
 
 struct Result {
@@ -120,6 +157,9 @@ struct Result {
 std::string status_of(const WorkloadResult& workload);
 /// Of the payload, counted once for each hop between ranks.
 double shared_memory_share(const WorkloadResult& workload);
+/// "ring is 3.9 times slower because ...", of the worst workload and the first finding. Empty
+/// without one.
+std::string explain(const CaseResult& outcome);
 ExitCode verdict(const Result& result);
 
 }  // namespace railyard

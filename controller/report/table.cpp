@@ -9,6 +9,7 @@
 
 #include "common/text.hpp"
 #include "controller/report/columns.hpp"
+#include "controller/report/queues.hpp"
 
 namespace railyard {
 namespace {
@@ -23,7 +24,7 @@ std::string percent_or_dash(const std::optional<double>& share) {
 
 Row workload_row(const WorkloadResult& workload) {
   if (!workload.figures) {
-    return {"", workload.asked.name, "failed", "-", "-", "-", "-", "-"};
+    return {"", workload.asked.name, "failed", "-", "-", "-", "-", "-", "-"};
   }
   const Figures& figures = *workload.figures;
   return {"",
@@ -34,6 +35,7 @@ Row workload_row(const WorkloadResult& workload) {
               : "-",
           percent_or_dash(figures.efficiency),
           figures.baseline ? fmt::format("{:.2f}x", *slowdown(figures)) : "-",
+          workload.predicted.slowdown ? fmt::format("{:.2f}x", *workload.predicted.slowdown) : "-",
           count_or_dash(figures.drops),
           count_or_dash(figures.retransmits)};
 }
@@ -47,7 +49,7 @@ std::string verdict_word(const CaseResult& outcome) {
 
 std::string figures_table(const Result& result) {
   std::vector<Row> rows{{"case", "workload", "time", "bus bandwidth", "of wire limit", "slowdown",
-                         "drops", "retransmits", "verdict"}};
+                         "predicted", "drops", "retransmits", "verdict"}};
   for (const CaseResult& outcome : result.cases) {
     for (const WorkloadResult& workload : outcome.workloads) {
       Row& row = rows.emplace_back(workload_row(workload));
@@ -57,7 +59,7 @@ std::string figures_table(const Result& result) {
       }
     }
   }
-  return align_columns(rows, "<<>>>>>><");
+  return align_columns(rows, "<<>>>>>>><");
 }
 
 std::string steps_table(const Result& result) {
@@ -133,13 +135,37 @@ std::vector<std::string> failovers(const WorkloadResult& workload) {
   return lines;
 }
 
-std::string case_details(const CaseResult& outcome) {
+std::string describe(const Timeline& timeline) {
+  std::vector<std::string> parts;
+  for (const auto& [phase, name] :
+       {std::pair(Phase::before, "before"), {Phase::during, "during"}, {Phase::after, "after"}}) {
+    parts.push_back(fmt::format(
+        "{} {}", std::ranges::count(timeline.iterations, phase, &Timeline::Iteration::phase),
+        name));
+  }
+  const std::string recovery = timeline.time_to_recover
+                                   ? fmt::format("recovered {} of lab time after it ended",
+                                                 to_string(*timeline.time_to_recover))
+                                   : "no recovery seen";
+  return fmt::format("iterations {} the fault; {}", join(parts, ", "), recovery);
+}
+
+void add_findings(std::vector<Row>& rows, const std::vector<Finding>& findings, const char* label) {
+  for (const Finding& finding : findings) {
+    rows.push_back({"", label, fmt::format("{}: {}", finding.kind, finding.summary)});
+    rows.push_back({"", "", "evidence: " + finding.evidence});
+    rows.push_back({"", "", "remedy: " + finding.remedy});
+  }
+}
+
+std::string case_details(const CaseResult& outcome, const Environment& environment) {
   std::vector<Row> rows;
   const auto add = [&](const char* label, const std::string& text) {
     for (const auto& line : split(text, '\n')) {
       rows.push_back({"", std::exchange(label, ""), line});
     }
   };
+  add("why", explain(outcome));
   for (const FaultResult& entry : outcome.faults) {
     add("fault", describe(entry.fault));
   }
@@ -162,12 +188,20 @@ std::string case_details(const CaseResult& outcome) {
     if (const Figures& figures = *workload.figures; figures.iteration_times.size() > 1) {
       add("iterations", name + (transient ? each_iteration(figures) : percentiles(figures)));
     }
+    if (workload.timeline) {
+      add("timeline", name + describe(*workload.timeline));
+    }
     if (shared_memory_share(workload) > 0) {
       add("paths", name + paths(workload));
     }
     if (workload.asked.reference) {
       add("slowdown", name + "against the baseline of " + *workload.asked.reference);
     }
+  }
+  add("queues", join(describe_queues(outcome, environment), "\n"));
+  add_findings(rows, outcome.findings, "finding");
+  for (const Finding& note : outcome.notes) {
+    add("note", note.summary);
   }
   add("FAIL", join(outcome.failed_expectations, "\n"));
   add("UNTRUSTED", join(outcome.doubts, "\n"));
@@ -199,6 +233,12 @@ std::string closing_line(const Result& result) {
 
 }  // namespace
 
+std::string findings_text(const std::vector<Finding>& findings, const char* label) {
+  std::vector<Row> rows;
+  add_findings(rows, findings, label);
+  return rows.empty() ? "" : align_columns(rows, "<<<");
+}
+
 std::string describe(const Health& health) {
   std::string pings = fmt::format("{} of {} pings answered",
                                   health.pings - std::ssize(health.pings_lost), health.pings);
@@ -212,7 +252,7 @@ std::string describe(const Health& health) {
 std::string result_table(const Result& result) {
   std::string text = heading(result) + figures_table(result) + steps_table(result);
   for (const CaseResult& outcome : result.cases) {
-    text += case_details(outcome);
+    text += case_details(outcome, result.environment);
   }
   return text + "\n" + closing_line(result) + "\n";
 }

@@ -23,16 +23,17 @@ constexpr const char* start_frr_script =
 constexpr const char* containerlab_version = "v0.79.0";
 
 const std::vector<std::string> node_packages{
-    "bash",          "busybox-static", "dash",     "frr",          "ibverbs-providers",
-    "ibverbs-utils", "iperf3",         "iproute2", "iputils-ping", "kmod",
-    "ncurses-base",  "netbase",        "perftest", "procps",       "tcpdump"};
+    "bash",     "busybox-static", "dash", "frr",   "ibverbs-providers", "ibverbs-utils", "iperf3",
+    "iproute2", "iputils-ping",   "kmod", "lldpd", "ncurses-base",      "netbase",       "perftest",
+    "procps",   "tcpdump"};
 
 /// What the packages' install scripts, which never run, would have written.
 const std::map<std::string, std::string> node_files{
     {"etc/passwd",
      "root:x:0:0::/root:/bin/bash\nfrr:x:100:100::/nonexistent:/bin/false\n"
-     "tcpdump:x:102:102::/nonexistent:/bin/false\n"},
-    {"etc/group", "root:x:0:\nfrr:x:100:\nfrrvty:x:101:frr\ntcpdump:x:102:\n"},
+     "tcpdump:x:102:102::/nonexistent:/bin/false\n_lldpd:x:103:103::/run/lldpd:/bin/false\n"},
+    {"etc/group", "root:x:0:\nfrr:x:100:\nfrrvty:x:101:frr\ntcpdump:x:102:\n_lldpd:x:103:\n"},
+    {"etc/lldpd.conf", "configure lldp portidsubtype ifname\n"},
     {"etc/hosts", "127.0.0.1 localhost\n::1 localhost\n"},
     {"etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
     {"etc/pam.d/other", "auth required pam_deny.so\n"},

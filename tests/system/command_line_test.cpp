@@ -22,8 +22,7 @@ void expect_bad_input(const Words& arguments, const Words& parts) {
 
 TEST(CommandLine, HelpHasExamplesAndTheVersionIsPlain) {
   EXPECT_THAT(railyard({"--help"}).out, AllOf(HasSubstr("Examples:"), HasSubstr("Exit codes")));
-  EXPECT_THAT(railyard({"run", "--help"}).out,
-              HasSubstr("railyard run configs/scenarios/demo.toml"));
+  EXPECT_THAT(railyard({"run", "--help"}).out, HasSubstr("railyard run demo"));
   EXPECT_EQ(railyard({"--version"}).out, "railyard " RAILYARD_VERSION "\n");
 }
 

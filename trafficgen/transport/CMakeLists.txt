@@ -1,2 +1,2 @@
-railyard_library(transport PUBLIC railyard::common PRIVATE Boost::headers PkgConfig::ibverbs
+railyard_library(transport PUBLIC railyard::schedule PRIVATE Boost::headers PkgConfig::ibverbs
                  Threads::Threads)

@@ -14,22 +14,11 @@
 #include <vector>
 
 #include "common/errors.hpp"
+#include "trafficgen/schedule/flow_label.hpp"
 #include "trafficgen/transport/arena.hpp"
 #include "trafficgen/transport/event_loop.hpp"
 
 namespace railyard::traffic {
-
-struct ConnectionId {
-  int sender = 0;
-  int receiver = 0;
-  int channel = 0;
-  int group = 0;  ///< Groups have connections of their own, as NCCL's communicators do.
-  auto operator<=>(const ConnectionId&) const = default;
-};
-
-/// The 20-bit flow label, and so the UDP source port and the ECMP path, of one queue pair's data or
-/// of the acknowledgements and credits that come back. Never 0, which would let the device choose.
-std::uint32_t flow_label(std::uint64_t seed, ConnectionId id, int plane, int qp, bool backwards);
 
 /// A connection has failed. The message is only the cause; the runtime adds the names.
 struct TransportError : FabricError {

@@ -1,0 +1,2 @@
+add_library(railyard_cabling INTERFACE)
+add_library(railyard::cabling ALIAS railyard_cabling)

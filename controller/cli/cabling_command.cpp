@@ -1,0 +1,7 @@
+#include "controller/cli/commands.hpp"
+
+namespace railyard {
+
+void add_cabling_command(CommandLine& /*line*/) {}
+
+}  // namespace railyard

@@ -1,0 +1,13 @@
+// Compares a cabling plan with what LLDP shows.
+#pragma once
+
+#include "controller/observation/finding.hpp"
+#include "controller/observation/survey.hpp"
+
+namespace railyard {
+
+/// Findings of the kinds "swap", "misplaced", "missing" and "unexpected", each with the moves that
+/// mend it. A cable is judged only if LLDP was asked on one of its ends.
+std::vector<Finding> check_cabling(const std::vector<Cable>& plan, const Lldp& lldp);
+
+}  // namespace railyard

@@ -1,0 +1,38 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "controller/experiment/expectations.hpp"
+
+namespace railyard {
+
+std::vector<std::string> failed_diagnosis(const std::vector<Expectation>& expectations,
+                                          const CaseResult& outcome) {
+  const std::vector<Finding>& findings = outcome.findings;
+  const std::string first = findings.empty() ? "there is no finding"
+                                             : fmt::format("the first finding is {}: {}",
+                                                           findings[0].kind, findings[0].summary);
+  std::vector<std::string> failures;
+  for (const Expectation& expected : expectations) {
+    if (!outcome.diagnosed &&
+        (expected.max_findings || expected.finding || expected.finding_at || expected.note)) {
+      return {"findings are expected, and no diagnosis ran"};
+    }
+    if (expected.max_findings && findings.size() > *expected.max_findings) {
+      failures.push_back(fmt::format("the count of findings is {}, expected at most {}; {}",
+                                     findings.size(), *expected.max_findings, first));
+    }
+    if (expected.finding && (findings.empty() || findings[0].kind != *expected.finding)) {
+      failures.push_back(fmt::format("{}; expected the kind {}", first, *expected.finding));
+    }
+    if (expected.finding_at && (findings.empty() || !names(findings[0], *expected.finding_at))) {
+      failures.push_back(fmt::format("{}; expected it to name {}", first, *expected.finding_at));
+    }
+    if (expected.note && std::ranges::count(outcome.notes, *expected.note, &Finding::kind) == 0) {
+      failures.push_back("there is no note of the kind " + *expected.note);
+    }
+  }
+  return failures;
+}
+
+}  // namespace railyard

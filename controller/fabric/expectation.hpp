@@ -1,0 +1,31 @@
+// What a case must show to pass.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace railyard {
+
+struct Expectation {
+  std::optional<std::string> workload;  ///< Empty for each workload of the case.
+  std::string status = "ok";
+  std::optional<double> min_slowdown;
+  std::optional<double> max_slowdown;
+  /// With either of these, the slowdown's bounds hold for each iteration in the range, from 1.
+  std::optional<int> from_iteration;
+  std::optional<int> to_iteration;
+  std::optional<double> min_efficiency;
+  std::optional<double> min_scaling_efficiency;
+  std::optional<double> min_spine_share;
+  std::optional<double> max_spine_share;
+  std::optional<std::uint64_t> max_drops;
+  std::optional<std::uint64_t> max_retransmits;
+  // The rest are about the case as a whole.
+  std::optional<std::uint64_t> max_findings;
+  std::optional<std::string> finding;     ///< The kind of the first one.
+  std::optional<std::string> finding_at;  ///< A port or node that the first one names.
+  std::optional<std::string> note;        ///< The kind of any one.
+};
+
+}  // namespace railyard

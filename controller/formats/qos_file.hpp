@@ -1,0 +1,17 @@
+// Reads a QoS profile: Railyard's own TOML, or a vendor's file.
+#pragma once
+
+#include <optional>
+
+#include "controller/fabric/qos.hpp"
+#include "controller/formats/document.hpp"
+
+namespace railyard {
+
+/// `path` is relative to `folder`.
+QosProfile read_qos_profile(const Value& path, const std::filesystem::path& folder);
+
+/// The `qos` and `node_qos` keys of a fabric, or of a scenario beside a containerlab file.
+std::optional<FabricQos> read_fabric_qos(const Table& table, const std::filesystem::path& folder);
+
+}  // namespace railyard

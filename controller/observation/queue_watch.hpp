@@ -1,0 +1,28 @@
+// Turns readings of every port's counters into the history of its queue.
+#pragma once
+
+#include <map>
+
+#include "controller/observation/observation.hpp"
+
+namespace railyard {
+
+class QueueWatch {
+ public:
+  /// True if any port has sent anything since the last reading.
+  bool add(Seconds time, const std::vector<LinkCounters>& reading);
+  [[nodiscard]] std::vector<QueueHistory> histories() const;
+
+ private:
+  struct Watched {
+    QueueHistory history;
+    Seconds time{};
+    Seconds held{};
+    Bytes sent;
+    Bytes queued;
+  };
+
+  std::map<std::pair<Port, Port>, Watched> links_;
+};
+
+}  // namespace railyard

@@ -1,0 +1,2 @@
+add_library(railyard_qos INTERFACE)
+add_library(railyard::qos ALIAS railyard_qos)
