@@ -1,0 +1,14 @@
+// Railyard's own QoS profile.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "controller/fabric/qos.hpp"
+
+namespace railyard {
+
+/// Refuses what cannot be modelled, but not a bad choice: those are there to be rehearsed.
+QosProfile parse_qos_toml(std::string_view text, const std::string& file);
+
+}  // namespace railyard
