@@ -1,9 +1,14 @@
 #include "trafficgen/runtime/arithmetic.hpp"
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 #if defined(__x86_64__) && !defined(__clang__)
 #define RAILYARD_VECTORISED [[gnu::flatten, gnu::target_clones("avx2", "default")]]
@@ -107,10 +112,8 @@ void combine(std::span<std::byte> result, const std::byte* a, const std::byte* b
   }
 }
 
-}  // namespace
-
-RAILYARD_VECTORISED void reduce(DataType type, ReduceOp op, std::span<std::byte> result,
-                                const std::byte* a, const std::byte* b) {
+RAILYARD_VECTORISED void reduce_anywhere(DataType type, ReduceOp op, std::span<std::byte> result,
+                                         const std::byte* a, const std::byte* b) {
   with_format(type, [&]<typename Format>(Format) {
     if (op == ReduceOp::prod) {
       combine<Format>(result, a, b, [](auto x, auto y) { return wrapping(x) * wrapping(y); });
@@ -122,6 +125,49 @@ RAILYARD_VECTORISED void reduce(DataType type, ReduceOp op, std::span<std::byte>
       combine<Format>(result, a, b, [](auto x, auto y) { return wrapping(x) + wrapping(y); });
     }
   });
+}
+
+#ifdef __x86_64__
+/// The processor converts halves with a quarter of the instructions, but GCC does not vectorise to
+/// that. Returns how many bytes it has reduced: whole blocks only.
+[[gnu::target("avx,f16c")]] std::size_t reduce_halves(ReduceOp op, std::span<std::byte> result,
+                                                      const std::byte* a, const std::byte* b) {
+  constexpr std::size_t lanes = 8;
+  std::array<float, 512> left;
+  std::array<float, left.size()> right;
+  constexpr std::size_t block_bytes = left.size() * sizeof(Half::Stored);
+  std::size_t done = 0;
+  for (; done + block_bytes <= result.size(); done += block_bytes) {
+    const auto* from_a = reinterpret_cast<const __m128i_u*>(a + done);
+    const auto* from_b = reinterpret_cast<const __m128i_u*>(b + done);
+    auto* to = reinterpret_cast<__m128i_u*>(result.data() + done);
+    for (std::size_t index = 0; index < left.size(); index += lanes) {
+      _mm256_storeu_ps(&left[index], _mm256_cvtph_ps(_mm_loadu_si128(from_a++)));
+      _mm256_storeu_ps(&right[index], _mm256_cvtph_ps(_mm_loadu_si128(from_b++)));
+    }
+    const std::span<std::byte> floats = std::as_writable_bytes(std::span{left});
+    reduce_anywhere(DataType::float32, op, floats, floats.data(),
+                    std::as_bytes(std::span{right}).data());
+    for (std::size_t index = 0; index < left.size(); index += lanes) {
+      _mm_storeu_si128(to++,
+                       _mm256_cvtps_ph(_mm256_loadu_ps(&left[index]), _MM_FROUND_TO_NEAREST_INT));
+    }
+  }
+  return done;
+}
+#endif
+
+}  // namespace
+
+void reduce(DataType type, ReduceOp op, std::span<std::byte> result, const std::byte* a,
+            const std::byte* b) {
+  std::size_t done = 0;
+#ifdef __x86_64__
+  if (type == DataType::half && __builtin_cpu_supports("avx2")) {  // All of those have F16C.
+    done = reduce_halves(op, result, a, b);
+  }
+#endif
+  reduce_anywhere(type, op, result.subspan(done), a + done, b + done);
 }
 
 RAILYARD_VECTORISED void divide(DataType type, std::span<std::byte> values, int divisor) {

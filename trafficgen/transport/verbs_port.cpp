@@ -11,7 +11,9 @@
 namespace railyard::traffic {
 namespace {
 
-constexpr int completions_per_queue = 2047;
+/// Completion queues double in size, so that a ring's two connections do not pay for a large one.
+constexpr int first_queue_completions = 511;
+constexpr std::size_t most_doublings = 2;
 /// Twice the depth, since a failed queue pair's entries can still be there beside its successor's.
 constexpr int completions_per_qp = 2 * (QueuePair::send_depth + QueuePair::receive_depth);
 constexpr unsigned access = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE;
@@ -84,7 +86,9 @@ ibv_cq* VerbsPort::reserve_completions() {
                                    chosen_.port.device, limits_.max_qp));
   }
   if (spare_completions_ < completions_per_qp) {
-    spare_completions_ = std::min(completions_per_queue, limits_.max_cqe);
+    const std::size_t doublings = std::min(completion_queues_.size(), most_doublings);
+    spare_completions_ =
+        std::min(((first_queue_completions + 1) << doublings) - 1, limits_.max_cqe);
     completion_queues_.emplace_back(
         created(ibv_create_cq(device_.get(), spare_completions_, nullptr, channel_.get(), 0),
                 chosen_.port, "a completion queue"));
