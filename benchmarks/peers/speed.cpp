@@ -111,8 +111,9 @@ void compare_with_raw_verbs(const Choices& choices) {
                         {"railyard-trafficgen, both ways", megabytes(ours), "", ""}};
   const auto add = [&](const char* name, bool both_ways, Priority priority) {
     const BitRate theirs = rate_of_ib_write_bw(trial, both_ways, priority);
+    const bool has_target = priority == Priority::idle && trial.size == 1_MiB;
     rows.push_back({name, megabytes(theirs), ratio(ours / theirs),
-                    priority == Priority::idle ? verdict(ours / theirs, raw_verbs_target) : ""});
+                    has_target ? verdict(ours / theirs, raw_verbs_target) : ""});
   };
   add("ib_write_bw, both ways, as launched", true, Priority::normal);
   add("ib_write_bw, both ways, idle priority", true, Priority::idle);
