@@ -26,6 +26,15 @@ Trial stream_of(Bytes size) {
   return {Collective::send_recv, 2, size, iterations_for(size, 32_MiB)};
 }
 
+/// Even at idle priority its polling now and then wins a time slice, which costs it a few percent.
+BitRate best_raw_rate(const Trial& trial, bool both_ways, Priority priority) {
+  BitRate best;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    best = std::max(best, rate_of_ib_write_bw(trial, both_ways, priority));
+  }
+  return best;
+}
+
 std::string megabytes(BitRate rate) {
   return fmt::format("{:.1f}", 1e3 * gigabytes_per_second(rate));
 }
@@ -110,7 +119,7 @@ void compare_with_raw_verbs(const Choices& choices) {
   std::vector<Row> rows{{"program", "MB/s", "ratio", "target"},
                         {"railyard-trafficgen, both ways", megabytes(ours), "", ""}};
   const auto add = [&](const char* name, bool both_ways, Priority priority) {
-    const BitRate theirs = rate_of_ib_write_bw(trial, both_ways, priority);
+    const BitRate theirs = best_raw_rate(trial, both_ways, priority);
     const bool has_target = priority == Priority::idle && trial.size == 1_MiB;
     rows.push_back({name, megabytes(theirs), ratio(ours / theirs),
                     has_target ? verdict(ours / theirs, raw_verbs_target) : ""});
@@ -123,7 +132,7 @@ void compare_with_raw_verbs(const Choices& choices) {
 }
 
 void compare_with_open_mpi(const Choices& choices) {
-  const BitRate raw = rate_of_ib_write_bw(stream_of(1_MiB), false, Priority::idle);
+  const BitRate raw = best_raw_rate(stream_of(1_MiB), false, Priority::idle);
   std::vector<Row> rows{{"collective", "ranks", "Railyard", "as launched", "in ranks", "ratio",
                          "at best", "ratio", "target", "floor", "ceiling", "best setting"}};
   for (const Collective collective : choices.collectives) {
