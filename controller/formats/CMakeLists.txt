@@ -1,4 +1,4 @@
-railyard_library(formats PUBLIC railyard::workload
+railyard_library(formats PUBLIC railyard::qos railyard::workload
                  PRIVATE railyard::nccl railyard::observation PkgConfig::toml yaml-cpp)
 
 # The platforms are compiled in, so that an installed program needs no data folder.

@@ -8,6 +8,14 @@
 
 namespace railyard {
 
+namespace qos {
+struct Device;
+}
+
+/// Tells the kind of file from its content.
+qos::Device parse_qos_device(const std::string& text, const std::string& file);
+qos::Device read_qos_device(const std::filesystem::path& file);
+
 /// `path` is relative to `folder`.
 QosProfile read_qos_profile(const Value& path, const std::filesystem::path& folder);
 

@@ -1,2 +1,2 @@
-add_library(railyard_qos INTERFACE)
-add_library(railyard::qos ALIAS railyard_qos)
+railyard_library(qos PUBLIC railyard::observation
+                 PRIVATE railyard::report nlohmann_json::nlohmann_json)

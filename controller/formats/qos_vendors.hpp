@@ -1,0 +1,20 @@
+// The readers of vendors' files. Each fills in a device that has its name and format.
+#pragma once
+
+#include "controller/formats/qos_lines.hpp"
+
+namespace railyard::qos {
+
+void read_sonic(std::string_view json, Device& device);
+void read_eos(const std::vector<Line>& lines, Device& device);
+void read_nxos(const std::vector<Line>& lines, Device& device);
+void read_mlnx_qos(const std::vector<Line>& lines, Device& device);
+
+/// NVUE's two forms say the same: each setting is the words after "nv set".
+std::vector<Line> nvue_commands(const std::vector<Line>& lines);
+std::vector<Line> nvue_settings(const Value& yaml);
+void read_nvue(const std::vector<Line>& settings, Device& device);
+/// "swp1-3,5,swp7s0-1", one by one.
+Names nvue_interfaces(const Line& line, const std::string& list);
+
+}  // namespace railyard::qos
