@@ -14,6 +14,7 @@ void add_queue(std::vector<PriorityCounters>& total, const PriorityCounters& mor
   const auto factor = static_cast<std::uint64_t>(sign);
   sum->bytes.count += factor * more.bytes.count;
   sum->drops += factor * more.drops;
+  sum->headroom_drops += factor * more.headroom_drops;
   sum->ecn_marks += factor * more.ecn_marks;
   sum->pause_frames += factor * more.pause_frames;
   sum->paused += sign * more.paused;

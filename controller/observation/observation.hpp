@@ -19,6 +19,8 @@ struct PriorityCounters {
   Seconds paused{};                ///< Lab time for which the far end stopped this port.
   std::uint64_t watchdog_trips = 0;
   Bytes queued;  ///< At the moment of reading; never summed.
+  /// Came in by this port and found no headroom. They are also `drops` of the queue they were for.
+  std::uint64_t headroom_drops = 0;
 };
 
 /// One direction of a cable. Routing protocols and neighbour discovery are not counted.
@@ -37,7 +39,7 @@ struct LinkCounters {
   std::vector<PriorityCounters> priorities;  ///< Only on ASIC ports, and only those ever used.
 };
 
-/// The time between two readings of a port that had a queue at either.
+/// The time between two readings of a port that had a queue at either, or sent pause frames.
 struct QueueWindow {
   Seconds start{};  ///< Lab time since the watch began, as are `length` and `held`.
   Seconds length{};
@@ -46,6 +48,7 @@ struct QueueWindow {
   Bytes queued_before;
   Bytes queued_after;
   std::vector<std::pair<int, Bytes>> priorities_after;  ///< The depth of each, on an ASIC port.
+  std::uint64_t pause_frames = 0;                       ///< Sent by this port.
 };
 
 struct QueueHistory {

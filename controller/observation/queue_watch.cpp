@@ -9,17 +9,22 @@ bool QueueWatch::add(Seconds time, const std::vector<LinkCounters>& reading) {
   for (const LinkCounters& link : reading) {
     const auto [entry, is_new] = links_.try_emplace({link.from, link.to});
     Watched& last = entry->second;
+    std::uint64_t pause_frames = 0;
+    for (const PriorityCounters& queue : link.priorities) {
+      pause_frames += queue.pause_frames;
+    }
     if (is_new) {
       last.history.port = link.from;
     } else if (time > last.time) {
       QueueWindow window{
           last.time,   time - last.time, link.held - last.held, link.bytes - last.sent,
           last.queued, link.queued};
+      window.pause_frames = pause_frames - last.pause_frames;
       moved = moved || window.sent > Bytes{};
       last.history.peak =
           std::max(last.history.peak,
                    BitRate{static_cast<double>(window.sent.count) * 8 / window.length.count()});
-      if (last.queued + link.queued > Bytes{}) {
+      if (last.queued + link.queued > Bytes{} || window.pause_frames > 0) {
         for (const PriorityCounters& queue : link.priorities) {
           window.priorities_after.emplace_back(queue.priority, queue.queued);
         }
@@ -30,6 +35,7 @@ bool QueueWatch::add(Seconds time, const std::vector<LinkCounters>& reading) {
     last.held = link.held;
     last.sent = link.bytes;
     last.queued = link.queued;
+    last.pause_frames = pause_frames;
   }
   return moved;
 }

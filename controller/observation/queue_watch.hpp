@@ -20,6 +20,7 @@ class QueueWatch {
     Seconds held{};
     Bytes sent;
     Bytes queued;
+    std::uint64_t pause_frames = 0;
   };
 
   std::map<std::pair<Port, Port>, Watched> links_;
