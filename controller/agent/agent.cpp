@@ -80,6 +80,9 @@ Message Agent::answer(const Message& request, Connection& client) {
   if (const auto* run = std::get_if<CaseRequest>(&request)) {
     return lab().run_case(*run, progress, client.fd());
   }
+  if (std::holds_alternative<SurveyRequest>(request)) {
+    return lab().survey(progress);
+  }
   if (const auto* change = std::get_if<SetFaultsRequest>(&request)) {
     lab().set_faults(change->faults);
   }

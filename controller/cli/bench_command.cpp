@@ -19,6 +19,7 @@ namespace {
 struct Options {
   std::vector<std::string> words;
   std::string lab;
+  bool diagnose = false;
   bool json = false;
 };
 
@@ -68,7 +69,8 @@ int bench(const Options& options) {
   }
   const Scenario scenario{.name = "bench",
                           .workloads = {workload},
-                          .cases = {{.name = "bench", .workloads = {workload.name}}}};
+                          .cases = {{.name = "bench", .workloads = {workload.name}}},
+                          .diagnose = options.diagnose};
   LabTestbed testbed(lab, info, scenario, status.faults);
   Result result = run_scenario(scenario, testbed, [](const Result&) {});
 
@@ -97,6 +99,7 @@ void add_bench_command(CommandLine& line) {
                                      bench);
   command.option("workload", options.words, "[COLLECTIVE] KEY=VALUE",
                  "A scenario's workload keys (default all_reduce size=4MiB)");
+  command.flag("--diagnose", options.diagnose, "Probe the lab afterwards, and say what is wrong");
   add_lab_option(command, options.lab);
   add_json_flag(command, options.json);
 }

@@ -32,13 +32,12 @@ int inject(const Options& options) {
         "an injected fault lasts until `railyard heal`: leave out its timing, or put it in a "
         "scenario");
   }
-  const bool needs_shaping = fault.kind == FaultKind::rate || fault.kind == FaultKind::loss ||
-                             fault.kind == FaultKind::delay;
-  if (needs_shaping && !status.info.rdma) {
+  if (degrades_cable(fault.kind) && fault.kind != FaultKind::mtu && !status.info.rdma) {
     throw InputError(
-        fmt::format("lab \"{}\" was started with --no-rdma, so its ports are not shaped: only "
-                    "down, swap and plane_down apply",
-                    lab.name()));
+        fmt::format("lab \"{}\" was started with --no-rdma, so its ports are not shaped, and take "
+                    "no \"{}\" fault: "
+                    "bring it up again without that",
+                    lab.name(), to_string(fault.kind)));
   }
   return set_faults(lab, status.faults, options.json);
 }
@@ -67,7 +66,9 @@ void add_inject_and_heal_commands(CommandLine& line) {
                                            "railyard inject swap links=leaf-a1:swp5,leaf-b1:swp5",
                                            "railyard inject down link=leaf-a1:swp5"},
                                           inject);
-  inject_command.option("kind", fault.kind, "KIND", "rate, loss, delay, down, swap or plane_down")
+  inject_command
+      .option("kind", fault.kind, "KIND",
+              "A scenario's kind of fault, such as rate, loss, down or swap")
       .required();
   inject_command.option("keys", fault.words, "KEY=VALUE", "The fault's keys, as in a scenario");
   add_lab_option(inject_command, fault.lab);

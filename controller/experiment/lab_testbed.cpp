@@ -2,11 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/text.hpp"
+#include "controller/diagnose/diagnosis.hpp"
 #include "controller/experiment/accounting.hpp"
 #include "controller/experiment/rank_report.hpp"
+#include "controller/experiment/stage_evidence.hpp"
+#include "controller/experiment/timeline.hpp"
 #include "controller/experiment/trafficgen_arguments.hpp"
 #include "controller/system/netlink.hpp"
+#include "controller/workload/queue_pairs.hpp"
 
 namespace railyard {
 namespace {
@@ -25,6 +31,26 @@ BitRate wire_limit(const LabInfo& lab, const Rank& rank, const WorkloadResult& w
   return limit;
 }
 
+std::string why_not_applied(const Fault& fault) {
+  if (is_transient(fault)) {
+    return "the workload may have ended before it began";
+  }
+  if (fault.kind == FaultKind::config) {
+    return "its lines left FRR's configuration as it was";
+  }
+  return fault.kind == FaultKind::background
+             ? "none of its traffic arrived"
+             : "the kernel cannot hold such a setting, so try a milder one";
+}
+
+/// A straggler is read back from the rank's own clock.
+bool started_late(const Fault& fault, const std::vector<WorkloadResult>& workloads,
+                  double dilation) {
+  return std::ranges::any_of(workloads, [&](const WorkloadResult& workload) {
+    return !workload.figures || workload.lateness.at(fault.rank) >= 0.99 * fault.time * dilation;
+  });
+}
+
 }  // namespace
 
 LabTestbed::LabTestbed(AgentLink& agent, LabInfo lab, const Scenario& scenario,
@@ -32,6 +58,7 @@ LabTestbed::LabTestbed(AgentLink& agent, LabInfo lab, const Scenario& scenario,
     : agent_(agent),
       lab_(std::move(lab)),
       scenario_(scenario),
+      standing_(standing),
       timeouts_(timeouts_for(lab_.fabric, scenario, standing)) {}
 
 Result LabTestbed::blank_result() const {
@@ -78,15 +105,38 @@ void LabTestbed::read_stage(const std::vector<const Workload*>& workloads,
   accumulate(outcome.links, stage.links);
 }
 
+void LabTestbed::add_timelines(std::span<WorkloadResult> workloads, const StageObservation& stage,
+                               const Case& trial) {
+  for (std::size_t i = 0; i < workloads.size(); ++i) {
+    WorkloadResult& workload = workloads[i];
+    std::vector<Seconds> times = workload.figures.value_or(Figures{}).iteration_times;
+    for (Seconds& time : times) {
+      time *= lab_.fabric.dilation;
+    }
+    const auto usual = first_times_.find(workload.asked.name);
+    if (std::ranges::any_of(trial.faults, is_transient)) {
+      workload.timeline =
+          make_timeline(stage.jobs.at(i).iteration_starts, times, stage.fault_spans,
+                        usual == first_times_.end() ? std::nullopt : std::optional(usual->second));
+    } else if (workload.figures && trial.faults.empty()) {
+      first_times_.try_emplace(workload.asked.name, workload.figures->time * lab_.fabric.dilation);
+    }
+  }
+}
+
 CaseResult LabTestbed::measure(const Case& trial) {
-  CaseRequest request{.faults = trial.faults, .seed = scenario_.seed};
+  CaseRequest request{.faults = trial.faults, .seed = scenario_.seed, .survey = scenario_.diagnose};
   const auto stages = stages_of(scenario_, trial);
   for (const auto& workloads : stages) {
     Stage& stage = request.stages.emplace_back();
     std::vector<std::string> names;
     for (const Workload* workload : workloads) {
       names.push_back(workload->name);
-      stage.jobs.push_back(lab_job(lab_, *workload, timeouts_.at(workload->name)));
+      Job& job = stage.jobs.emplace_back(lab_job(lab_, *workload, timeouts_.at(workload->name)));
+      for (const QueuePair& pair :
+           workload->tcp ? std::vector<QueuePair>{} : queue_pairs(lab_.fabric, *workload)) {
+        job.queue_pairs.push_back({pair.from, pair.to, pair.source_port});
+      }
     }
     stage.title = join(names, " and ");
   }
@@ -101,18 +151,29 @@ CaseResult LabTestbed::measure(const Case& trial) {
                     seen.not_healed));
   }
   outcome.doubts = lasting_doubts_;
-  for (std::size_t i = 0; i < trial.faults.size(); ++i) {
-    const Fault& fault = trial.faults[i];
-    outcome.faults.push_back({fault, seen.applied.at(i)});
-    if (!seen.applied[i]) {
-      outcome.doubts.push_back(fmt::format(
-          "not applied: {}; {}", describe(fault),
-          is_transient(fault) ? "the workload may have ended before it began"
-                              : "the kernel cannot hold such a setting, so try a milder one"));
-    }
-  }
+  Evidence evidence{lab_.fabric, seen.survey.value_or(Survey{})};
   for (std::size_t i = 0; i < stages.size(); ++i) {
     read_stage(stages[i], seen.stages.at(i), outcome);
+    const auto workloads = std::span(outcome.workloads).last(stages[i].size());
+    add_timelines(workloads, seen.stages[i], trial);
+    evidence.stages.push_back(stage_evidence(lab_.fabric, workloads, seen.stages[i]));
+  }
+  if (seen.survey) {
+    Diagnosis diagnosis = diagnose(evidence);
+    outcome.diagnosed = true;
+    outcome.findings = std::move(diagnosis.findings);
+    outcome.notes = std::move(diagnosis.notes);
+  }
+  for (std::size_t i = 0; i < trial.faults.size(); ++i) {
+    const Fault& fault = trial.faults[i];
+    const bool applied =
+        seen.applied.at(i) && (fault.kind != FaultKind::straggler ||
+                               started_late(fault, outcome.workloads, lab_.fabric.dilation));
+    outcome.faults.push_back({fault, applied});
+    if (!applied) {
+      outcome.doubts.push_back(
+          fmt::format("not applied: {}; {}", describe(fault), why_not_applied(fault)));
+    }
   }
   return outcome;
 }

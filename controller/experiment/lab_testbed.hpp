@@ -1,6 +1,8 @@
 // Runs cases in a lab, and decides whether to trust what comes back.
 #pragma once
 
+#include <span>
+
 #include "controller/experiment/experiment.hpp"
 #include "controller/experiment/limits.hpp"
 #include "controller/protocol/client.hpp"
@@ -15,16 +17,23 @@ class LabTestbed final : public Testbed {
 
   [[nodiscard]] Result blank_result() const override;
   CaseResult measure(const Case& trial) override;
+  [[nodiscard]] const Fabric* fabric() const { return &lab_.fabric; }
+  [[nodiscard]] std::vector<Fault> standing_faults() const { return standing_; }
 
  private:
   void read_stage(const std::vector<const Workload*>& workloads, const StageObservation& stage,
                   CaseResult& outcome) const;
 
+  void add_timelines(std::span<WorkloadResult> workloads, const StageObservation& stage,
+                     const Case& trial);
+
   AgentLink& agent_;
   LabInfo lab_;
   const Scenario& scenario_;
+  std::vector<Fault> standing_;
   std::map<std::string, Timeouts> timeouts_;  ///< By workload: the same in every case.
   std::vector<std::string> lasting_doubts_;
+  std::map<std::string, Seconds> first_times_;  ///< By workload: the baseline's, in lab time.
 };
 
 }  // namespace railyard

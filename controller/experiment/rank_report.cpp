@@ -156,6 +156,12 @@ WorkloadResult read_job(const Workload& workload, const std::vector<Finished>& p
                             optional_at<int>(flow, "plane"),
                             {flow.at("payload_bytes")}});
   }
+  for (const json& steps : report.value("rank_steps", json::array())) {
+    Seconds& latest = result.lateness.emplace_back();
+    for (const json& step : steps) {
+      latest = std::max(latest, Seconds{step.value("late_s", 0.0)});
+    }
+  }
   if (report.at("status") == "ok") {
     result.figures = read_figures(report, result, dilation);
   } else {

@@ -61,14 +61,17 @@ bool daemon_answers(pid_t node, const std::string& daemon) {
   return static_cast<bool>(connect_vty(node, daemon));
 }
 
-std::map<std::string, std::string> bgp_sessions(pid_t node) {
+std::vector<BgpSession> bgp_sessions(const std::string& name, pid_t node) {
   const auto summary =
       nlohmann::json::parse(ask_daemon(node, "bgpd", "show bgp summary json"), nullptr, false);
-  std::map<std::string, std::string> sessions;
+  std::vector<BgpSession> sessions;
   for (const auto& family : summary) {
     if (family.contains("peers")) {
-      for (const auto& [name, peer] : family["peers"].items()) {
-        sessions[name] = peer.value("state", "unknown");
+      for (const auto& [neighbour, peer] : family["peers"].items()) {
+        if (const Port end{name, neighbour};
+            std::ranges::count(sessions, end, &BgpSession::end) == 0) {
+          sessions.push_back({end, peer.value("state", "unknown"), peer.value("pfxRcd", 0)});
+        }
       }
     }
   }

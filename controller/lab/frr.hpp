@@ -3,9 +3,10 @@
 
 #include <sys/types.h>
 
-#include <map>
 #include <string>
 #include <vector>
+
+#include "controller/observation/survey.hpp"
 
 namespace railyard {
 
@@ -13,8 +14,8 @@ namespace railyard {
 std::vector<std::string> enabled_daemons(pid_t node);
 bool daemon_answers(pid_t node, const std::string& daemon);
 
-/// The state of each BGP session, by its neighbour's address or, if unnumbered, its port.
-std::map<std::string, std::string> bgp_sessions(pid_t node);
+/// A neighbour is named by its address or, if unnumbered, its port.
+std::vector<BgpSession> bgp_sessions(const std::string& name, pid_t node);
 
 /// Railyard's own image says when it has started FRR, and what went wrong.
 bool frr_is_starting(pid_t node);

@@ -5,22 +5,19 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "controller/lab/case_runner.hpp"
 #include "controller/lab/ping.hpp"
-#include "controller/lab/shadow_ports.hpp"
-#include "controller/lab/stage_runner.hpp"
 #include "controller/system/namespaces.hpp"
 
 namespace railyard {
 namespace {
 
-constexpr Seconds drain_timeout{120};
-
-std::vector<Port> all_ports(const Wiring& wiring) {
-  std::vector<Port> ports;
-  for (const Cable& cable : wiring.cables) {
-    ports.insert(ports.end(), {cable.a, cable.b});
+/// A user's own lab sets MTUs as it starts, and nothing is planned but that hosts' packets pass.
+void plan_for_hosts_mtu(Fabric& fabric, const std::vector<RdmaPort>& ports) {
+  const int mtu = std::ranges::min(ports, {}, &RdmaPort::mtu).mtu;
+  for (Cable& cable : fabric.cables) {
+    cable.mtu = mtu;
   }
-  return ports;
 }
 
 Bytes available_memory() {
@@ -59,13 +56,27 @@ Lab::Lab(StartRequest request, const Progress& progress)
   }
   if (request_.rdma) {
     progress(fmt::format("attaching {} Soft-RoCE devices and shaping ports", host_ports_.size()));
-    info_.ports = attach_shadow_ports(info_.name, host_ports_, nodes_);
-  } else {
-    for (const HostPort& host : host_ports_) {
-      info_.ports.push_back({host.port, host.address});
-    }
+    shadows_ = attach_shadow_ports(info_.name, host_ports_, nodes_);
   }
-  if (!panel_.emplace(info_.fabric, nodes_, request_.rdma).confirm(all_ports(panel_->wiring()))) {
+  for (std::size_t i = 0; i < host_ports_.size(); ++i) {
+    const auto& [node, name] = host_ports_[i].port;
+    info_.ports.push_back(request_.rdma
+                              ? shadows_[i].rdma
+                              : RdmaPort{{node, name},
+                                         host_ports_[i].address,
+                                         "",
+                                         nodes_.at(node).netlink.interfaces().at(name).mtu});
+  }
+  if (!info_.fabric.generated) {
+    plan_for_hosts_mtu(info_.fabric, info_.ports);
+  }
+  panel_.emplace(info_.fabric, nodes_, request_.rdma);
+  parts_.emplace(LabParts{info_.fabric, nodes_, host_ports_, panel_->wiring(),
+                          [this](const std::string& node, std::vector<std::string> argv) {
+                            return command_for({node, std::move(argv)});
+                          }});
+  surveyor_.emplace(*parts_, *panel_, *routing_, shadows_);
+  if (!injector_.emplace(*parts_, *panel_, *routing_, shadows_).confirm_cables()) {
     throw UntrustedError(
         "the kernel does not show every cable as it was planned, with its carrier, rate and "
         "latency: "
@@ -87,90 +98,66 @@ Health Lab::probe_health() {
 }
 
 LabStatus Lab::status() {
-  return {.info = info_, .faults = faults_, .health = probe_health(), .links = panel_->counters()};
+  return {.info = info_,
+          .faults = injector_->in_force(),
+          .health = probe_health(),
+          .links = panel_->counters()};
 }
 
-void Lab::set_faults(std::vector<Fault> faults) {
-  faults_ = std::move(faults);
-  if (panel_->rewire(wiring_under(info_.fabric, faults_), 1)) {
-    routing_->settle(panel_->wiring());
+Survey Lab::survey(const Progress& progress) {
+  probe_health();  // So that no probe waits for a neighbour to be resolved.
+  surveyor_->watch_carriers();
+  return surveyor_->survey({}, progress);
+}
+
+void Lab::set_faults(const std::vector<Fault>& faults) {
+  const std::vector<Fault> before = injector_->in_force();
+  try {
+    injector_->set(faults, 1);
+  } catch (const InputError&) {
+    injector_->set(before, 1);
+    injector_->settle();
+    throw;
   }
-  if (!panel_->confirm(all_ports(panel_->wiring()))) {
+  injector_->settle();
+  if (!injector_->confirm_cables()) {
     throw UntrustedError(
         "the kernel does not show the cables as they were set: if a port was changed by hand, "
         "change it back; otherwise try `railyard heal` and a milder fault");
   }
-}
-
-bool Lab::inject(const CaseRequest& request, Moment moment,
-                 std::vector<std::optional<bool>>& confirmed) {
-  std::vector<Fault> faults = faults_;
-  std::copy_if(request.faults.begin(), request.faults.end(), std::back_inserter(faults),
-               [&](const Fault& fault) { return in_force(fault, moment); });
-  const bool carriers_changed = panel_->rewire(wiring_under(info_.fabric, faults), request.seed);
-  routes_disturbed_ = routes_disturbed_ || carriers_changed;
-  for (std::size_t i = 0; i < request.faults.size(); ++i) {
-    if (!confirmed[i] && in_force(request.faults[i], moment)) {
-      confirmed[i] =
-          panel_->confirm(ports_touched(info_.fabric, panel_->wiring(), request.faults[i]));
+  for (const Fault& fault : faults) {
+    if (std::ranges::count(before, fault) == 0 && !injector_->confirm(fault)) {
+      set_faults(before);
+      throw UntrustedError(
+          fmt::format("\"{}\" had no effect, and was taken back", describe(fault)));
     }
   }
-  return carriers_changed;
-}
-
-CaseObservation Lab::observe(const CaseRequest& request, const Progress& progress, int cancel) {
-  CaseObservation seen;
-  std::vector<std::optional<bool>> confirmed(request.faults.size());
-  bool unsettled = false;
-  const auto follow = [&](Moment moment) {
-    unsettled = inject(request, moment, confirmed) || unsettled;
-    return next_change(request.faults, moment.elapsed);
-  };
-  follow({});
-  for (const Stage& stage : request.stages) {
-    if (std::exchange(unsettled, false)) {
-      progress("waiting for routing to follow the cables");
-      routing_->settle(panel_->wiring());
-    }
-    const Health health = probe_health();
-    seen.health = seen.stages.empty() ? health : seen.health;
-    progress("running " + stage.title);
-    const auto before = panel_->counters();
-    StageObservation& observed = seen.stages.emplace_back();
-    for (auto& ranks : run_stage(stage, request_.paths.trafficgen, follow, cancel)) {
-      observed.jobs.push_back({std::move(ranks)});
-    }
-    panel_->drain(drain_timeout);
-    observed.links = panel_->counters();
-    accumulate(observed.links, before, -1);
-    follow({});
-  }
-  for (const auto& outcome : confirmed) {
-    seen.applied.push_back(outcome.value_or(false));
-  }
-  return seen;
 }
 
 CaseObservation Lab::run_case(const CaseRequest& request, const Progress& progress, int cancel) {
   const NetworkState before = routing_->state();
-  const auto heal = [&] {
-    return panel_->rewire(wiring_under(info_.fabric, faults_), request.seed);
-  };
+  const std::vector<Fault> standing = injector_->in_force();
+  const CaseTools tools{*parts_,
+                        *panel_,
+                        *injector_,
+                        *surveyor_,
+                        [this] { return probe_health(); },
+                        {.trafficgen = request_.paths.trafficgen,
+                         .real_time = request_.in_sandbox,
+                         .cancel = cancel}};
   CaseObservation seen;
   try {
-    seen = observe(request, progress, cancel);
+    seen = observe_case(request, tools, progress);
   } catch (const Error&) {
-    heal();
+    injector_->set(standing, request.seed);
     throw;
   }
-  heal();
-  if (std::exchange(routes_disturbed_, false)) {
+  injector_->set(standing, request.seed);
+  panel_->drain();
+  if (injector_->unsettled()) {
     progress("healing");
-    seen.not_healed = last_lines(join(routing_->await(before, panel_->wiring()), "\n"), 6);
   }
-  if (!panel_->confirm(all_ports(panel_->wiring()))) {
-    seen.not_healed += "\na cable's carrier, rate or latency is not as planned";
-  }
+  seen.not_healed = injector_->await(before);
   return seen;
 }
 

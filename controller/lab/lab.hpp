@@ -1,10 +1,9 @@
 // A running lab: launched, converged, shaped, and with an RDMA device on each host port.
 #pragma once
 
-#include "controller/faults/timing.hpp"
+#include "controller/lab/injector.hpp"
 #include "controller/lab/launcher.hpp"
-#include "controller/lab/patch_panel.hpp"
-#include "controller/lab/routing.hpp"
+#include "controller/lab/surveyor.hpp"
 
 namespace railyard {
 
@@ -15,8 +14,9 @@ class Lab {
 
   [[nodiscard]] const LabInfo& info() const { return info_; }
   LabStatus status();
+  Survey survey(const Progress& progress);
   /// Replaces the faults that stay in force between cases, and waits for routing to follow.
-  void set_faults(std::vector<Fault> faults);
+  void set_faults(const std::vector<Fault>& faults);
   /// Injects, runs the stages, and heals. If `cancel` becomes readable it heals and throws.
   CaseObservation run_case(const CaseRequest& request, const Progress& progress, int cancel);
   /// May be called while another thread uses the lab.
@@ -30,10 +30,6 @@ class Lab {
   };
 
   Health probe_health();
-  /// Puts in force those of the case's faults that the moment calls for, and reads them back.
-  bool inject(const CaseRequest& request, Moment moment,
-              std::vector<std::optional<bool>>& confirmed);
-  CaseObservation observe(const CaseRequest& request, const Progress& progress, int cancel);
 
   StartRequest request_;
   LabInfo info_;
@@ -43,8 +39,10 @@ class Lab {
   std::optional<Routing> routing_;
   std::vector<HostPort> host_ports_;
   std::optional<PatchPanel> panel_;
-  std::vector<Fault> faults_;
-  bool routes_disturbed_ = false;
+  std::vector<Shadow> shadows_;
+  std::optional<LabParts> parts_;
+  std::optional<Injector> injector_;
+  std::optional<Surveyor> surveyor_;
 };
 
 }  // namespace railyard

@@ -150,10 +150,11 @@ std::vector<LinkCounters> PatchPanel::counters() {
   return rows;
 }
 
-void PatchPanel::drain(Seconds timeout) {
-  for (const Deadline deadline(timeout);
-       shaper_ && shaper_->holds_packets() && !deadline.passed();) {
-    std::this_thread::sleep_for(Seconds{0.5});
+void PatchPanel::drain() {
+  Seconds pause{0.05};
+  for (const Deadline deadline(Seconds{never_quiet ? 3 : 120});
+       holds_packets() && !deadline.passed(); pause *= 1.5) {
+    std::this_thread::sleep_for(std::min(pause, deadline.remaining()));
   }
 }
 

@@ -22,7 +22,11 @@ class PatchPanel {
   /// Since the start, for every cable that has existed.
   std::vector<LinkCounters> counters();
   /// Waits until no port holds a packet, so that one workload cannot delay the next.
-  void drain(Seconds timeout);
+  void drain();
+  bool holds_packets() { return shaper_ && shaper_->holds_packets(); }
+
+  /// Set while other traffic may keep queues from ever emptying, to cut `drain` short.
+  bool never_quiet = false;
 
  private:
   std::vector<LinkCounters> counters_of(const std::vector<Cable>& cables);

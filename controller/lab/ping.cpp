@@ -1,7 +1,6 @@
 #include "controller/lab/ping.hpp"
 
 #include <fmt/core.h>
-#include <netdb.h>
 #include <netinet/icmp6.h>
 #include <netinet/ip_icmp.h>
 #include <sys/socket.h>
@@ -9,59 +8,17 @@
 #include <cstring>
 #include <set>
 
-#include "controller/system/namespaces.hpp"
+#include "controller/lab/inet.hpp"
 
 namespace railyard {
 namespace {
 
-constexpr std::size_t most_ports_for_all_pairs = 16;
 constexpr int attempts = 3;
 constexpr std::uint16_t echo_id = 0x5279;
 
-/// Indexes of the sending and the answering port.
-using Pair = std::pair<std::size_t, std::size_t>;
-using Address = std::unique_ptr<addrinfo, void (*)(addrinfo*)>;
-
-Address parse_address(const std::string& text) {
-  const addrinfo numeric{.ai_flags = AI_NUMERICHOST};
-  addrinfo* found = nullptr;
-  getaddrinfo(text.c_str(), nullptr, &numeric, &found);
-  return {found, freeaddrinfo};
-}
-
-std::set<Pair> pairs_to_ping(const std::vector<HostPort>& ports) {
-  std::map<int, std::vector<std::size_t>> planes;
-  for (std::size_t i = 0; i < ports.size(); ++i) {
-    planes[ports[i].plane].push_back(i);
-  }
-  std::set<Pair> pairs;
-  for (const auto& [plane, members] : planes) {
-    const std::size_t count = members.size();
-    for (std::size_t distance = 1; distance < count;
-         distance += count <= most_ports_for_all_pairs ? 1 : distance) {
-      for (std::size_t i = 0; i < count; ++i) {
-        const Pair pair{members[i], members[(i + distance) % count]};
-        if (ports[pair.first].port.node != ports[pair.second].port.node) {
-          pairs.insert(pair);
-        }
-      }
-    }
-  }
-  return pairs;
-}
-
-/// Empty if the port has lost its address.
 Fd open_socket(const HostPort& port, pid_t node) {
-  const NetworkVisit visit(node);
-  const Address address = parse_address(port.address);
-  const int protocol = is_ipv6(port.address) ? int{IPPROTO_ICMPV6} : int{IPPROTO_ICMP};
-  Fd fd(check(socket(address->ai_family, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK, protocol),
-              "open a socket for ping"));
-  const std::string& device = port.port.name;
-  const bool bound =
-      setsockopt(fd.get(), SOL_SOCKET, SO_BINDTODEVICE, device.data(), device.size()) == 0 &&
-      bind(fd.get(), address->ai_addr, address->ai_addrlen) == 0;
-  return bound ? std::move(fd) : Fd();
+  return open_on_port(port, node,
+                      {SOCK_RAW, is_ipv6(port.address) ? int{IPPROTO_ICMPV6} : int{IPPROTO_ICMP}});
 }
 
 /// The sequence number says which port is asked. ICMPv6 has the same layout, and the kernel sums
@@ -71,8 +28,8 @@ void send_echo(const Fd& socket, const std::string& to, std::size_t target) {
   echo.un.echo = {echo_id, static_cast<std::uint16_t>(target)};
   const std::uint32_t sum = htons(ICMP_ECHO << 8U) + echo_id + echo.un.echo.sequence;
   echo.checksum = static_cast<std::uint16_t>(~(sum + (sum >> 16U)));
-  const Address address = parse_address(to);
-  sendto(socket.get(), &echo, sizeof echo, 0, address->ai_addr, address->ai_addrlen);
+  const SocketAddress address(to);
+  sendto(socket.get(), &echo, sizeof echo, 0, address.get(), address.size());
 }
 
 std::optional<std::size_t> answering_port(const std::string& packet, bool ipv6) {
@@ -89,9 +46,31 @@ std::optional<std::size_t> answering_port(const std::string& packet, bool ipv6) 
 
 }  // namespace
 
+std::set<PortPair> pairs_to_test(const std::vector<HostPort>& ports) {
+  constexpr std::size_t most_ports_for_all_pairs = 16;
+  std::map<int, std::vector<std::size_t>> planes;
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    planes[ports[i].plane].push_back(i);
+  }
+  std::set<PortPair> pairs;
+  for (const auto& [plane, members] : planes) {
+    const std::size_t count = members.size();
+    for (std::size_t distance = 1; distance < count;
+         distance += count <= most_ports_for_all_pairs ? 1 : distance) {
+      for (std::size_t i = 0; i < count; ++i) {
+        const PortPair pair{members[i], members[(i + distance) % count]};
+        if (ports[pair.first].port.node != ports[pair.second].port.node) {
+          pairs.insert(pair);
+        }
+      }
+    }
+  }
+  return pairs;
+}
+
 void ping_hosts(const std::vector<HostPort>& ports, const Nodes& nodes, Seconds patience,
                 Health& health) {
-  std::set<Pair> unanswered = pairs_to_ping(ports);
+  std::set<PortPair> unanswered = pairs_to_test(ports);
   health.pings = static_cast<int>(unanswered.size());
   std::vector<Fd> sockets;
   std::vector<pollfd> watched;

@@ -98,26 +98,24 @@ void Routing::await_daemons() {
   }
 }
 
-std::vector<Routing::Session> Routing::sessions() {
-  std::vector<Session> found;
+std::vector<BgpSession> Routing::sessions() {
+  std::vector<BgpSession> found;
   for (const auto& [name, node] : nodes_) {
     if (!contains(daemons_[name], "bgpd")) {
       continue;
     }
-    const auto peers = bgp_sessions(node.pid);
+    const auto peers = bgp_sessions(name, node.pid);
     if (peers.empty() && !daemon_answers(node.pid, "bgpd")) {
       found.push_back({{name, "every neighbour"}, "down: bgpd is not running"});
     }
-    for (const auto& [peer, state] : peers) {
-      found.push_back({{name, peer}, state});
-    }
+    found.insert(found.end(), peers.begin(), peers.end());
   }
   return found;
 }
 
 Health Routing::health() {
   Health health;
-  for (const Session& session : sessions()) {
+  for (const BgpSession& session : sessions()) {
     health.sessions += session.state == shut_down ? 0 : 1;
     if (session.state != established && session.state != shut_down) {
       health.sessions_down.push_back(fmt::format(
@@ -127,10 +125,22 @@ Health Routing::health() {
   return health;
 }
 
+void Routing::survey(Survey& survey) {
+  for (const auto& [name, node] : nodes_) {
+    if (contains(daemons_[name], "bgpd")) {
+      const auto peers = bgp_sessions(name, node.pid);
+      survey.sessions.insert(survey.sessions.end(), peers.begin(), peers.end());
+      if (peers.empty() && (fabric_.generated || !daemon_answers(node.pid, "bgpd"))) {
+        survey.silent_routers.push_back(name);
+      }
+    }
+  }
+}
+
 std::vector<std::string> Routing::missing_sessions() {
   std::map<std::string, std::vector<std::string>> planned;
   for (const Cable& cable : fabric_.cables) {
-    if (find_node(fabric_, cable.a.node)->role != Role::host) {
+    if (fabric_.host_routing == HostRouting::bgp || !is_host(fabric_, cable.a.node)) {
       planned[cable.a.node].push_back(cable.a.name);
       planned[cable.b.node].push_back(cable.b.name);
     }
@@ -138,7 +148,7 @@ std::vector<std::string> Routing::missing_sessions() {
   std::vector<std::string> problems;
   for (const auto& [name, ports] : planned) {
     // A user's own configuration may name neighbours by address, so only their number is compared.
-    const std::size_t configured = bgp_sessions(nodes_.at(name).pid).size();
+    const std::size_t configured = bgp_sessions(name, nodes_.at(name).pid).size();
     if (!contains(daemons_[name], "bgpd")) {
       problems.push_back(fmt::format("{}: bgpd is not enabled in its daemons file", name));
     } else if (configured < ports.size()) {
@@ -305,7 +315,7 @@ bool Routing::rest(Seconds timeout, const std::function<bool()>& ready) {
 
 bool Routing::cabled_sessions_are_up(const Wiring& wiring) {
   const auto all = sessions();
-  return std::all_of(all.begin(), all.end(), [&](const Session& session) {
+  return std::all_of(all.begin(), all.end(), [&](const BgpSession& session) {
     const Cable* cable = find_cable(wiring.cables, session.end);
     return session.state == established || session.state == shut_down ||
            (cable != nullptr && wiring.down.contains(cable->b));
@@ -317,6 +327,7 @@ void Routing::settle(const Wiring& wiring) {
   const Deadline sessions_deadline(session_return_timeout);
   rest(convergence_timeout + 3 * quiet_period_,
        [&] { return sessions_deadline.passed() || cabled_sessions_are_up(wiring); });
+  on_settled();
 }
 
 std::vector<std::string> Routing::await(const NetworkState& wanted, const Wiring& wiring) {

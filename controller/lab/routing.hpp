@@ -5,7 +5,7 @@
 
 #include "controller/faults/wiring.hpp"
 #include "controller/lab/nodes.hpp"
-#include "controller/observation/observation.hpp"
+#include "controller/observation/survey.hpp"
 
 namespace railyard {
 
@@ -28,15 +28,15 @@ class Routing {
   NetworkState state();
   /// Sessions only.
   Health health();
+  /// Fills in the sessions and the silent routers.
+  void survey(Survey& survey);
+
+  /// Called whenever routes have come to rest after a change.
+  std::function<void()> on_settled = [] {};
 
  private:
-  struct Session {
-    Port end;  ///< The node, and its name for the neighbour.
-    std::string state;
-  };
-
   void await_daemons();
-  std::vector<Session> sessions();
+  std::vector<BgpSession> sessions();
   bool cabled_sessions_are_up(const Wiring& wiring);
   /// Polls until `ready` has held, and the state has not changed, for the quiet period.
   bool rest(Seconds timeout, const std::function<bool()>& ready);

@@ -9,27 +9,16 @@
 #include <thread>
 
 #include "common/text.hpp"
+#include "controller/lab/inet.hpp"
 #include "controller/lab/iproute.hpp"
 #include "controller/system/namespaces.hpp"
 
 namespace railyard {
 namespace {
 
-constexpr int roce_udp_port = 4791;
 constexpr std::size_t longest_device_name = 63;
 /// Routing tables are numbered from here, two for each interface index.
 constexpr std::uint32_t first_table = 0x52000000;
-
-struct Shadow {
-  RdmaPort rdma;
-  pid_t node = 0;
-  std::string outer;  ///< The veth's end in the initial namespace.
-  std::string inner;
-  std::string outer_mac;
-  std::string inner_mac;
-  std::uint32_t outbound_table = 0;
-  std::uint32_t inbound_table = 0;
-};
 
 /// An interface's name has 15 characters, so the lab's name goes in as a hash.
 std::string name_prefix(const std::string& lab) {
@@ -124,10 +113,26 @@ void route_outside(const std::vector<Shadow>& shadows, bool ipv6) {
   run_batch(ip_for(ipv6), std::nullopt, lines);
 }
 
+/// Lines for the outbound table: the port's routes in the node's own tables, or those `copied`
+/// already.
+Lines routes_through(const Shadow& shadow, const std::vector<Route>& routes, bool copied) {
+  Lines lines;
+  for (const Route& route : routes) {
+    for (const NextHop& hop : route.next_hops) {
+      if (route.type == RTN_UNICAST && hop.interface == shadow.rdma.port.name &&
+          (route.family == AF_INET6) == is_ipv6(shadow.rdma.address) &&
+          (route.table == shadow.outbound_table) == copied) {
+        lines.push_back(route_line(route, hop, shadow.outbound_table));
+      }
+    }
+  }
+  return lines;
+}
+
 /// The outbound table holds only routes through the port itself: a rail never borrows another's
 /// port, two ports of one host talk through the leaf, and nothing falls back on a management
 /// network.
-Lines route_inside(const Shadow& shadow, const std::vector<Route>& routes, bool ipv6) {
+Lines route_inside(const Shadow& shadow, const std::vector<Route>& routes) {
   const std::string& port = shadow.rdma.port.name;
   Lines lines{fmt::format("link set dev {} up", shadow.inner),
               fmt::format("neigh add {} lladdr {} dev {}", shadow.rdma.address, shadow.outer_mac,
@@ -139,14 +144,7 @@ Lines route_inside(const Shadow& shadow, const std::vector<Route>& routes, bool 
               fmt::format("route add unreachable default table {} metric 4000000000",
                           shadow.outbound_table),
               fmt::format("rule add pref 1 iif {} lookup {}", shadow.inner, shadow.outbound_table)};
-  for (const Route& route : routes) {
-    for (const NextHop& hop : route.next_hops) {
-      if (route.type == RTN_UNICAST && hop.interface == port &&
-          (route.family == AF_INET6) == ipv6) {
-        lines.push_back(route_line(route, hop, shadow.outbound_table));
-      }
-    }
-  }
+  std::ranges::move(routes_through(shadow, routes, false), std::back_inserter(lines));
   return lines;
 }
 
@@ -165,7 +163,7 @@ void prepare_node(const std::vector<const Shadow*>& shadows, RunningNode& node, 
           fmt::format("net/{}/neigh/{}/unres_qlen_bytes", ipv6 ? "ipv6" : "ipv4", interface),
           "67108864");
     }
-    const Lines more = route_inside(*shadow, routes, ipv6);
+    const Lines more = route_inside(*shadow, routes);
     lines.insert(lines.end(), more.begin(), more.end());
   }
   run_batch(ip_for(ipv6), std::nullopt, lines);
@@ -187,8 +185,8 @@ void show_device_inside(const Shadow& shadow) {
 
 }  // namespace
 
-std::vector<RdmaPort> attach_shadow_ports(const std::string& lab,
-                                          const std::vector<HostPort>& ports, Nodes& nodes) {
+std::vector<Shadow> attach_shadow_ports(const std::string& lab, const std::vector<HostPort>& ports,
+                                        Nodes& nodes) {
   const bool ipv6 = is_ipv6(ports.at(0).address);
   std::vector<Shadow> shadows;
   shadows.reserve(ports.size());
@@ -199,12 +197,10 @@ std::vector<RdmaPort> attach_shadow_ports(const std::string& lab,
 
   std::map<std::string, std::vector<const Shadow*>> by_node;
   Lines devices;
-  std::vector<RdmaPort> attached;
   for (const Shadow& shadow : shadows) {
     by_node[shadow.rdma.port.node].push_back(&shadow);
     devices.push_back(
         fmt::format("link add {} type rxe netdev {}", shadow.rdma.device, shadow.outer));
-    attached.push_back(shadow.rdma);
   }
   for (const auto& [name, own] : by_node) {
     prepare_node(own, nodes.at(name), ipv6);
@@ -215,7 +211,33 @@ std::vector<RdmaPort> attach_shadow_ports(const std::string& lab,
   }
   run_batch({"rdma"}, std::nullopt, devices);
   std::for_each(shadows.begin(), shadows.end(), show_device_inside);
-  return attached;
+  return shadows;
+}
+
+void follow_routes(const std::vector<Shadow>& shadows, Nodes& nodes) {
+  for (const Shadow& shadow : shadows) {
+    const auto routes = nodes.at(shadow.rdma.port.node).netlink.routes();
+    const Lines copied = routes_through(shadow, routes, true);
+    Lines wanted = routes_through(shadow, routes, false);
+    std::erase_if(wanted, [&](const auto& line) { return std::ranges::count(copied, line) > 0; });
+    // A route that went again meanwhile is no error.
+    if (!wanted.empty()) {
+      run({.argv = {require_program("ip", "iproute2"), ip_for(is_ipv6(shadow.rdma.address)).back(),
+                    "-force", "-b", "-"},
+           .network_of = shadow.node},
+          join(wanted, "\n") + "\n");
+    }
+  }
+}
+
+void follow_mtus(const std::vector<Shadow>& shadows, const std::map<Port, int>& lowered) {
+  Lines lines;
+  for (const Shadow& shadow : shadows) {
+    const auto mtu = lowered.find(shadow.rdma.port);
+    lines.push_back(fmt::format("link set dev {} mtu {}", shadow.outer,
+                                mtu == lowered.end() ? shadow.rdma.mtu : mtu->second));
+  }
+  run_batch({"ip"}, std::nullopt, lines);
 }
 
 void remove_shadow_ports(const std::string& lab) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <netinet/in.h>
+#include <sched.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -25,10 +26,17 @@ int free_loopback_port() {
   return ntohs(address.sin_port);
 }
 
+/// The ordinary scheduler orders tasks by their past, which would move a result by a percent or
+/// two.
+bool run_first_come_first_served() {
+  const sched_param lowest{.sched_priority = 1};
+  return sched_setscheduler(0, SCHED_FIFO, &lowest) == 0;
+}
+
 /// Rank 0 stops at a gate before each iteration, and its last line is the job's report.
 class RunningJob {
  public:
-  RunningJob(const Job& job, const std::string& trafficgen)
+  RunningJob(const Job& job, const StageControl& control)
       : allowance_(job.deadline), deadline_(job.deadline) {
     const Fd program = make_memory_file(job.program);
     std::vector<std::string> shared{"--rendezvous",
@@ -38,8 +46,10 @@ class RunningJob {
     }
     const std::string token = std::to_string(std::random_device()());
     for (const auto& arguments : job.ranks) {
-      Command command{
-          .argv = {trafficgen}, .env = {{"RAILYARD_TOKEN", token}}, .inherit = {program.get()}};
+      Command command{.argv = {control.trafficgen},
+                      .env = {{"RAILYARD_TOKEN", token}},
+                      .inherit = {program.get()},
+                      .before_exec = control.real_time ? run_first_come_first_served : nullptr};
       command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
       command.argv.insert(command.argv.end(), shared.begin(), shared.end());
       const int errors = errors_.emplace_back(make_memory_file()).get();
@@ -69,8 +79,9 @@ class RunningJob {
     }
   }
 
-  void open_gate() {
-    write_all(input_.write.get(), "\n");
+  void open_gate(const std::string& line, Seconds elapsed) {
+    starts_.push_back(elapsed);
+    write_all(input_.write.get(), line + "\n");
     gate_.reset();
     deadline_ = Deadline(allowance_);
   }
@@ -85,14 +96,14 @@ class RunningJob {
     output_.read.close();
   }
 
-  std::vector<Finished> collect() {
+  JobObservation collect() {
     const Deadline grace(exit_grace);
     std::vector<Finished> results;
     for (std::size_t i = 0; i < ranks_.size(); ++i) {
       results.push_back({ranks_[i].wait(grace.remaining()).value_or(128 + SIGKILL),
                          i == 0 ? text_ : "", read_memory_file(errors_[i])});
     }
-    return results;
+    return {results, starts_};
   }
 
  private:
@@ -104,6 +115,7 @@ class RunningJob {
   std::vector<Process> ranks_;
   std::string text_;
   std::optional<int> gate_;
+  std::vector<Seconds> starts_;
 };
 
 /// Waits for output from any job, and kills those that are late.
@@ -129,37 +141,36 @@ void listen_to(std::list<RunningJob>& jobs, Seconds timeout, int cancel) {
 
 }  // namespace
 
-std::vector<std::vector<Finished>> run_stage(const Stage& stage, const std::string& trafficgen,
-                                             const MomentHandler& on_moment, int cancel) {
+std::vector<JobObservation> run_stage(const Stage& stage, const StageControl& control) {
   constexpr Seconds no_alarm{3600};
   std::list<RunningJob> jobs;
   for (const Job& job : stage.jobs) {
-    jobs.emplace_back(job, trafficgen);
+    jobs.emplace_back(job, control);
   }
   const auto any_job = [&](auto test) { return std::any_of(jobs.begin(), jobs.end(), test); };
   while (any_job([](const RunningJob& job) { return !job.ended() && !job.gate(); })) {
-    listen_to(jobs, no_alarm, cancel);
+    listen_to(jobs, no_alarm, control.cancel);
   }
 
   int iteration = jobs.front().gate().value_or(0);
-  std::optional<Seconds> alarm = on_moment({iteration, {}});
+  std::optional<Seconds> alarm = control.on_moment({iteration, {}});
   const auto start = std::chrono::steady_clock::now();
   const auto elapsed = [&] { return Seconds(std::chrono::steady_clock::now() - start); };
   while (any_job([](const RunningJob& job) { return !job.ended(); })) {
     if (const int next = jobs.front().gate().value_or(iteration);
         next != iteration || (alarm && elapsed() >= *alarm)) {
       iteration = next;
-      alarm = on_moment({iteration, elapsed()});
+      alarm = control.on_moment({iteration, elapsed()});
     }
     for (RunningJob& job : jobs) {
       if (job.gate()) {
-        job.open_gate();
+        job.open_gate(control.gate_line(), elapsed());
       }
     }
-    listen_to(jobs, alarm ? *alarm - elapsed() : no_alarm, cancel);
+    listen_to(jobs, alarm ? *alarm - elapsed() : no_alarm, control.cancel);
   }
 
-  std::vector<std::vector<Finished>> results;
+  std::vector<JobObservation> results;
   results.reserve(jobs.size());
   for (RunningJob& job : jobs) {
     results.push_back(job.collect());

@@ -1,4 +1,4 @@
-// Runs the ranks of a stage's jobs, and says where they are so that transient faults can follow.
+// Starts a stage's ranks, and lets them through their iterations one at a time.
 #pragma once
 
 #include <functional>
@@ -8,12 +8,17 @@
 
 namespace railyard {
 
-/// Called before each iteration of the first job, while its ranks wait, and also at the time that
-/// it last returned, if any.
-using MomentHandler = std::function<std::optional<Seconds>(Moment)>;
+struct StageControl {
+  std::string trafficgen;
+  /// Ranks go before all else, in the order in which they wake. Only for a machine of our own.
+  bool real_time = false;
+  /// Called before each iteration, and at the time that it last returned.
+  std::function<std::optional<Seconds>(Moment)> on_moment;
+  /// What rank 0 is told as its gate opens.
+  std::function<std::string()> gate_line;
+  int cancel = -1;  ///< Throws when this becomes readable.
+};
 
-/// The jobs' first iterations start together. If `cancel` becomes readable, the ranks are killed.
-std::vector<std::vector<Finished>> run_stage(const Stage& stage, const std::string& trafficgen,
-                                             const MomentHandler& on_moment, int cancel);
+std::vector<JobObservation> run_stage(const Stage& stage, const StageControl& control);
 
 }  // namespace railyard

@@ -33,7 +33,7 @@ const std::map<std::string, std::string> node_files{
      "root:x:0:0::/root:/bin/bash\nfrr:x:100:100::/nonexistent:/bin/false\n"
      "tcpdump:x:102:102::/nonexistent:/bin/false\n_lldpd:x:103:103::/run/lldpd:/bin/false\n"},
     {"etc/group", "root:x:0:\nfrr:x:100:\nfrrvty:x:101:frr\ntcpdump:x:102:\n_lldpd:x:103:\n"},
-    {"etc/lldpd.conf", "configure lldp portidsubtype ifname\n"},
+    {"etc/lldpd.conf", "configure lldp portidsubtype ifname\nconfigure lldp tx-interval 60\n"},
     {"etc/hosts", "127.0.0.1 localhost\n::1 localhost\n"},
     {"etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
     {"etc/pam.d/other", "auth required pam_deny.so\n"},

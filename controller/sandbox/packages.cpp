@@ -97,7 +97,7 @@ void merge_usr(const fs::path& tree) {
   }
 }
 
-/// The guest unpacks every byte at each start.
+/// The guest unpacks every byte at each start. Perl's library stays, as lldpd is linked with it.
 void prune(const fs::path& tree) {
   for (const auto* path :
        {"usr/share/doc", "usr/share/man", "usr/share/info", "usr/share/locale", "usr/share/perl",
@@ -106,8 +106,7 @@ void prune(const fs::path& tree) {
   }
   for (const auto& entry : std::vector(fs::recursive_directory_iterator(tree / "usr"), {})) {
     const std::string name = entry.path().filename();
-    if (name == "gconv" || name == "perl" || name == "perl-base" || name.starts_with("libperl.") ||
-        name.starts_with("perl5")) {
+    if (name == "gconv" || name == "perl" || name == "perl-base" || name.starts_with("perl5")) {
       fs::remove_all(entry);
     }
   }

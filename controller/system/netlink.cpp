@@ -112,7 +112,7 @@ Netlink::Netlink(std::optional<pid_t> pid) : socket_(nullptr, mnl_socket_close) 
   }
 }
 
-void Netlink::exchange(nlmsghdr* request, const std::function<void(const nlmsghdr*)>& on_reply) {
+int Netlink::exchange(nlmsghdr* request, const std::function<void(const nlmsghdr*)>& on_reply) {
   check(mnl_socket_sendto(socket_.get(), request, request->nlmsg_len), "ask the kernel");
   std::array<std::uint32_t, 8192> buffer;
   for (;;) {
@@ -124,8 +124,7 @@ void Netlink::exchange(nlmsghdr* request, const std::function<void(const nlmsghd
          reply = mnl_nlmsg_next(reply, &length)) {
       if (reply->nlmsg_type == NLMSG_DONE || reply->nlmsg_type == NLMSG_ERROR) {
         errno = -parse<int>(reply).first;
-        check(reply->nlmsg_type == NLMSG_ERROR ? -errno : 0, "configure a port");
-        return;
+        return reply->nlmsg_type == NLMSG_ERROR ? -errno : 0;
       }
       on_reply(reply);
     }
@@ -139,7 +138,7 @@ void Netlink::dump(std::uint16_t type, std::size_t header_size,
   request->nlmsg_type = type;
   request->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
   mnl_nlmsg_put_extra_header(request, header_size);
-  exchange(request, on_reply);
+  check(exchange(request, on_reply), "read the network's state");
 }
 
 std::map<int, std::string> Netlink::read_links(std::map<std::string, Interface>& interfaces) {
@@ -154,6 +153,11 @@ std::map<int, std::string> Netlink::read_links(std::map<std::string, Interface>&
                                     mac[2], mac[3], mac[4], mac[5]),
                         as<int>(attributes[IFLA_MTU]), (header.ifi_flags & IFF_LOWER_UP) != 0,
                         as<int>(attributes[IFLA_LINK])};
+    const auto statistics = as<rtnl_link_stats64>(attributes[IFLA_STATS64]);
+    Interface& interface = interfaces[name];
+    interface.carrier_changes = as<int>(attributes[IFLA_CARRIER_CHANGES]);
+    interface.received = {statistics.rx_bytes};
+    interface.sent = {statistics.tx_bytes};
     if (attributes.contains(IFLA_MASTER)) {
       masters[name] = as<int>(attributes[IFLA_MASTER]);
     }
@@ -215,6 +219,34 @@ std::vector<Route> Netlink::routes() {
   return found;
 }
 
+std::optional<int> Netlink::route_of(const RouteQuestion& packet) {
+  const bool ipv6 = is_ipv6(packet.source);
+  const std::uint8_t family = ipv6 ? AF_INET6 : AF_INET;
+  const std::uint8_t bits = ipv6 ? 128 : 32;
+  RequestBuffer buffer{};
+  nlmsghdr* request = mnl_nlmsg_put_header(buffer.data());
+  request->nlmsg_type = RTM_GETROUTE;
+  request->nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK;
+  *static_cast<rtmsg*>(mnl_nlmsg_put_extra_header(request, sizeof(rtmsg))) = {family, bits, bits};
+  for (const auto& [type, text] :
+       {std::pair(RTA_SRC, &packet.source), {RTA_DST, &packet.destination}}) {
+    in6_addr address{};
+    inet_pton(family, text->c_str(), &address);
+    mnl_attr_put(request, type, bits / 8, &address);
+  }
+  mnl_attr_put_u32(request, RTA_IIF, packet.interface_index);
+  mnl_attr_put_u8(request, RTA_IP_PROTO, IPPROTO_UDP);
+  mnl_attr_put_u16(request, RTA_SPORT, htons(packet.source_port));
+  mnl_attr_put_u16(request, RTA_DPORT, htons(packet.destination_port));
+  std::optional<int> found;
+  exchange(request, [&](const nlmsghdr* message) {
+    if (auto [header, attributes] = parse<rtmsg>(message); header.rtm_type == RTN_UNICAST) {
+      found = as<int>(attributes[RTA_OIF]);
+    }
+  });
+  return found;
+}
+
 std::vector<Qdisc> Netlink::qdiscs() {
   std::vector<Qdisc> found;
   dump(RTM_GETQDISC, sizeof(tcmsg),
@@ -244,7 +276,7 @@ void Netlink::change_netem(int interface_index, std::uint32_t handle, const Nete
   mnl_attr_put(request, TCA_NETEM_RATE, sizeof unlimited, &unlimited);
   mnl_attr_put_u64(request, netem_seed_attribute, seed);
   mnl_attr_nest_end(request, options);
-  exchange(request, [](const nlmsghdr*) {});
+  check(exchange(request, [](const nlmsghdr*) {}), "configure a port");
 }
 
 bool prefix_covers(const std::string& prefix, const std::string& address) {

@@ -26,6 +26,9 @@ struct Interface {
   int peer_index = 0;                  ///< Of the other end of a veth, in its own namespace.
   std::string master;                  ///< The bridge, bond or VRF that it belongs to.
   std::vector<std::string> addresses;  ///< Of global scope, with prefix lengths.
+  int carrier_changes = 0;
+  Bytes received;
+  Bytes sent;
 };
 
 struct NextHop {
@@ -61,6 +64,15 @@ struct Qdisc {
   Netem netem;
 };
 
+/// A UDP packet that arrives at a router.
+struct RouteQuestion {
+  int interface_index = 0;
+  std::string source;
+  std::string destination;
+  int source_port = 0;
+  int destination_port = 0;
+};
+
 class Netlink {
  public:
   /// For the network namespace of the process, or else for this thread's.
@@ -69,13 +81,16 @@ class Netlink {
   std::map<std::string, Interface> interfaces();
   /// IPv4 and IPv6, from every table.
   std::vector<Route> routes();
+  /// The index of the interface that it would leave by, as `ip route get` tells. Absent if none.
+  std::optional<int> route_of(const RouteQuestion& packet);
   std::vector<Qdisc> qdiscs();
   /// Debian 12's `tc` cannot pass the seed. Kernels before 6.6 ignore it.
   void change_netem(int interface_index, std::uint32_t handle, const Netem& netem,
                     std::uint64_t seed);
 
  private:
-  void exchange(nlmsghdr* request, const std::function<void(const nlmsghdr*)>& on_reply);
+  /// Gives the kernel's error as a negative number, and leaves it in errno.
+  int exchange(nlmsghdr* request, const std::function<void(const nlmsghdr*)>& on_reply);
   void dump(std::uint16_t type, std::size_t header_size,
             const std::function<void(const nlmsghdr*)>& on_reply);
   std::map<int, std::string> read_links(std::map<std::string, Interface>& interfaces);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <sstream>
 
 #include "trafficgen/runtime/cpu_meter.hpp"
 #include "trafficgen/runtime/program_runner.hpp"
@@ -40,17 +41,36 @@ void await_input(Rank& rank) {
   rank.rendezvous.wait_until([&] { return readable; });
 }
 
-void wait_at_gate(Rank& rank, int iteration) {
+/// Gives the line that opened the gate.
+std::string wait_at_gate(Rank& rank, int iteration) {
   fmt::print("iteration {}\n", iteration);
   std::fflush(stdout);
   rank.rendezvous.excuse(true);
-  for (char character = 0; character != '\n';) {
+  std::string line;
+  for (char character = 0; character != '\n'; line += character) {
     await_input(rank);
     if (read(STDIN_FILENO, &character, 1) != 1) {
       throw InputError(fmt::format("--gate: standard input ended before iteration {}", iteration));
     }
   }
   rank.rendezvous.excuse(false);
+  return line;
+}
+
+/// The gate's line may hold pairs of a rank and the seconds that it is to start late.
+void straggle(Rank& rank, const std::string& line) {
+  std::istringstream words(line);
+  int late_rank = 0;
+  for (double seconds = 0; words >> late_rank >> seconds;) {
+    if (late_rank == rank.number()) {
+      bool due = false;
+      Timer timer(rank.loop, [&] { due = true; });
+      timer.fire_after(Seconds{seconds});
+      rank.rendezvous.excuse(true);
+      rank.rendezvous.wait_until([&] { return due; });
+      rank.rendezvous.excuse(false);
+    }
+  }
 }
 
 /// From the first start to the last finish. Machines share no clock, so each is taken by itself.
@@ -70,21 +90,26 @@ Seconds iteration_time(const Roster& roster, const std::vector<std::string>& spa
 void run_timed(Rank& rank, ProgramRunner& runner, std::optional<CpuMeter>& cpu, int iteration) {
   Rendezvous& rendezvous = rank.rendezvous;
   rendezvous.gather({});
+  std::string line;
   if (rank.number() == 0) {
     if (rank.options.gate) {
-      wait_at_gate(rank, iteration);
+      line = wait_at_gate(rank, iteration);
     }
     cpu->start();
   }
-  rendezvous.broadcast();
+  line = rendezvous.broadcast(line);
   rank.network.iteration = iteration;
 
   Span span{Clock::now()};
+  if (line.size() > 1) {
+    straggle(rank, line);
+  }
+  const Seconds late = Clock::now() - span.start;
   const Seconds compute = runner.run();
   span.finish = Clock::now();
 
   const std::vector<std::string> spans = rendezvous.gather(pack(span));
-  rank.statistics.steps.push_back({span.finish - span.start, compute});
+  rank.statistics.steps.push_back({span.finish - span.start, compute, late});
   if (rank.number() == 0) {
     cpu->stop();
     rank.measurements.cpu_busy = cpu->busy_share();

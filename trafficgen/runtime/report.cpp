@@ -135,6 +135,7 @@ Json rank_steps(const AllStatistics& all) {
     for (const StepTime& step : statistics.steps) {
       steps.push_back({{"time_s", step.total.count()},
                        {"compute_s", step.compute.count()},
+                       {"late_s", step.late.count()},
                        {"exposed_s", (step.total - step.compute).count()}});
     }
   }

@@ -39,6 +39,7 @@ struct RetransmitCount {
 struct StepTime {
   Seconds total{};
   Seconds compute{};
+  Seconds late{};  ///< From being told to start to entering the collective.
 };
 
 struct RankStatistics {

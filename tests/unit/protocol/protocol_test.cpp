@@ -38,17 +38,15 @@ TEST(Multiplexer, KeepsConnectionsApartAndDeliversAllBeforeAClose) {
     host.attach(std::move(theirs));
     write_all(ours.get(), data);
   }
+  std::vector<std::string> received(sent.size());
   for (int round = 0; round < 100; ++round) {
     ASSERT_TRUE(host.pump({}) && guest.pump({}));
-  }
-  EXPECT_FALSE(host.has_connections() || guest.has_connections());
-  std::vector<std::string> received;
-  for (const Fd& socket : accepted) {
-    received.emplace_back();
-    for (auto block = read_some(socket.get()); block != ""; block = read_some(socket.get())) {
-      received.back() += block.value();
+    for (std::size_t i = 0; i < accepted.size(); ++i) {
+      set_nonblocking(accepted[i].get());
+      received[i] += read_some(accepted[i].get()).value_or("");
     }
   }
+  EXPECT_FALSE(host.has_connections() || guest.has_connections());
   EXPECT_TRUE(received == sent);
 }
 

@@ -1,0 +1,129 @@
+// Switches that have equal paths, and do not spread flow labels over them.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/text.hpp"
+#include "controller/diagnose/inquiry.hpp"
+
+namespace railyard {
+namespace {
+
+/// How unlikely a pattern must be, under a fair hash, to count as a fault.
+constexpr double beyond_chance = 1e-7;
+
+/// Flow labels, by the port that they left by.
+using Split = std::map<std::string, int>;
+
+struct Choices {
+  std::map<std::pair<Port, Port>, Split> by_pair;
+  std::map<std::vector<std::string>, Split> by_group;
+  /// Switches that chose among equal paths for the same packets, one hop or more earlier.
+  std::set<std::string> earlier;
+};
+
+int total(const Split& split) {
+  int sum = 0;
+  for (const auto& [port, labels] : split) {
+    sum += labels;
+  }
+  return sum;
+}
+
+std::map<std::string, Choices> collect_choices(const Survey& survey) {
+  std::map<std::pair<std::string, Port>, std::vector<std::string>> groups;
+  for (const Forwarding& row : survey.routes) {
+    if (row.ports.size() > 1) {
+      std::ranges::sort(groups[{row.node, row.destination}] = row.ports);
+    }
+  }
+  std::map<std::string, Choices> choices;
+  for (const auto& [path, labels] : survey.paths) {
+    std::set<std::string> earlier;
+    for (const Port& hop : path.hops) {
+      const auto group = groups.find({hop.node, path.to});
+      if (group != groups.end() && std::ranges::count(group->second, hop.name) > 0) {
+        Choices& own = choices[hop.node];
+        own.by_pair[{path.from, path.to}][hop.name] += labels;
+        own.by_group[group->second][hop.name] += labels;
+        own.earlier.insert(earlier.begin(), earlier.end());
+        earlier.insert(hop.node);
+      }
+    }
+  }
+  return choices;
+}
+
+bool never_splits_a_pair(const Choices& choices) {
+  double chance = 1;
+  for (const auto& [pair, split] : choices.by_pair) {
+    if (split.size() > 1) {
+      return false;
+    }
+    chance *= std::pow(0.5, total(split) - 1);
+  }
+  return chance < beyond_chance;
+}
+
+std::set<Port> idle_ports(const std::string& node, const Choices& choices) {
+  std::set<Port> idle;
+  for (const auto& [ports, split] : choices.by_group) {
+    const double used = static_cast<double>(split.size()) / static_cast<double>(ports.size());
+    // Any of the ports could have been the idle ones.
+    if (std::pow(used, total(split)) * std::exp2(std::min<std::size_t>(ports.size(), 64)) <
+        beyond_chance) {
+      for (const auto& port : ports) {
+        if (!split.contains(port)) {
+          idle.insert({node, port});
+        }
+      }
+    }
+  }
+  return idle;
+}
+
+}  // namespace
+
+void examine_hashing(Inquiry& inquiry) {
+  if (inquiry.found("flap")) {
+    return;
+  }
+  const auto choices = collect_choices(inquiry.survey);
+  std::vector<std::string> blind;
+  std::set<std::string> alike;
+  std::set<Port> idle;
+  for (const auto& [node, own] : choices) {
+    const auto unused = idle_ports(node, own);
+    const bool follows_a_fair_choice = std::ranges::any_of(
+        own.earlier, [&](const auto& other) { return !never_splits_a_pair(choices.at(other)); });
+    if (follows_a_fair_choice && !unused.empty()) {
+      idle.insert(unused.begin(), unused.end());
+      alike.insert(node);
+      alike.insert(own.earlier.begin(), own.earlier.end());
+    } else if (never_splits_a_pair(own)) {
+      blind.push_back(node);
+    }
+  }
+  if (!blind.empty()) {
+    inquiry.diagnosis.findings.push_back(
+        {.kind = "ecmp",
+         .nodes = blind,
+         .summary = "ECMP ignores ports on " + join(blind, ", "),
+         .evidence = "between any two hosts, every flow label takes the same next hop there",
+         .remedy = "hash UDP ports too (on Linux, fib_multipath_hash_policy = 1); until then more "
+                   "QPs cannot help"});
+  }
+  if (!idle.empty()) {
+    Finding& finding = inquiry.diagnosis.findings.emplace_back(inquiry.about("ecmp", idle));
+    finding.nodes = {alike.begin(), alike.end()};
+    finding.summary =
+        fmt::format("two tiers hash alike, which leaves {} uplinks idle", idle.size());
+    finding.evidence =
+        fmt::format("{} is in an ECMP group, and no flow label that reaches {} chooses it",
+                    to_string(*idle.begin()), idle.begin()->node);
+    finding.remedy = "give each switch a hash seed of its own (on Linux, fib_multipath_hash_seed)";
+  }
+}
+
+}  // namespace railyard

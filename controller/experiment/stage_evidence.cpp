@@ -1,0 +1,59 @@
+#include "controller/experiment/stage_evidence.hpp"
+
+#include <map>
+
+#include "controller/workload/placement.hpp"
+
+namespace railyard {
+namespace {
+
+JobEvidence job_evidence(const Fabric& fabric, const WorkloadResult& workload) {
+  JobEvidence job{.name = workload.asked.name,
+                  .time = workload.figures ? std::optional(workload.figures->time * fabric.dilation)
+                                           : std::nullopt,
+                  .iterations = workload.asked.iterations,
+                  .sockets = workload.transport == "tcp",
+                  .gid_index = workload.asked.gid_index,
+                  .traffic_class = workload.traffic_class,
+                  .path_mtu = workload.path_mtu,
+                  .soft_roce = workload.transport == "rxe",
+                  .rank_names = workload.rank_names,
+                  .lateness = workload.lateness};
+  for (const Rank& rank : place_ranks(fabric, workload.asked)) {
+    auto& ports = job.rank_ports.emplace_back();
+    for (const std::size_t index : rank.ports) {
+      ports.push_back(fabric.host_ports[index].port);
+    }
+  }
+  std::map<std::pair<Port, Port>, std::vector<const Path*>> queue_pairs;
+  for (const Path& path : workload.paths) {
+    queue_pairs[{path.from, path.to}].push_back(&path);
+  }
+  // Ranks count their payload by pair and plane, and deal it evenly to the queue pairs.
+  for (const Flow& flow : workload.flows) {
+    if (flow.plane) {
+      const auto& paths = queue_pairs[{job.rank_ports.at(flow.from).at(*flow.plane),
+                                       job.rank_ports.at(flow.to).at(*flow.plane)}];
+      for (const Path* path : paths) {
+        if (path->arrives) {
+          job.flows.push_back({flow.from, flow.to, *path, {flow.payload.count / paths.size()}});
+        }
+      }
+    }
+  }
+  return job;
+}
+
+}  // namespace
+
+StageEvidence stage_evidence(const Fabric& fabric, std::span<const WorkloadResult> workloads,
+                             const StageObservation& stage) {
+  StageEvidence evidence{
+      .links = stage.links, .queues = stage.queues, .other_traffic = stage.other_traffic};
+  for (const WorkloadResult& workload : workloads) {
+    evidence.jobs.push_back(job_evidence(fabric, workload));
+  }
+  return evidence;
+}
+
+}  // namespace railyard

@@ -1,0 +1,15 @@
+// Picks from a stage what a diagnosis may see.
+#pragma once
+
+#include <span>
+
+#include "controller/diagnose/evidence.hpp"
+#include "controller/protocol/messages.hpp"
+#include "controller/report/result.hpp"
+
+namespace railyard {
+
+StageEvidence stage_evidence(const Fabric& fabric, std::span<const WorkloadResult> workloads,
+                             const StageObservation& stage);
+
+}  // namespace railyard
