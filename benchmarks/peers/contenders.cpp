@@ -146,9 +146,11 @@ MpiTiming time_open_mpi(const Trial& trial, const MpiSetting& setting) {
 }
 
 BitRate rate_of_ib_write_bw(const Trial& trial, bool both_ways, Priority priority) {
+  // Both ways, it adds the two sides' own rates. With deep queues one side can finish before the
+  // other has the core, and the sum is then half as much again as the devices ever carried.
   const std::string flags =
       fmt::format("ib_write_bw -s {} -n {} -m 4096 -x 1 -F --report_gbits --output=bandwidth {}",
-                  trial.size.count, trial.iterations, both_ways ? "-b" : "");
+                  trial.size.count, trial.iterations, both_ways ? "-b -t 2" : "");
   Trial carried = trial;
   carried.size.count /= both_ways ? 1 : 2;
   const std::string output =
