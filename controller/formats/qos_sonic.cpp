@@ -196,6 +196,8 @@ class SonicReader {
       const auto priorities = list.numbers(0, list.words.size(), "a priority", 7);
       port.pfc.state({priorities.begin(), priorities.end()});
     }
+    // SONiC's templates give WRED to every port, and turning PFC off leaves an empty list.
+    port.ecn_is_common = !entry.has("pfc_enable");
     skip_others(
         entry, "PORT_QOS_MAP",
         {"dscp_to_tc_map", "dot1p_to_tc_map", "tc_to_queue_map", "tc_to_pg_map", "pfc_enable"});

@@ -155,10 +155,10 @@ void check_scheduling(const Passage& passage, Remarks& remarks) {
   }
   if (!cause.empty()) {
     // It does not matter on a device that is set up for a fabric without ECN.
-    const bool sent = is_nic(passage) || passage.port().is_tuned();
-    const bool idle = passage.device->role == Role::profile && !passage.queue().ecn.value;
+    const bool sent = passage.queue().ecn.value || is_nic(passage) ||
+                      (passage.device->role != Role::profile && passage.port().is_tuned());
     remarks.add(
-        sent && !idle ? Weight::finding : Weight::note, "cnp_behind_data", passage,
+        sent ? Weight::finding : Weight::note, "cnp_behind_data", passage,
         {fmt::format("CNPs queue behind data on {}", name),
          fmt::format("CNPs (DSCP {}{}) land in queue {}, {}", passage.traffic.cnp_dscp.value,
                      passage.traffic.cnp_dscp.assumed ? ", assumed" : "", queue, cause),
