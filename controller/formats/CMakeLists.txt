@@ -1,5 +1,6 @@
 railyard_library(formats PUBLIC railyard::qos railyard::workload
-                 PRIVATE railyard::nccl railyard::observation PkgConfig::toml yaml-cpp)
+                 PRIVATE railyard::nccl railyard::observation PkgConfig::toml yaml-cpp
+                         nlohmann_json::nlohmann_json)
 
 # The platforms are compiled in, so that an installed program needs no data folder.
 file(GLOB platforms CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/platforms/*.toml)

@@ -29,7 +29,7 @@ struct PortOrder {
 class SonicReader {
  public:
   SonicReader(std::string_view json, Device& device)
-      : device_(device), root_(JsonInput::parse(json, device.file)) {}
+      : device_(device), root_(sonic_tables(json, device.file)) {}
 
   void read() {
     check_tables();

@@ -3,12 +3,19 @@
 
 #include "controller/formats/qos_lines.hpp"
 
+namespace railyard {
+class JsonInput;
+}
+
 namespace railyard::qos {
 
 void read_sonic(std::string_view json, Device& device);
 void read_eos(const std::vector<Line>& lines, Device& device);
 void read_nxos(const std::vector<Line>& lines, Device& device);
 void read_mlnx_qos(const std::vector<Line>& lines, Device& device);
+
+/// Of a config_db.json, or of a dump of the database.
+JsonInput sonic_tables(std::string_view json, const std::string& file);
 
 /// NVUE's two forms say the same: each setting is the words after "nv set".
 std::vector<Line> nvue_commands(const std::vector<Line>& lines);

@@ -28,7 +28,7 @@ std::string origin(const Traffic& traffic) {
   if (traffic.dscp.assumed) {
     return "assumed";
   }
-  return traffic.senders.empty() ? "RoCE" : "from " + join(traffic.senders, ", ");
+  return traffic.senders.empty() ? "from --dscp" : "from " + join(traffic.senders, ", ");
 }
 
 void check_loss(const Passage& passage, const std::vector<Passage>& all, Remarks& remarks) {

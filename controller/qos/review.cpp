@@ -47,7 +47,7 @@ std::vector<Traffic> all_traffic(const std::vector<Device>& devices, const Given
       }
       kind->dscp.assumed &= own.dscp.assumed;
       kind->cnp_dscp.assumed &= own.cnp_dscp.assumed;
-      if (std::ranges::count(kind->senders, device.name) == 0) {
+      if (!given.roce_dscp && std::ranges::count(kind->senders, device.name) == 0) {
         kind->senders.push_back(device.name);
       }
     }

@@ -38,6 +38,11 @@ TEST(QosSonic, ThePriorityGroupDecidesWhatIsLossless) {
   EXPECT_FALSE(is_lossless(sample("sonic.json", {{R"("3": "3")", R"("3": "0")"}})));
 }
 
+TEST(QosSonic, ReadsADumpOfTheDatabase) {
+  EXPECT_TRUE(is_lossless(R"({"DSCP_TO_TC_MAP|M": {"type": "hash", "value": {"26": "4"}},
+      "PORT_QOS_MAP|Ethernet0": {"dscp_to_tc_map": "M", "pfc_enable": "4"}})"));
+}
+
 TEST(QosNvue, BothFormsSayTheSame) {
   const Device commands = device(sample("nvue.txt"));
   const Device yaml = device(sample("nvue.yaml"));
