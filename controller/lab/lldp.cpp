@@ -33,15 +33,27 @@ std::vector<Neighbour> parse_neighbours(const std::string& node, const std::stri
 
 }  // namespace
 
-void LldpClient::start() {
-  running_.emplace();
-  for (const auto& [name, node] : lab_.nodes) {
-    if (fs::exists(path_inside(node.pid, "/usr/bin/railyard-start-frr")) &&
-        run(lab_.command(name, {"lldpd", "-k", "-i", "-I", "*,!roce*"})).status == 0) {
-      running_->insert(name);
+void LldpClient::start_daemons() {
+  // lldpd takes a new interface for the old one of that name, and keeps its neighbour for minutes.
+  constexpr const char* restart =
+      "if [ -f /run/lldpd.pid ]; then read -r pid </run/lldpd.pid; kill $pid;"
+      " while [ -e /proc/$pid/fd/0 ]; do sleep 0.1; done; fi; exec lldpd -k -i -I '*,!roce*'";
+  bool started = false;
+  for (auto& [name, node] : lab_.nodes) {
+    std::vector<int> indexes;
+    for (const auto& [port, interface] : node.netlink.interfaces()) {
+      indexes.push_back(interface.index);
+    }
+    if (std::exchange(started_with_[name], indexes) != indexes &&
+        fs::exists(path_inside(node.pid, "/usr/bin/railyard-start-frr")) &&
+        run(lab_.command(name, {"sh", "-c", restart})).status == 0) {
+      running_.insert(name);
+      started = true;
     }
   }
-  std::this_thread::sleep_for(greeting_time);
+  if (started) {
+    std::this_thread::sleep_for(greeting_time);
+  }
 }
 
 void LldpClient::ask(const std::string& node) {
@@ -63,7 +75,7 @@ std::set<std::string> LldpClient::unheard() {
   for (const Cable& cable : lab_.wiring.cables) {
     // One end of each cable is enough, and this end is a switch wherever there is one.
     const std::string& node = cable.b.node;
-    if (running_->contains(node) && running_->contains(cable.a.node)) {
+    if (running_.contains(node) && running_.contains(cable.a.node)) {
       if (asked.insert(node).second) {
         ask(node);
         interfaces[node] = lab_.nodes.at(node).netlink.interfaces();
@@ -81,9 +93,7 @@ std::set<std::string> LldpClient::unheard() {
 }
 
 Lldp LldpClient::neighbours() {
-  if (!running_) {
-    start();
-  }
+  start_daemons();
   auto silent = unheard();
   for (int attempt = 0; attempt < attempts && !silent.empty(); ++attempt) {
     for (const auto& node : silent) {
@@ -92,7 +102,7 @@ Lldp LldpClient::neighbours() {
     std::this_thread::sleep_for(greeting_time);
     silent = unheard();
   }
-  Lldp lldp{.nodes = {running_->begin(), running_->end()}};
+  Lldp lldp{.nodes = {running_.begin(), running_.end()}};
   for (const auto& [node, table] : tables_) {
     lldp.neighbours.insert(lldp.neighbours.end(), table.begin(), table.end());
   }

@@ -14,13 +14,15 @@ class LldpClient {
   Lldp neighbours();
 
  private:
-  void start();
+  void start_daemons();
   void ask(const std::string& node);
   /// Nodes that have a live cable whose other end has not been heard from.
   std::set<std::string> unheard();
 
   const LabParts& lab_;
-  std::optional<std::set<std::string>> running_;
+  std::set<std::string> running_;
+  std::map<std::string, std::vector<int>>
+      started_with_;  ///< The indexes of each node's interfaces.
   std::map<std::string, std::vector<Neighbour>> tables_;
   /// Each node's ports when it was last asked. While they stay the same, so do its neighbours.
   std::map<std::string, std::vector<std::pair<int, int>>> asked_at_;

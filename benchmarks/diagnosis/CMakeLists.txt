@@ -1,0 +1,2 @@
+railyard_benchmark(diagnosis railyard::formats railyard::report railyard::system
+                   nlohmann_json::nlohmann_json)

@@ -1,0 +1,136 @@
+// Ten faults on one lab, each of which the blind diagnosis must name. The benchmark has a hundred
+// more.
+#include <gmock/gmock.h>
+
+#include "tests/system/support.hpp"
+
+namespace railyard {
+namespace {
+
+using testing::HasSubstr;
+
+const json& result() {
+  static const json document = [] {
+    const TempDir folder;
+    folder.write(
+        "fabric.toml",
+        "name = 'diagnosis'\nhosts = 4\nhosts_per_leaf = 2\nplanes = 1\nhost_routing = 'bgp'\n");
+    return run_scenario_file(folder.write("run.toml", R"(fabric = "fabric.toml"
+workload = [
+  { name = "ring", collective = "all_reduce", size = "512KiB" },
+  { name = "steps", collective = "all_reduce", size = "512KiB", iterations = 4 },
+]
+[[case]]
+name = "rate"
+workloads = ["ring"]
+faults = [{ kind = "rate", link = "h3:r0a", factor = 0.25, direction = "tx" }]
+[[case]]
+name = "two-at-once"
+workloads = ["ring"]
+faults = [{ kind = "corrupt", link = "leaf-a1:swp3", percent = 1 }, { kind = "straggler", rank = 2, time = "5us" }]
+[[case]]
+name = "black-hole"
+workloads = ["ring"]
+faults = [{ kind = "blackhole", link = "h1:r0a", direction = "rx" }]
+expect = { status = "failed" }
+[[case]]
+name = "mtu"
+workloads = ["ring"]
+faults = [{ kind = "mtu", link = "h2:r0a", bytes = 1500 }]
+[[case]]
+name = "swap"
+workloads = ["ring"]
+faults = [{ kind = "swap", links = ["h2:r0a", "h3:r0a"] }]
+[[case]]
+name = "config"
+workloads = ["ring"]
+faults = [{ kind = "config", node = "leaf-a2", vtysh = ["router bgp", "address-family ipv4 unicast", "maximum-paths 1"] }]
+[[case]]
+name = "ecmp"
+workloads = ["ring"]
+faults = [{ kind = "ecmp", node = "leaf-a1", hash = "addresses" }]
+[[case]]
+name = "background"
+workloads = ["ring"]
+faults = [{ kind = "background", from = "h1", to = "h4", size = "256KiB", period = "1s" }]
+[[case]]
+name = "transient"
+workloads = ["steps"]
+faults = [{ kind = "rate", link = "h3:r0a", factor = 0.2, at_iteration = 2, for_iterations = 1 }]
+[[case]]
+name = "healed"
+workloads = ["ring"]
+expect = { min_slowdown = 0.99, max_slowdown = 1.01, max_findings = 0 }
+)"));
+  }();
+  return document;
+}
+
+const json& outcome(const char* name) { return named(result().at("cases"), name); }
+
+json findings_of(const char* name, const char* key) {
+  json values = json::array();
+  for (const json& finding : outcome(name).at("findings")) {
+    values.push_back({finding.at("kind"), finding.at(key)});
+  }
+  return values;
+}
+
+TEST(Diagnosis, AHealthyLabHasNoFinding) {
+  EXPECT_EQ(outcome("baseline").at("findings"), json::array());
+  EXPECT_EQ(outcome("healed").at("findings"), json::array());
+}
+
+TEST(Diagnosis, NamesASlowCableWithItsDirectionAndRate) {
+  EXPECT_EQ(findings_of("rate", "links"), R"([["rate", [["h3:r0a", "leaf-a2:swp1"]]]])"_json);
+  EXPECT_EQ(findings_of("rate", "direction"), R"([["rate", "tx"]])"_json);
+  EXPECT_THAT(outcome("rate").at("explanation").get<std::string>(),
+              HasSubstr("times slower because h3:r0a to leaf-a2:swp1 (one way) carries a quarter "
+                        "of its planned rate"));
+}
+
+TEST(Diagnosis, NamesBothOfTwoFaults) {
+  EXPECT_EQ(findings_of("two-at-once", "links"),
+            R"([["corrupt", [["leaf-a1:swp3", "spine-a1:swp1"]]], ["straggler", []]])"_json);
+  EXPECT_EQ(findings_of("two-at-once", "ranks"), R"([["corrupt", []], ["straggler", [2]]])"_json);
+  EXPECT_EQ(workload_of(result(), "two-at-once", "ring").at("wrong"), 0);
+}
+
+TEST(Diagnosis, TellsABlackHoleFromASmallMtu) {
+  EXPECT_EQ(findings_of("black-hole", "direction"), R"([["blackhole", "rx"]])"_json);
+  EXPECT_EQ(findings_of("mtu", "links"), R"([["mtu", [["h2:r0a", "leaf-a1:swp2"]]]])"_json);
+  EXPECT_EQ(workload_of(result(), "mtu", "ring").at("path_mtu"), 1024);
+}
+
+TEST(Diagnosis, HostsInTheWrongLeavesStillWorkAndLldpFindsThem) {
+  EXPECT_EQ(workload_of(result(), "swap", "ring").at("status"), "ok");
+  EXPECT_EQ(findings_of("swap", "links"),
+            R"([["swap", [["h2:r0a", "leaf-a1:swp2"], ["h3:r0a", "leaf-a2:swp1"]]]])"_json);
+  EXPECT_THAT(outcome("swap").at("notes").dump(),
+              HasSubstr("100% of its payload crosses a spine, where the plan has 50%"));
+}
+
+TEST(Diagnosis, NamesTheSwitchThatIsConfiguredWrongly) {
+  EXPECT_EQ(findings_of("config", "nodes"), R"([["config", ["leaf-a2"]]])"_json);
+  EXPECT_EQ(findings_of("ecmp", "nodes"), R"([["ecmp", ["leaf-a1"]]])"_json);
+}
+
+TEST(Diagnosis, FindsOtherTraffic) {
+  EXPECT_EQ(findings_of("background", "summary"),
+            R"([["background", "other traffic from h1:r0a to h4:r0a shares the fabric"]])"_json);
+}
+
+TEST(Diagnosis, ATransientFaultHasATimelineAndIsStillFound) {
+  const json& timeline = workload_of(result(), "transient", "steps").at("timeline");
+  std::vector<std::string> phases;
+  for (const json& iteration : timeline.at("iterations")) {
+    phases.push_back(iteration.at("phase"));
+  }
+  EXPECT_THAT(phases, testing::ElementsAre("before", "during", "after", "after"));
+  EXPECT_GT(timeline["iterations"][1]["slowdown"].get<double>(), 4);
+  EXPECT_TRUE(timeline.at("time_to_recover_lab_s").is_number());
+  EXPECT_EQ(findings_of("transient", "links"), R"([["rate", [["h3:r0a", "leaf-a2:swp1"]]]])"_json);
+}
+
+}  // namespace
+}  // namespace railyard
