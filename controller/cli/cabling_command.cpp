@@ -1,7 +1,45 @@
+#include "controller/cabling/audit.hpp"
 #include "controller/cli/commands.hpp"
+#include "controller/system/progress.hpp"
 
 namespace railyard {
+namespace {
 
-void add_cabling_command(CommandLine& /*line*/) {}
+struct Options {
+  std::string plan;
+  std::vector<std::string> dumps;
+  std::vector<std::string> more_dumps;
+  bool json = false;
+};
+
+int check(const Options& options) {
+  std::vector<std::string> dumps = options.dumps;
+  dumps.insert(dumps.end(), options.more_dumps.begin(), options.more_dumps.end());
+  const CablingAudit audit = audit_cabling(options.plan, dumps);
+  for (const std::string& warning : audit.warnings) {
+    show_warning(warning);
+  }
+  print(options.json ? audit_json(audit) : audit_text(audit));
+  return static_cast<int>(audit.findings.empty() ? ExitCode::ok : ExitCode::fabric_at_fault);
+}
+
+}  // namespace
+
+void add_cabling_command(CommandLine& line) {
+  auto [command, options] =
+      line.add("cabling", "Check a real fabric's LLDP dumps against its cabling plan",
+               {"railyard cabling topology.dot --lldp leaf1=leaf1.json leaf2=leaf2.json",
+                "railyard cabling cables.csv --lldp dumps/ --json"},
+               check);
+  command
+      .option("plan", options.plan, "FILE", "DOT, CSV, NVIDIA Air JSON, containerlab or a fabric")
+      .required();
+  command
+      .option("--lldp", options.dumps, "NODE=FILE",
+              "A node's `lldpctl -f json`; or NODE.json, or a folder of such files")
+      .required();
+  command.option("dumps", options.more_dumps, "FILE", "More of the same, after --lldp");
+  add_json_flag(command, options.json);
+}
 
 }  // namespace railyard

@@ -1,0 +1,21 @@
+// Finds the columns of a sheet of cables, whatever its author called them.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace railyard {
+
+struct CableColumns {
+  std::array<std::size_t, 2> nodes{};
+  /// Absent where a cell of `nodes` holds NODE:PORT.
+  std::optional<std::array<std::size_t, 2>> ports;
+  std::optional<std::size_t> enabled;
+};
+
+/// Absent unless the cells name exactly two ends.
+std::optional<CableColumns> cable_columns(const std::vector<std::string>& header);
+
+}  // namespace railyard
