@@ -1,7 +1,5 @@
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include "controller/cli/commands.hpp"
+#include "controller/cli/one_run.hpp"
 #include "controller/cli/shipped_files.hpp"
 #include "controller/cli/site_arguments.hpp"
 #include "controller/experiment/hardware_testbed.hpp"
@@ -11,7 +9,6 @@
 #include "controller/formats/shell_syntax.hpp"
 #include "controller/report/json.hpp"
 #include "controller/report/table.hpp"
-#include "controller/site/lab_record.hpp"
 #include "controller/system/interrupt.hpp"
 
 namespace railyard {
@@ -42,19 +39,6 @@ void check_combination(const Options& options) {
   }
 }
 
-/// Found out now, not after minutes of running.
-fs::path prepare_output(const Options& options, const Scenario& scenario) {
-  const fs::path folder = options.output.empty() ? fs::path("railyard-results") / scenario.name
-                                                 : fs::path(options.output);
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error || access(folder.c_str(), W_OK) != 0) {
-    throw InputError(fmt::format("cannot write results to {}: {}; give a writable folder with -o",
-                                 folder.string(), error ? error.message() : "permission denied"));
-  }
-  return folder / "result.json";
-}
-
 Result run_and_save(const Scenario& scenario, Testbed& testbed, const fs::path& file) {
   return run_scenario(scenario, testbed,
                       [&](const Result& so_far) { write_file(file, result_json(so_far)); });
@@ -67,12 +51,8 @@ Result run_in_lab(const Options& options, const LoadedScenario& loaded,
   site.workload_memory = memory_for(source.fabric, loaded.scenario);
   check_site(source, site);
   const fs::path file = output();
-  std::optional<LabRecord> record;
-  if (site.on_host) {
-    record.emplace(site.name, true);
-  }
-  const StartedLab lab = start_lab(source, site);
-  LabTestbed testbed(*lab.agent, lab.info, loaded.scenario);
+  const TemporaryLab lab(source, site);
+  LabTestbed testbed(lab.agent(), lab.info(), loaded.scenario);
   return run_and_save(loaded.scenario, testbed, file);
 }
 
@@ -103,7 +83,9 @@ int run_command(const Options& options) {
                                               {on_hardware, options.site.frr_folder()});
   catch_interrupts();
   fs::path file;
-  const auto output = [&] { return file = prepare_output(options, loaded.scenario); };
+  const auto output = [&] {
+    return file = prepare_output(options.output, loaded.scenario.name) / "result.json";
+  };
   const Result result = (on_hardware ? run_on_hardware : run_in_lab)(options, loaded, output);
   show_progress("wrote " + file.string());
   print(options.json ? result_json(result) : result_table(result));

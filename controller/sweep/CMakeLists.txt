@@ -1,2 +1,2 @@
-add_library(railyard_sweep INTERFACE)
-add_library(railyard::sweep ALIAS railyard_sweep)
+railyard_library(sweep PUBLIC railyard::formats railyard::report
+                 PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,28 @@
+#include "controller/cli/one_run.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "common/errors.hpp"
+
+namespace railyard {
+
+fs::path prepare_output(const std::string& given, const std::string& name) {
+  fs::path folder = given.empty() ? fs::path("railyard-results") / name : fs::path(given);
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error || access(folder.c_str(), W_OK) != 0) {
+    throw InputError(fmt::format("cannot write results to {}: {}; give a writable folder with -o",
+                                 folder.string(), error ? error.message() : "permission denied"));
+  }
+  return folder;
+}
+
+TemporaryLab::TemporaryLab(const LabSource& source, const SiteOptions& site) {
+  if (site.on_host) {
+    record_.emplace(site.name, true);
+  }
+  lab_ = start_lab(source, site);
+}
+
+}  // namespace railyard

@@ -1,0 +1,232 @@
+#include "controller/sweep/keys.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "common/text.hpp"
+#include "controller/formats/lab_source.hpp"
+
+namespace railyard {
+namespace {
+
+using Type = Value::Type;
+using Tables = std::vector<Value*>;
+
+constexpr std::string_view option = "--vary ";
+
+/// The keys that may be given bare, by the table that they then belong to. The first table wins.
+const std::vector<std::pair<Names, Names>>& short_keys() {
+  static const std::vector<std::pair<Names, Names>> keys{
+      {{}, {"seed", "fabric"}},
+      {{"fabric"},
+       split("hosts hosts_per_leaf rails planes layout spines uplinks port_rate uplink_rate mtu "
+             "platform scale_up_rate scale_up_domain hop_latency buffer address_family "
+             "host_routing tiers dilation leaves_per_pod cores core_rate qos",
+             ' ')},
+      {{"workload"},
+       split("collective size iterations qps placement type op root algorithm skew job replay "
+             "scale channels pxn transport split failover traffic_class gid_index timeout "
+             "retry_count",
+             ' ')},
+      {{"case", "faults"},
+       split("kind link links factor percent time jitter direction period bytes node plane from to "
+             "rank profile hash at at_iteration for_iterations duration",
+             ' ')}};
+  return keys;
+}
+
+/// A fault's kind stands for its amount.
+const std::map<std::string, std::string>& amounts() {
+  static const std::map<std::string, std::string> keys{
+      {"loss", "percent"}, {"corrupt", "percent"}, {"rate", "factor"},
+      {"delay", "time"},   {"straggler", "time"},  {"flap", "period"}};
+  return keys;
+}
+
+Value* entry_of(Value& table, const std::string& key) {
+  const auto found = std::ranges::find(table.items, key, &Value::key);
+  return table.type == Type::table && found != table.items.end() ? &*found : nullptr;
+}
+
+bool is_called(Value& item, const std::string& word) {
+  const Value* name = entry_of(item, entry_of(item, "name") != nullptr ? "name" : "kind");
+  return name != nullptr && lower(name->text) == lower(word);
+}
+
+/// Gathers the tables that `path` leads to.
+void collect(Value& table, std::span<const std::string> path, Tables& found) {
+  if (path.empty()) {
+    found.insert(found.end(), table.type == Type::table ? 1 : 0, &table);
+    return;
+  }
+  Value* entry = entry_of(table, path.front());
+  if (entry == nullptr) {
+    return;
+  }
+  // A single table stands for a list of one.
+  const auto items = entry->type == Type::list ? std::span(entry->items) : std::span(entry, 1);
+  const auto rest = path.subspan(1);
+  const bool by_name = !rest.empty() && std::ranges::any_of(items, [&](Value& item) {
+    return is_called(item, rest.front());
+  });
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const bool chosen = by_name ? is_called(items[i], rest.front())
+                                : !rest.empty() && rest.front() == std::to_string(i);
+    if (chosen || !by_name) {
+      collect(items[i], rest.subspan(chosen ? 1 : 0), found);
+    }
+  }
+}
+
+/// Faults and expectations differ in their keys, so those that have the key are meant, if any does.
+Tables tables_at(Value& document, const Names& path) {
+  Tables tables;
+  collect(document, std::span(path).first(path.size() - 1), tables);
+  const auto lacks_key = [&](Value* table) { return entry_of(*table, path.back()) == nullptr; };
+  if (path.front() == "case" && !std::ranges::all_of(tables, lacks_key)) {
+    std::erase_if(tables, lacks_key);
+  }
+  return tables;
+}
+
+Names concatenated(Names head, const Names& tail) {
+  head.insert(head.end(), tail.begin(), tail.end());
+  return head;
+}
+
+Names qualified(const std::string& key, const Place& place) {
+  Names all;
+  for (const auto& [table, keys] : short_keys()) {
+    if (contains(keys, key)) {
+      return concatenated(table, {key});
+    }
+    all = concatenated(all, keys);
+  }
+  if (const auto amount = amounts().find(key); amount != amounts().end()) {
+    return {"case", "faults", key, amount->second};
+  }
+  fail_at(place, fmt::format("unknown key; {} A key may also be given with its table, as in "
+                             "fabric.spines, workload.NAME.qps or case.NAME.percent",
+                             suggest(key, all)));
+}
+
+/// "cases[0].fault.percent" is case, 0, faults, percent.
+Names words_of(std::string given) {
+  const std::map<std::string, std::string> spellings{
+      {"workloads", "workload"}, {"cases", "case"}, {"fault", "faults"}};
+  std::ranges::replace_if(given, [](char letter) { return letter == '[' || letter == ']'; }, '.');
+  Names words = split(given, '.');
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    words[i] = spellings.contains(words[i]) ? spellings.at(words[i]) : words[i];
+  }
+  if (words.size() > 1 && words.front() == "scenario") {
+    words.erase(words.begin());
+  }
+  return words;
+}
+
+/// "case.NAME.percent" leaves out that the key is a fault's.
+Names into_faults(Names path) {
+  const bool of_case = contains({"together", "workloads"}, path.back()) || contains(path, "expect");
+  if (path.front() == "case" && path.size() > 2 && !of_case && !contains(path, "faults")) {
+    path.insert(path.begin() + 2, "faults");
+  }
+  return path;
+}
+
+SweepKey fabric_key(const std::string& given, const Names& path, Value& scenario) {
+  const Value* fabric = entry_of(scenario, "fabric");
+  const SweepKey key{given, path, fabric == nullptr || !is_containerlab_file(fabric->text)};
+  if (!key.in_fabric && !key.changes_lab()) {
+    fail_at({std::string(option) + given},
+            "the scenario's lab is a containerlab file, of which only hosts, port_rate, buffer, "
+            "dilation and qos can vary; use a fabric file, or --vary fabric=A,B");
+  }
+  return key;
+}
+
+Value scalar(const SweepKey& key, const std::string& text, const Place& place) {
+  Value value{.type = Type::untyped,
+              .place = place,
+              .text = text,
+              .key = key.path.back(),
+              .key_place = place};
+  // A path on a command line starts at the current folder, and one in a file at that file's.
+  if (std::error_code error; contains({"fabric", "qos", "job", "replay", "profile"}, value.key) &&
+                             std::filesystem::is_regular_file(text, error)) {
+    value.text = std::filesystem::absolute(text);
+  }
+  return value;
+}
+
+}  // namespace
+
+bool SweepKey::changes_lab() const {
+  return in_fabric ||
+         contains({"fabric", "hosts", "port_rate", "buffer", "dilation", "qos", "node_qos"},
+                  path.front());
+}
+
+SweepKey resolve_key(const std::string& given, Value scenario) {
+  const Place place{std::string(option) + given};
+  Names path = words_of(given);
+  if (path.size() < 2) {
+    path = qualified(path.empty() ? given : lower(path.front()), place);
+  }
+  if (path.size() > 1 && path.front() == "fabric") {
+    return fabric_key(given, {path.begin() + 1, path.end()}, scenario);
+  }
+  if (path.back() == "name") {
+    fail_at(place, "results are matched by name, so a name cannot vary; choose another key");
+  }
+  for (const Names& head : std::vector<Names>{{}, {"workload"}, {"case"}, {"case", "faults"}}) {
+    const Names whole = concatenated(head, path);
+    if (const Names inner = into_faults(whole); !tables_at(scenario, inner).empty()) {
+      return {given, inner};
+    }
+  }
+  Names names;
+  for (const char* list : {"workload", "case"}) {
+    for (Value* table : tables_at(scenario, {list, ""})) {
+      if (const Value* name = entry_of(*table, "name")) {
+        names.push_back(fmt::format("{}.{}", list, name->text));
+      }
+    }
+  }
+  fail_at(place, fmt::format("the scenario has no such {}; it has {}",
+                             contains(path, "faults") ? "fault" : "workload, case or fault",
+                             names.empty() ? "no workload" : join(names, ", ")));
+}
+
+void put(Value& table, Value entry) {
+  std::erase_if(table.items, [&](const Value& old) { return old.key == entry.key; });
+  table.items.push_back(std::move(entry));
+}
+
+void set_key(Value& document, const SweepKey& key, const std::string& value) {
+  const Place place{fmt::format("{}{}={}", option, key.given, value)};
+  Value entry = scalar(key, value, place);
+  if (value.starts_with('[') && value.ends_with(']')) {
+    entry.type = Type::list;
+    entry.text.clear();
+    for (const std::string& item : split(value.substr(1, value.size() - 2), ',')) {
+      entry.items.push_back(scalar(key, std::string(trim(item)), place));
+    }
+  }
+  const Tables tables = tables_at(document, key.path);
+  if (tables.empty()) {
+    fail_at(place, "the file has no such table; add it, or correct the key");
+  }
+  for (Value* table : tables) {
+    if (const Value* old = entry_of(*table, entry.key);
+        old != nullptr && old->place.file.starts_with(option)) {
+      fail_at(place, fmt::format("{} sets the same key; keep one of them", old->place.file));
+    }
+    put(*table, entry);
+  }
+}
+
+}  // namespace railyard

@@ -1,0 +1,28 @@
+// Finds what a key of `--vary` stands for in a scenario or its fabric, and sets it there.
+#pragma once
+
+#include "controller/formats/document.hpp"
+
+namespace railyard {
+
+struct SweepKey {
+  std::string given;
+  /// From the top of the file. After a list may come an item's name, kind or index from 0; without
+  /// one, the rest is about every item.
+  Names path;
+  bool in_fabric = false;
+
+  [[nodiscard]] bool changes_lab() const;
+  [[nodiscard]] bool is_seed() const { return path.back() == "seed"; }
+};
+
+/// `scenario` is the file's content. Throws InputError if the key fits nothing in it.
+SweepKey resolve_key(const std::string& given, Value scenario);
+
+/// Throws InputError if another key has set the same thing. The file's reader judges the value.
+void set_key(Value& document, const SweepKey& key, const std::string& value);
+
+/// Replaces the table's entry of the same key, if it has one.
+void put(Value& table, Value entry);
+
+}  // namespace railyard

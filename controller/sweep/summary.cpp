@@ -1,0 +1,149 @@
+#include "controller/sweep/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+namespace railyard {
+namespace {
+
+using Rows = std::vector<SummaryRow>;
+
+void add_runs(const Sweep& sweep, const SweepPoint& point, const Names& values, Rows& rows) {
+  for (const CaseResult& outcome : point.result->cases) {
+    for (const WorkloadResult& workload : outcome.workloads) {
+      auto row = std::ranges::find_if(rows, [&](const SummaryRow& other) {
+        return other.case_name == outcome.name && other.workload == workload.asked.name;
+      });
+      if (row == rows.end()) {
+        row = rows.insert(row, {values, outcome.name, workload.asked.name});
+      }
+      row->runs.emplace_back(&outcome, &workload);
+      if (!sweep.each_link.empty() && !outcome.faults.empty()) {
+        row->cable = *find_cable(point.lab->fabric.cables, outcome.faults[0].fault.links.at(0));
+      }
+    }
+  }
+}
+
+void rank_cables(Rows& rows) {
+  // Slowdowns count as the table shows them, in hundredths.
+  std::map<std::string, std::pair<double, double>> damage;
+  for (const SummaryRow& row : rows) {
+    if (row.cable) {
+      auto& [failures, worst] = damage[row.case_name];
+      failures += static_cast<double>(row.failed()) / static_cast<double>(row.runs.size());
+      worst =
+          std::max(worst, std::round(100 * row.spread(Figure::slowdown).value_or(Spread{}).mean));
+    }
+  }
+  for (SummaryRow& row : rows) {
+    if (row.cable) {
+      const auto own = damage.at(row.case_name);
+      row.rank = 1 + static_cast<int>(std::ranges::count_if(
+                         damage, [&](const auto& other) { return other.second > own; }));
+    }
+  }
+  std::ranges::stable_sort(rows, {}, &SummaryRow::rank);
+}
+
+}  // namespace
+
+std::optional<double> figure_of(const WorkloadResult& workload, Figure figure) {
+  if (!workload.figures) {
+    return std::nullopt;
+  }
+  const Figures& figures = *workload.figures;
+  switch (figure) {
+    case Figure::time:
+      return figures.time.count();
+    case Figure::busbw:
+      return figures.bus_bandwidth ? std::optional(gigabytes_per_second(*figures.bus_bandwidth))
+                                   : std::nullopt;
+    case Figure::efficiency:
+      return figures.efficiency;
+    case Figure::slowdown:
+      return slowdown(figures);
+    case Figure::retransmits:
+      return figures.retransmits;
+    case Figure::drops:
+      return figures.drops;
+  }
+  return std::nullopt;
+}
+
+int SummaryRow::failed() const {
+  return static_cast<int>(
+      std::ranges::count_if(runs, [](const auto& run) { return run.second->error.has_value(); }));
+}
+
+bool SummaryRow::trusted() const {
+  return std::ranges::all_of(runs, [](const auto& run) { return run.first->doubts.empty(); });
+}
+
+bool SummaryRow::passed() const {
+  return trusted() && std::ranges::all_of(runs, [](const auto& run) {
+           return run.first->failed_expectations.empty();
+         });
+}
+
+std::optional<Spread> SummaryRow::spread(Figure figure) const {
+  std::vector<double> samples;
+  for (const auto& [outcome, result] : runs) {
+    if (const auto sample = figure_of(*result, figure)) {
+      samples.push_back(*sample);
+    }
+  }
+  if (samples.empty()) {
+    return std::nullopt;
+  }
+  const auto count = static_cast<double>(samples.size());
+  const auto [min, max] = std::ranges::minmax(samples);
+  // Rounding must not put the mean of equal samples beside them.
+  Spread found{std::clamp(std::reduce(samples.begin(), samples.end()) / count, min, max), min, max};
+  if (samples.size() > 1) {
+    double squares = 0;
+    for (const double sample : samples) {
+      squares += (sample - found.mean) * (sample - found.mean);
+    }
+    found.deviation = std::sqrt(squares / (count - 1));
+  }
+  return found;
+}
+
+Names summary_keys(const Sweep& sweep) {
+  Names keys;
+  for (const SweepKey& key : sweep.keys) {
+    if (!key.is_seed()) {
+      keys.push_back(key.given);
+    }
+  }
+  return keys;
+}
+
+std::vector<SummaryRow> summarise(const Sweep& sweep) {
+  std::map<Names, std::size_t> indexes;
+  std::vector<Rows> groups;
+  for (const SweepPoint& point : sweep.points) {
+    Names values;
+    for (std::size_t i = 0; i < sweep.keys.size(); ++i) {
+      if (!sweep.keys[i].is_seed()) {
+        values.push_back(point.values[i]);
+      }
+    }
+    const std::size_t index = indexes.emplace(values, indexes.size()).first->second;
+    groups.resize(indexes.size());
+    if (point.result) {
+      add_runs(sweep, point, values, groups[index]);
+    }
+  }
+  Rows rows;
+  for (Rows& group : groups) {
+    rank_cables(group);
+    rows.insert(rows.end(), group.begin(), group.end());
+  }
+  return rows;
+}
+
+}  // namespace railyard

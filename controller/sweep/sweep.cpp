@@ -1,0 +1,213 @@
+#include "controller/sweep/sweep.hpp"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <map>
+
+#include "common/text.hpp"
+#include "controller/formats/scenario_tables.hpp"
+#include "controller/formats/shell_syntax.hpp"
+#include "controller/sweep/grid.hpp"
+
+namespace railyard {
+namespace {
+
+using Type = Value::Type;
+
+Value parse_link_fault(const std::string& text) {
+  const Place place{"--each-link " + in_quotes(text)};
+  Names words = split_command(text, place);
+  if (!words.empty() && words.front().find('=') == std::string::npos) {
+    words.front().insert(0, "kind=");
+  }
+  Value fault = parse_words(words, place.file);
+  const Table table(fault, "the fault");
+  table.forbid({"link"}, "is each cable in turn; remove it, and choose cables with --links");
+  std::ignore = table.at("kind").as_choice(
+      {"down", "rate", "loss", "corrupt", "delay", "blackhole", "flap", "mtu", "pause_storm"},
+      "fault of one cable");
+  fault.key = "faults";
+  return fault;
+}
+
+/// Replaces the scenario's cases with one for each cable.
+void put_link_cases(Value& scenario, const Value& fault, const std::vector<Cable>& cables) {
+  Value cases{.type = Type::list, .place = fault.place, .key = "case"};
+  for (const Cable& cable : cables) {
+    const auto text = [&](const char* key, const std::string& value) {
+      return Value{.type = Type::string, .place = fault.place, .text = value, .key = key};
+    };
+    Value own = fault;
+    put(own, text("link", to_string(cable.a)));
+    cases.items.push_back({.type = Type::table,
+                           .place = fault.place,
+                           .items = {text("name", to_string(cable.a)), own}});
+  }
+  put(scenario, std::move(cases));
+}
+
+std::vector<Cable> choose_cables(const Fabric& fabric, const Names& patterns) {
+  const auto fits = [](const Cable& cable, const std::string& pattern) {
+    return std::ranges::any_of(
+        Names{cable.a.node, cable.b.node, to_string(cable.a), to_string(cable.b)},
+        [&](const auto& name) {
+          return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+        });
+  };
+  for (const std::string& pattern : patterns) {
+    if (std::ranges::none_of(fabric.cables,
+                             [&](const auto& cable) { return fits(cable, pattern); })) {
+      fail_at({"--links " + in_quotes(pattern)},
+              "no cable ends at such a node or port; " + suggest(pattern, names_of(fabric.nodes)));
+    }
+  }
+  std::vector<Cable> cables = fabric.cables;
+  std::erase_if(cables, [&](const Cable& cable) {
+    return !patterns.empty() && std::ranges::none_of(patterns, [&](const auto& pattern) {
+      return fits(cable, pattern);
+    });
+  });
+  return cables;
+}
+
+bool expects_findings(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.cases, [](const Case& trial) {
+    return std::ranges::any_of(trial.expectations, [](const Expectation& expected) {
+      return expected.max_findings || expected.finding || expected.finding_at || expected.note;
+    });
+  });
+}
+
+class Planner {
+ public:
+  explicit Planner(const SweepRequest& request) : request_(request) {
+    if (is_containerlab_file(request.scenario)) {
+      load_scenario(request.scenario, {});  // It refuses a lab in place of a scenario.
+    }
+    document_ = read_toml(request.scenario);
+    if (!request.each_link.empty()) {
+      fault_ = parse_link_fault(request.each_link);
+      put_link_cases(document_, *fault_, {Cable{}});
+    }
+  }
+
+  Sweep plan() && {
+    std::vector<Axis> axes;
+    for (const std::string& text : request_.vary) {
+      axes.push_back(parse_axis(text));
+      sweep_.keys.push_back(resolve_key(axes.back().key, document_));
+    }
+    for (const Names& values : grid_of(axes)) {
+      SweepPoint& point = sweep_.points.emplace_back(SweepPoint{values});
+      try {
+        load(point);
+      } catch (const InputError& error) {
+        const std::string where = describe(sweep_, point);
+        throw InputError(error.what() + (where.empty() ? "" : "\n  at the point " + where));
+      }
+    }
+    sweep_.scenario = sweep_.points.front().scenario.name;
+    sweep_.each_link = request_.each_link;
+    warn_of_fixed_seeds();
+    return std::move(sweep_);
+  }
+
+ private:
+  /// With `--each-link`, `cables` are those to fail; without any, the cases' keys are not set.
+  [[nodiscard]] LoadedScenario read(const Names& values, const std::vector<Cable>& cables) const {
+    const auto set_keys = [&](Value& document, bool in_fabric) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        const SweepKey& key = sweep_.keys[i];
+        if (key.in_fabric == in_fabric && !(fault_ && cables.empty() && key.path[0] == "case")) {
+          set_key(document, key, values[i]);
+        }
+      }
+    };
+    const auto edit_scenario = [&](Value& document) {
+      if (fault_) {
+        put_link_cases(document, *fault_, cables);
+      }
+      set_keys(document, false);
+    };
+    return load_scenario(request_.scenario,
+                         {.frr_configs = request_.frr_configs,
+                          .edit_scenario = edit_scenario,
+                          .edit_fabric = [&](Value& document) { set_keys(document, true); }});
+  }
+
+  void load(SweepPoint& point) {
+    LoadedScenario loaded = read(point.values, {});
+    if (fault_) {
+      loaded = read(point.values, choose_cables(loaded.lab.value().fabric, request_.links));
+    }
+    point.scenario = std::move(loaded.scenario);
+    // Probes cost seconds a case, so here they are not the default.
+    const bool file_asks =
+        Table(document_, "a scenario").find("diagnose") != nullptr && point.scenario.diagnose;
+    point.scenario.diagnose = request_.diagnose || file_asks || expects_findings(point.scenario);
+
+    Names lab_values;
+    for (std::size_t i = 0; i < point.values.size(); ++i) {
+      lab_values.push_back(sweep_.keys[i].changes_lab() ? point.values[i] : "");
+    }
+    auto& lab = labs_[lab_values];
+    if (!lab) {
+      lab = std::make_shared<LabSource>(std::move(loaded.lab.value()));
+    }
+    point.lab = lab;
+  }
+
+  void warn_of_fixed_seeds() {
+    if (std::ranges::count(sweep_.keys, Names{"seed"}, &SweepKey::path) > 0 &&
+        std::ranges::any_of(tables_of(Table(document_, "a scenario").find("workload")),
+                            [](const Value& workload) {
+                              return Table(workload, "a workload").find("seed") != nullptr;
+                            })) {
+      sweep_.warnings.emplace_back(
+          "a workload that has its own seed keeps it; vary workload.seed to change that one");
+    }
+  }
+
+  const SweepRequest& request_;
+  Value document_;
+  std::optional<Value> fault_;
+  std::map<Names, std::shared_ptr<const LabSource>> labs_;
+  Sweep sweep_;
+};
+
+}  // namespace
+
+Sweep plan_sweep(const SweepRequest& request) { return Planner(request).plan(); }
+
+std::string describe(const Sweep& sweep, const SweepPoint& point) {
+  Names settings;
+  for (std::size_t i = 0; i < sweep.keys.size(); ++i) {
+    settings.push_back(sweep.keys[i].given + "=" + point.values.at(i));
+  }
+  return join(settings, " ");
+}
+
+void record(Sweep& sweep, std::size_t point, Result result) {
+  // That a cable's failure stops a workload is what a ranking is there to find out.
+  for (std::size_t i = 1; !sweep.each_link.empty() && i < result.cases.size(); ++i) {
+    result.cases[i].failed_expectations.clear();
+  }
+  sweep.points.at(point).result = std::move(result);
+}
+
+bool is_complete(const Sweep& sweep) {
+  return std::ranges::all_of(
+      sweep.points, [](const SweepPoint& point) { return point.result && point.result->complete; });
+}
+
+ExitCode verdict(const Sweep& sweep) {
+  ExitCode gravest = ExitCode::ok;
+  for (const SweepPoint& point : sweep.points) {
+    gravest = std::max(gravest, point.result ? verdict(*point.result) : ExitCode::ok);
+  }
+  return gravest;
+}
+
+}  // namespace railyard

@@ -1,0 +1,164 @@
+// The CSV files are flat forms of the JSON's records, so that the two cannot disagree.
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "common/text.hpp"
+#include "controller/report/json.hpp"
+#include "controller/sweep/summary.hpp"
+#include "controller/sweep/sweep_report.hpp"
+
+namespace railyard {
+namespace {
+
+Json number(std::optional<double> value) { return value ? Json(*value) : Json(); }
+
+/// A value that is a number or a truth appears as one.
+Json values_json(const Names& keys, const Names& values) {
+  Json all = Json::object();
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const Json parsed = Json::parse(values.at(i), nullptr, false);
+    all[keys[i]] = parsed.is_number() || parsed.is_boolean() ? parsed : Json(values[i]);
+  }
+  return all;
+}
+
+Names given_keys(const Sweep& sweep) {
+  Names keys;
+  for (const SweepKey& key : sweep.keys) {
+    keys.push_back(key.given);
+  }
+  return keys;
+}
+
+Json spread_json(const std::optional<Spread>& spread) {
+  if (!spread) {
+    return {{"mean", nullptr}, {"stddev", nullptr}, {"min", nullptr}, {"max", nullptr}};
+  }
+  return {{"mean", spread->mean},
+          {"stddev", number(spread->deviation)},
+          {"min", spread->min},
+          {"max", spread->max}};
+}
+
+Json summary_json(const Sweep& sweep) {
+  Json records = Json::array();
+  for (const SummaryRow& row : summarise(sweep)) {
+    Json entry{{"values", values_json(summary_keys(sweep), row.values)}, {"case", row.case_name}};
+    if (!sweep.each_link.empty()) {
+      entry["rank"] = row.cable ? Json(row.rank) : Json();
+      entry["link"] = row.cable ? Json(to_string(row.cable->a)) : Json();
+      entry["peer"] = row.cable ? Json(to_string(row.cable->b)) : Json();
+    }
+    entry.update(Json{{"workload", row.workload},
+                      {"runs", row.runs.size()},
+                      {"failed", row.failed()},
+                      {"passed", row.passed()},
+                      {"trusted", row.trusted()}});
+    for (std::size_t i = 0; i < figure_names.size(); ++i) {
+      entry[figure_names.at(i)] = spread_json(row.spread(static_cast<Figure>(i)));
+    }
+    records.push_back(std::move(entry));
+  }
+  return records;
+}
+
+Json run_json(const CaseResult& outcome, const WorkloadResult& workload) {
+  Json entry{{"case", outcome.name},
+             {"workload", workload.asked.name},
+             {"status", status_of(workload)},
+             {"passed", outcome.doubts.empty() && outcome.failed_expectations.empty()},
+             {"trusted", outcome.doubts.empty()}};
+  for (std::size_t i = 0; i < figure_names.size(); ++i) {
+    entry[figure_names.at(i)] = number(figure_of(workload, static_cast<Figure>(i)));
+  }
+  entry["finding"] = outcome.findings.empty() ? Json() : Json(outcome.findings[0].summary);
+  entry["error"] = workload.error ? Json(*workload.error) : Json();
+  return entry;
+}
+
+Json runs_json(const Sweep& sweep) {
+  Json records = Json::array();
+  for (std::size_t i = 0; i < sweep.points.size(); ++i) {
+    const SweepPoint& point = sweep.points[i];
+    for (std::size_t j = 0; point.result && j < point.result->cases.size(); ++j) {
+      for (const WorkloadResult& workload : point.result->cases[j].workloads) {
+        Json entry{{"values", values_json(given_keys(sweep), point.values)}, {"point", i + 1}};
+        entry.update(run_json(point.result->cases[j], workload));
+        records.push_back(std::move(entry));
+      }
+    }
+  }
+  return records;
+}
+
+std::string csv_cell(const Json& value) {
+  const std::string text = value.is_string()         ? value.get<std::string>()
+                           : value.is_number_float() ? fmt::format("{:.9g}", value.get<double>())
+                           : value.is_null()         ? ""
+                                                     : value.dump();
+  if (text.find_first_of(",\"\n\r") == std::string::npos) {
+    return text;
+  }
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    quoted.append(letter == '"' ? 2 : 1, letter);
+  }
+  return quoted + "\"";
+}
+
+/// The keys of "values" are columns of their own, and "time_s": {"mean"} becomes time_s_mean.
+std::string csv_of(const Json& records) {
+  std::string text;
+  for (const Json& entry : records) {
+    Names titles;
+    Names cells;
+    for (const auto& [key, value] : entry.items()) {
+      if (!value.is_object()) {
+        titles.push_back(key);
+        cells.push_back(csv_cell(value));
+        continue;
+      }
+      for (const auto& [part, inner] : value.items()) {
+        const bool bare = key == "values" && !entry.contains(part);
+        titles.push_back(csv_cell(bare ? part : fmt::format("{}_{}", key, part)));
+        cells.push_back(csv_cell(inner));
+      }
+    }
+    text += text.empty() ? join(titles, ",") + "\n" : "";
+    text += join(cells, ",") + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string point_file(std::size_t index) {
+  return fmt::format("points/{}/result.json", index + 1);
+}
+
+std::string sweep_csv(const Sweep& sweep) { return csv_of(summary_json(sweep)); }
+
+std::string runs_csv(const Sweep& sweep) { return csv_of(runs_json(sweep)); }
+
+std::string sweep_json(const Sweep& sweep) {
+  Json points = Json::array();
+  for (const SweepPoint& point : sweep.points) {
+    const bool complete = point.result && point.result->complete;
+    points.push_back({{"values", values_json(given_keys(sweep), point.values)},
+                      {"passed", complete && verdict(*point.result) == ExitCode::ok},
+                      {"complete", complete},
+                      {"result", point.result ? Json(point_file(points.size())) : Json()}});
+  }
+  return to_text({{"format", 1},
+                  {"scenario", sweep.scenario},
+                  {"keys", given_keys(sweep)},
+                  {"each_link", sweep.each_link.empty() ? Json() : Json(sweep.each_link)},
+                  {"passed", is_complete(sweep) && verdict(sweep) == ExitCode::ok},
+                  {"complete", is_complete(sweep)},
+                  {"warnings", sweep.warnings},
+                  {"summary", summary_json(sweep)},
+                  {"runs", runs_json(sweep)},
+                  {"points", points}});
+}
+
+}  // namespace railyard

@@ -1,0 +1,117 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "controller/report/columns.hpp"
+#include "controller/sweep/summary.hpp"
+#include "controller/sweep/sweep_report.hpp"
+
+namespace railyard {
+namespace {
+
+std::string status_of(const SummaryRow& row) {
+  const int failed = row.failed();
+  const std::string status = failed == 0 ? "ok"
+                             : failed == std::ssize(row.runs)
+                                 ? "failed"
+                                 : fmt::format("{} of {} failed", failed, row.runs.size());
+  return row.trusted() ? status : status + ", untrusted";
+}
+
+std::string mean_of(const SummaryRow& row, Figure figure, double scale, int decimals) {
+  const auto spread = row.spread(figure);
+  return spread ? fmt::format("{:.{}f}", spread->mean * scale, decimals) : "-";
+}
+
+std::string range_of(const SummaryRow& row, Figure figure, double scale, int decimals) {
+  const auto spread = row.spread(figure);
+  return spread ? fmt::format("{:.{}f}..{:.{}f}", spread->min * scale, decimals,
+                              spread->max * scale, decimals)
+                : "-";
+}
+
+std::string deviation_of(const SummaryRow& row) {
+  const auto time = row.spread(Figure::time);
+  return time && time->deviation ? fmt::format("{:.1f}", *time->deviation * 1e6) : "-";
+}
+
+struct Column {
+  std::string title;
+  char alignment;
+  std::function<std::string(const SummaryRow&)> cell;
+};
+
+std::vector<Column> columns_of(const Sweep& sweep, bool several_runs) {
+  using R = const SummaryRow&;
+  std::vector<Column> columns;
+  const auto add = [&](bool wanted, const std::string& title, char alignment, auto cell) {
+    if (wanted) {
+      columns.push_back({title, alignment, cell});
+    }
+  };
+  for (const std::string& key : summary_keys(sweep)) {
+    add(true, key, '<', [i = columns.size()](R row) { return row.values.at(i); });
+  }
+  const bool ranks = !sweep.each_link.empty();
+  const bool faults = sweep.points.front().scenario.cases.size() > 1;
+  add(ranks, "rank", '>', [](R row) { return row.cable ? std::to_string(row.rank) : ""; });
+  add(true, ranks ? "cable" : "case", '<', [](R row) {
+    return row.cable ? to_string(row.cable->a) + " to " + to_string(row.cable->b) : row.case_name;
+  });
+  add(true, "workload", '<', [](R row) { return row.workload; });
+  add(several_runs, "seeds", '>', [](R row) { return std::to_string(row.runs.size()); });
+  add(true, "status", '<', [](R row) { return status_of(row); });
+  add(true, "time us", '>', [](R row) { return mean_of(row, Figure::time, 1e6, 1); });
+  add(several_runs, "stddev", '>', deviation_of);
+  add(several_runs, "min..max", '>', [](R row) { return range_of(row, Figure::time, 1e6, 1); });
+  add(true, "busbw GB/s", '>', [](R row) { return mean_of(row, Figure::busbw, 1, 1); });
+  add(true, "efficiency", '>', [](R row) { return mean_of(row, Figure::efficiency, 1, 2); });
+  add(true, "retransmits", '>', [](R row) { return mean_of(row, Figure::retransmits, 1, 0); });
+  add(faults, "slowdown", '>', [](R row) { return mean_of(row, Figure::slowdown, 1, 2); });
+  add(faults && several_runs, "min..max", '>',
+      [](R row) { return range_of(row, Figure::slowdown, 1, 2); });
+  return columns;
+}
+
+/// Why a point did not pass, and what its diagnosis found.
+std::string remarks(const Sweep& sweep) {
+  std::vector<Row> rows;
+  for (const SweepPoint& point : sweep.points) {
+    for (std::size_t i = 0; point.result && i < point.result->cases.size(); ++i) {
+      const CaseResult& outcome = point.result->cases[i];
+      const auto add = [&](const char* label, const Names& texts) {
+        for (const std::string& line : split(join(texts, "\n"), '\n')) {
+          rows.push_back({describe(sweep, point), outcome.name, label, line});
+        }
+      };
+      add("why", {explain(outcome)});
+      add("untrusted", outcome.doubts);
+      add("unmet", outcome.failed_expectations);
+    }
+  }
+  return rows.empty() ? "" : "\n" + align_columns(rows, "<<<<");
+}
+
+}  // namespace
+
+std::string sweep_table(const Sweep& sweep) {
+  const std::vector<SummaryRow> summary = summarise(sweep);
+  const bool several_runs =
+      std::ranges::any_of(summary, [](const SummaryRow& row) { return row.runs.size() > 1; });
+  std::vector<Row> rows(summary.size() + 1);
+  std::string alignment;
+  for (const Column& column : columns_of(sweep, several_runs)) {
+    alignment += column.alignment;
+    rows[0].push_back(column.title);
+    for (std::size_t i = 0; i < summary.size(); ++i) {
+      rows[i + 1].push_back(column.cell(summary[i]));
+    }
+  }
+  return fmt::format("{}{}: measured, in fabric time{}\n\n{}{}", sweep.scenario,
+                     sweep.each_link.empty() ? "" : ", with " + sweep.each_link + " on each cable",
+                     several_runs ? "; means across seeds" : "", align_columns(rows, alignment),
+                     remarks(sweep));
+}
+
+}  // namespace railyard
