@@ -4,17 +4,16 @@
 
 #include <algorithm>
 #include <cctype>
-#include <map>
 
 #include "common/text.hpp"
 #include "controller/formats/frr_config.hpp"
+#include "controller/formats/platform_file.hpp"
 #include "controller/formats/qos_file.hpp"
 #include "controller/formats/scenario_tables.hpp"
 
 namespace railyard {
 namespace {
 
-constexpr int max_rails = 72;
 constexpr int max_uplinks = 64;
 constexpr std::int64_t max_lab_cables = 8192;
 constexpr Seconds max_lab_delay{60};
@@ -24,31 +23,6 @@ struct HostShape {
   std::optional<Value> scale_up_domain;
   std::optional<BitRate> scale_up_rate;
 };
-
-Value read_platform(const Value& name, const std::filesystem::path& folder) {
-  if (name.as_string().find('/') != std::string::npos || lower(name.text).ends_with(".toml")) {
-    const auto file = folder / name.text;
-    if (std::error_code error; !std::filesystem::exists(file, error)) {
-      name.fail(fmt::format("there is no file {}; the path is relative to the fabric file",
-                            in_quotes(file.string())));
-    }
-    return read_toml(file);
-  }
-  const std::map<std::string, std::string> built_in{
-#include "platforms.inc"
-  };
-  Names names;
-  for (const auto& platform : built_in) {
-    names.push_back(platform.first);
-  }
-  const std::string& chosen = names[name.as_choice(names, "platform")];
-  Value platform = parse_toml(built_in.at(chosen), chosen);
-  // The user cannot open a built-in file, so complaints point at the line that chose it.
-  for (Value& entry : platform.items) {
-    entry.place = name.place;
-  }
-  return platform;
-}
 
 void read_host_keys(const Table& table, ClosSpec& spec, HostShape& shape) {
   table.read_int("rails", spec.rails, 1, max_rails);
@@ -94,10 +68,7 @@ void read_hosts(const Table& table, const std::filesystem::path& folder, ClosSpe
   HostShape shape;
   if (const Value* name = table.find("platform")) {
     const Value document = read_platform(*name, folder);
-    const Table platform(document, "a platform");
-    check_format(platform);
-    platform.allow({"format", "rails", "planes", "port_rate", "scale_up_rate", "scale_up_domain"});
-    read_host_keys(platform, spec, shape);
+    read_host_keys(Table(document, "a platform"), spec, shape);
   }
   read_host_keys(table, spec, shape);
   spec.scale_up = scale_up_of(shape, spec.rails, table);

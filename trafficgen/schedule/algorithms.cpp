@@ -54,20 +54,20 @@ Ring block_ring(Ranks order, int channel, int channels, Range whole) {
 }
 
 void reduce_scatter(Builder& builder, const Ring& ring, Buffer contribution, bool completes) {
-  for (int step = 1; step < ring.size(); ++step) {
+  builder.go_round(ring.order, ring.channel, [&](int step) {
     for (int position = 0; position < ring.size(); ++position) {
       builder.merge(ring.pass(position, step, step == 1 ? contribution : Buffer::output),
                     {contribution, completes && step == ring.size() - 1});
     }
-  }
+  });
 }
 
 void all_gather(Builder& builder, const Ring& ring, Buffer own_chunk) {
-  for (int step = 0; step < ring.size() - 1; ++step) {
+  builder.go_round(ring.order, ring.channel, [&](int step) {
     for (int position = 0; position < ring.size(); ++position) {
-      builder.move(ring.pass(position, step, step == 0 ? own_chunk : Buffer::output));
+      builder.move(ring.pass(position, step - 1, step == 1 ? own_chunk : Buffer::output));
     }
-  }
+  });
 }
 
 void copy_own(Builder& builder, int rank, Range range) {
@@ -206,12 +206,10 @@ void build_channel(Builder& builder, const Call& call, int ranks, int channel, i
   }
 }
 
-std::vector<RankSchedule> build(const Call& call, const std::vector<Seat>& seats,
-                                std::optional<int> only_rank) {
+std::vector<RankSchedule> build(const Call& call, const std::vector<Seat>& seats, Builder builder) {
   const int ranks = static_cast<int>(seats.size());
   validate(call, ranks);
   const int channels = call.channels > 0 ? call.channels : default_channels(call, seats);
-  Builder builder(call, seats, only_rank);
   for (int channel = 0; channel < channels; ++channel) {
     build_channel(builder, call, ranks, channel, channels);
   }
@@ -233,11 +231,17 @@ int default_channels(const Call& call, const std::vector<Seat>& seats) {
 }
 
 std::vector<RankSchedule> make_schedules(const Call& call, const std::vector<Seat>& seats) {
-  return build(call, seats, std::nullopt);
+  return build(call, seats, {call, seats, std::nullopt});
 }
 
 RankSchedule make_schedule(const Call& call, const std::vector<Seat>& seats, int rank) {
-  return std::move(build(call, seats, rank).at(rank));
+  return std::move(build(call, seats, {call, seats, rank}).at(rank));
+}
+
+std::vector<Phase> make_outline(const Call& call, const std::vector<Seat>& seats) {
+  std::vector<Phase> outline;
+  build(call, seats, {call, seats, outline});
+  return outline;
 }
 
 }  // namespace railyard::traffic

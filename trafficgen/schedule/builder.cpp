@@ -1,5 +1,8 @@
 #include "trafficgen/schedule/builder.hpp"
 
+#include <algorithm>
+#include <span>
+
 namespace railyard::traffic {
 namespace {
 
@@ -12,6 +15,11 @@ int relayed_channel(int channel, int far_rank) {
 }
 
 }  // namespace
+
+std::array<ConnectionId, 2> relayed_connections(const Stream& stream) {
+  return {{{stream.from, stream.relay, relayed_channel(stream.channel, stream.to)},
+           {stream.relay, stream.to, relayed_channel(stream.channel, stream.from)}}};
+}
 
 Builder::Builder(const Call& call, const std::vector<Seat>& seats, std::optional<int> only_rank)
     : call_(call),
@@ -27,7 +35,66 @@ Builder::Builder(const Call& call, const std::vector<Seat>& seats, std::optional
   }
 }
 
+Builder::Builder(const Call& call, const std::vector<Seat>& seats, std::vector<Phase>& outline)
+    : Builder(call, seats, std::nullopt) {
+  outline_ = &outline;
+  outline.resize(1);
+}
+
+void Builder::go_round(const Ranks& ring, int channel, const std::function<void(int)>& step) {
+  const int steps = static_cast<int>(ring.size()) - 1;
+  if (outline_ == nullptr || steps == 0) {
+    for (int number = 1; number <= steps; ++number) {
+      step(number);
+    }
+    return;
+  }
+  phase_ = laps_[{channel, ring.front()}];
+  for (const int rank : ring) {
+    laps_[{channel, rank}] = phase_ + 1;
+  }
+  outline_->resize(std::max(outline_->size(), phase_ + 1));
+  Phase& phase = (*outline_)[phase_];
+  phase.ring_steps = steps;
+  // One step shows every connection and every chunk. Each connection carries all chunks but one.
+  step(1);
+  const std::span lap = std::span(phase.streams).last(ring.size());
+  std::uint64_t bytes = 0;
+  std::uint32_t slice_bytes = 0;
+  for (const Stream& stream : lap) {
+    bytes += stream.bytes;
+    slice_bytes = std::max(slice_bytes, stream.slice_bytes);
+  }
+  for (Stream& stream : lap) {
+    stream.bytes = bytes - bytes / ring.size();
+    stream.slice_bytes = slice_bytes;
+    stream.forwards = true;
+  }
+}
+
+void Builder::add_stream(const Transfer& transfer) {
+  if (transfer.from != transfer.to) {
+    const std::optional<int> relay = relay_for(transfer);
+    const std::uint64_t slice =
+        relay || transfer.slice_bytes == 0 ? staging_slice_bytes : transfer.slice_bytes;
+    (*outline_)[phase_].streams.push_back(
+        {transfer.from, transfer.to, transfer.channel, relay.value_or(Stream::no_relay),
+         transfer.range.bytes, static_cast<std::uint32_t>(std::min(slice, transfer.range.bytes)),
+         transfer.source != Buffer::input});
+  }
+}
+
+std::optional<int> Builder::relay_for(const Transfer& transfer) const {
+  return call_.pxn
+             ? pxn_relay(seats_, domains_[domain_of_[transfer.from]], transfer.from, transfer.to)
+             : std::nullopt;
+}
+
 void Builder::move(const Transfer& transfer, std::optional<std::uint64_t> output_offset) {
+  if (outline_ != nullptr) {
+    add_stream(transfer);
+    return;
+  }
   if (transfer.range.bytes == 0) {
     return;
   }
@@ -46,6 +113,10 @@ void Builder::move(const Transfer& transfer, std::optional<std::uint64_t> output
 }
 
 void Builder::merge(const Transfer& transfer, Merge how) {
+  if (outline_ != nullptr) {
+    add_stream(transfer);
+    return;
+  }
   if (transfer.range.bytes == 0) {
     return;
   }
@@ -89,8 +160,7 @@ Location Builder::stage(int rank, int peer, int channel, std::uint64_t bytes) {
 
 Step Builder::deliver(const Transfer& transfer, std::optional<Location> destination) {
   const auto [from, to, channel, buffer, range, slice_bytes] = transfer;
-  const std::optional<int> relay =
-      call_.pxn ? pxn_relay(seats_, domains_[domain_of_[from]], from, to) : std::nullopt;
+  const std::optional<int> relay = relay_for(transfer);
   const std::uint64_t bytes = range.bytes;
   const std::uint64_t slice = relay || !destination ? staging_slice_bytes : slice_bytes;
 

@@ -2,13 +2,14 @@
 // could run from first to last, the schedules that are cut from it cannot deadlock.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <tuple>
 #include <vector>
 
 #include "trafficgen/schedule/layout.hpp"
-#include "trafficgen/schedule/schedule.hpp"
+#include "trafficgen/schedule/outline.hpp"
 
 namespace railyard::traffic {
 
@@ -32,6 +33,8 @@ class Builder {
  public:
   /// With `only_rank`, the steps of other ranks are dropped.
   Builder(const Call& call, const std::vector<Seat>& seats, std::optional<int> only_rank);
+  /// Keeps no steps, and adds the transfers to `outline` instead.
+  Builder(const Call& call, const std::vector<Seat>& seats, std::vector<Phase>& outline);
 
   [[nodiscard]] const std::vector<Ranks>& domains() const { return domains_; }
 
@@ -39,6 +42,8 @@ class Builder {
   void move(const Transfer& transfer, std::optional<std::uint64_t> output_offset = {});
   /// Reduced into the receiver's output.
   void merge(const Transfer& transfer, Merge how);
+  /// Calls `step` with 1, 2, ... for a ring of these ranks, in which it passes every chunk on once.
+  void go_round(const Ranks& ring, int channel, const std::function<void(int)>& step);
 
   std::vector<RankSchedule> finish() && { return std::move(schedules_); }
 
@@ -47,6 +52,8 @@ class Builder {
 
   [[nodiscard]] Location locate(Buffer buffer, std::uint64_t offset) const;
   [[nodiscard]] bool keeps(int rank) const { return !only_rank_ || rank == *only_rank_; }
+  [[nodiscard]] std::optional<int> relay_for(const Transfer& transfer) const;
+  void add_stream(const Transfer& transfer);
   void add(int rank, const Step& step);
   Location stage(int rank, int peer, int channel, std::uint64_t bytes);
   /// Returns the receive step, whose destination is a staging ring unless one is given.
@@ -59,6 +66,9 @@ class Builder {
   std::vector<std::size_t> domain_of_;
   std::vector<RankSchedule> schedules_;
   std::map<Key, Location> staging_;  ///< The next free place, by rank, peer and channel.
+  std::vector<Phase>* outline_ = nullptr;
+  std::size_t phase_ = 0;
+  std::map<std::pair<int, int>, std::size_t> laps_;  ///< Rings gone round, by channel and rank.
 };
 
 }  // namespace railyard::traffic
