@@ -4,6 +4,7 @@
 
 #include "common/text.hpp"
 #include "controller/experiment/expectations.hpp"
+#include "controller/predict/predictor.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {
@@ -12,10 +13,42 @@ namespace {
 void add_slowdowns(CaseResult& outcome, const CaseResult& baseline) {
   for (WorkloadResult& workload : outcome.workloads) {
     for (const WorkloadResult& healthy : baseline.workloads) {
-      if (healthy.asked.name == workload.asked.reference.value_or(workload.asked.name) &&
-          healthy.figures && workload.figures) {
+      if (healthy.asked.name != workload.asked.reference.value_or(workload.asked.name)) {
+        continue;
+      }
+      if (healthy.figures && workload.figures) {
         workload.figures->baseline = healthy.figures->time;
       }
+      if (PredictedFigures& predicted = workload.predicted; predicted.time) {
+        if (healthy.predicted.time) {
+          predicted.slowdown = *predicted.time / *healthy.predicted.time;
+        } else {
+          predicted.reason = "in the baseline, " + healthy.predicted.reason;
+        }
+      }
+    }
+  }
+}
+
+/// The predictor is given the faults and the kernel's paths, and nothing that was timed.
+void add_predictions(CaseResult& outcome, const Scenario& scenario, const Case& trial,
+                     const Testbed& testbed) {
+  if (testbed.fabric() == nullptr) {
+    for (WorkloadResult& workload : outcome.workloads) {
+      workload.predicted.reason = "the paths and faults of real machines are not known";
+    }
+    return;
+  }
+  predict::Predictor predictor(*testbed.fabric());
+  std::size_t next = 0;
+  for (const auto& stage : stages_of(scenario, trial)) {
+    predict::Trial asked{stage, testbed.standing_faults()};
+    asked.faults.insert(asked.faults.end(), trial.faults.begin(), trial.faults.end());
+    for (std::size_t index = 0; index < stage.size(); ++index) {
+      asked.paths.push_back(outcome.workloads.at(next + index).paths);
+    }
+    for (const predict::Prediction& prediction : predictor.predict(asked)) {
+      outcome.workloads[next++].predicted = {.time = prediction.time, .reason = prediction.reason};
     }
   }
 }
@@ -46,6 +79,7 @@ Result run_scenario(const Scenario& scenario, Testbed& testbed,
   }
   for (const Case& trial : scenario.cases) {
     CaseResult& outcome = result.cases.emplace_back(testbed.measure(trial));
+    add_predictions(outcome, scenario, trial, testbed);
     add_slowdowns(outcome, result.cases.front());
     outcome.failed_expectations = failed_expectations(trial.expectations, outcome.workloads);
     std::ranges::move(failed_diagnosis(trial.expectations, outcome),

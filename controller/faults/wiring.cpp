@@ -7,6 +7,8 @@ namespace {
 
 void swap_cables(const Fabric& fabric, std::vector<Cable>& cables, const Port& first,
                  const Port& second) {
+  const std::vector<std::string> names = host_names(fabric);
+  const std::set<std::string_view> hosts(names.begin(), names.end());
   for (Cable& cable : cables) {
     for (Port* end : {&cable.a, &cable.b}) {
       if (*end == first || *end == second) {
@@ -16,18 +18,39 @@ void swap_cables(const Fabric& fabric, std::vector<Cable>& cables, const Port& f
                               find_cable(fabric.cables, cable.b)->rate);
       }
     }
-    if (is_host(fabric, cable.b.node) && !is_host(fabric, cable.a.node)) {
+    if (hosts.contains(cable.b.node) && !hosts.contains(cable.a.node)) {
       std::swap(cable.a, cable.b);
     }
   }
 }
 
-bool takes_down(const Fabric& fabric, const Fault& fault, const Port& port) {
-  if (fault.kind == FaultKind::plane_down) {
-    const HostPort* host = find_host_port(fabric, port);
-    return (host != nullptr ? host->plane : find_node(fabric, port.node)->plane) == fault.plane;
+/// What a fault takes down: all ports of some nodes, and single ports of others.
+struct Outage {
+  std::set<std::string_view> nodes;
+  std::set<Port> ports;
+
+  [[nodiscard]] bool covers(const Port& port) const {
+    return nodes.contains(port.node) || ports.contains(port);
   }
-  return fault.kind == FaultKind::switch_down && port.node == fault.node;
+};
+
+Outage outage_of(const Fabric& fabric, const Fault& fault) {
+  Outage outage;
+  if (fault.kind == FaultKind::switch_down) {
+    outage.nodes.insert(fault.node);
+  } else if (fault.kind == FaultKind::plane_down) {
+    for (const Node& node : fabric.nodes) {
+      if (node.plane == fault.plane) {
+        outage.nodes.insert(node.name);
+      }
+    }
+    for (const HostPort& host : fabric.host_ports) {
+      if (host.plane == fault.plane) {
+        outage.ports.insert(host.port);
+      }
+    }
+  }
+  return outage;
 }
 
 std::vector<const Cable*> cables_touched(const Fabric& fabric, const Wiring& wiring,
@@ -37,8 +60,9 @@ std::vector<const Cable*> cables_touched(const Fabric& fabric, const Wiring& wir
   for (const Port& port : fault.links) {
     cables.push_back(find_cable(wiring.cables, port));
   }
+  const Outage outage = outage_of(fabric, fault);
   for (const Cable& cable : wiring.cables) {
-    if (takes_down(fabric, fault, cable.a) || takes_down(fabric, fault, cable.b) ||
+    if (outage.covers(cable.a) || outage.covers(cable.b) ||
         (fault.kind == FaultKind::qos &&
          (cable.a.node == fault.node || cable.b.node == fault.node))) {
       cables.push_back(&cable);

@@ -79,7 +79,7 @@ traffic::DataType read_data_type(const Value& value) {
   return traffic::parse_data_type(names[value.as_choice(names, "type")]);
 }
 
-JobSpec read_job_file(const std::filesystem::path& file) {
+JobSpec read_job_file(const std::filesystem::path& file, JobUse use) {
   const Value document = read_toml(file);
   const Table table(document, "a job");
   check_format(table);
@@ -99,13 +99,16 @@ JobSpec read_job_file(const std::filesystem::path& file) {
   job.tflops = table.at("tflops").as_number(0.001, 1e6);
   table.read_bool("overlap", job.overlap);
   table.read_int("buckets", job.buckets, 1, max_count);
-  job.scale = read_scale(table.at("scale"));
+  if (use == JobUse::workload || table.find("scale") != nullptr) {
+    job.scale = read_scale(table.at("scale"));
+  }
+  const int ranks = use == JobUse::workload ? ranks_of(job) : job.pp;
   const int buckets = std::min(job.buckets, job.layers / job.pp);
-  if (static_cast<double>(ranks_of(job)) * job.micro_batches * buckets > max_buckets_in_all) {
+  if (static_cast<double>(ranks) * job.micro_batches * buckets > max_buckets_in_all) {
     fail_at(table.place_of("micro_batches"),
             fmt::format("{} ranks x {} micro-batches x {} buckets is more than {}; lower "
                         "micro_batches or buckets",
-                        ranks_of(job), job.micro_batches, buckets, max_buckets_in_all));
+                        ranks, job.micro_batches, buckets, max_buckets_in_all));
   }
   return job;
 }

@@ -8,7 +8,11 @@
 
 namespace railyard {
 
-JobSpec read_job_file(const std::filesystem::path& file);
+/// A `plan` is at full size and follows one rank of each stage, so it needs no `scale`, and holds
+/// longer steps.
+enum class JobUse { workload, plan };
+
+JobSpec read_job_file(const std::filesystem::path& file, JobUse use = JobUse::workload);
 
 // Keys that a workload has too.
 

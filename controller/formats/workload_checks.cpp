@@ -21,7 +21,8 @@ constexpr double max_transfers = 2e6;
 constexpr std::size_t max_lab_operations = 20'000;
 constexpr Seconds longest_lab_compute{3600};
 
-void check_collective(Workload& workload, const Table& table, const std::vector<Rank>& placed) {
+void check_collective(Workload& workload, const Table& table, const RunTarget& target) {
+  const std::vector<Rank> placed = place_ranks(*target.fabric, workload);
   const traffic::Call& call = workload.call;
   const int ranks = static_cast<int>(placed.size());
   if (ranks < 2) {
@@ -31,7 +32,7 @@ void check_collective(Workload& workload, const Table& table, const std::vector<
                     ranks));
   }
   const Bytes needed{buffers_per_rank * placed.size() * call.size.count};
-  if (needed >= lab_memory) {
+  if (needed >= lab_memory && !target.on_paper) {
     table.at("size").fail(fmt::format(
         "{} ranks would need {} of buffers, and a lab holds less than {}; use a size under {} (a "
         "few MiB behave in a lab as gigabytes do on hardware)",
@@ -49,7 +50,7 @@ void check_collective(Workload& workload, const Table& table, const std::vector<
   std::vector<traffic::Seat> seats(placed.size());
   std::ranges::transform(placed, seats.begin(), &Rank::seat);
   const int channels = call.channels > 0 ? call.channels : default_channels(call, seats);
-  if (std::pow(ranks, 2) * channels > max_transfers) {
+  if (std::pow(ranks, 2) * channels > max_transfers && !target.on_paper) {
     fail_at(table.place_of("channels"),
             fmt::format("{} ranks on {} channels are more than a lab can hold; use fewer of either",
                         ranks, channels));
@@ -93,6 +94,9 @@ void check_script(const Workload& workload, const Table& table, const RunTarget&
           .fail(fmt::format("this {} needs {} ranks, and the workload has {}; give it more hosts, "
                             "or a larger fabric",
                             script.kind, program.ranks.size(), ranks));
+    }
+    if (target.on_paper) {
+      return;
     }
     if (operations > max_lab_operations) {
       table.at(script.kind)
@@ -162,7 +166,7 @@ void check_workload(Workload& workload, const Table& table, const RunTarget& tar
   if (workload.script) {
     check_script(workload, table, target);
   } else if (!target.on_hardware) {
-    check_collective(workload, table, place_ranks(*target.fabric, workload));
+    check_collective(workload, table, target);
   }
   if (target.fabric != nullptr) {
     check_planes(workload, table, *target.fabric);

@@ -1,2 +1,3 @@
-add_library(railyard_predict INTERFACE)
-add_library(railyard::predict ALIAS railyard_predict)
+# It routes millions of flows.
+railyard_optimise(-O2)
+railyard_library(predict PUBLIC railyard::faults railyard::observation railyard::workload)

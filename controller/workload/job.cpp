@@ -1,6 +1,7 @@
 #include "controller/workload/job.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "controller/workload/program_builder.hpp"
 
@@ -175,15 +176,9 @@ class RankLayout {
   ProgramBuilder& builder_;
 };
 
-}  // namespace
-
-int ranks_of(const JobSpec& job) {
-  return job.tp * job.dp * (job.kind == JobKind::kv_transfer ? 2 : job.pp);
-}
-
-traffic::Program lay_out(const JobSpec& job) {
+ProgramBuilder lay_out_every(int stride, const JobSpec& job) {
   ProgramBuilder builder(ranks_of(job), job.scale);
-  for (int rank = 0; rank < ranks_of(job); ++rank) {
+  for (int rank = 0; rank < ranks_of(job); rank += stride) {
     RankLayout layout(job, rank, builder);
     if (job.kind == JobKind::training) {
       layout.train();
@@ -191,7 +186,26 @@ traffic::Program lay_out(const JobSpec& job) {
       layout.transfer_kv();
     }
   }
-  return builder.program();
+  return builder;
+}
+
+}  // namespace
+
+int ranks_of(const JobSpec& job) {
+  return job.tp * job.dp * (job.kind == JobKind::kv_transfer ? 2 : job.pp);
+}
+
+traffic::Program lay_out(const JobSpec& job) { return lay_out_every(1, job).program(); }
+
+StageLayout lay_out_stages(const JobSpec& job) {
+  const std::array names{"tensor", "experts", "gradients", "expert gradients",
+                         job.kind == JobKind::training ? "pipeline" : "KV cache"};
+  const ProgramBuilder builder = lay_out_every(job.tp * job.dp, job);
+  StageLayout layout{builder.program()};
+  for (const int stream : builder.streams()) {
+    layout.purposes.emplace_back(names.at(stream));
+  }
+  return layout;
 }
 
 }  // namespace railyard

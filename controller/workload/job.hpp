@@ -43,4 +43,12 @@ int ranks_of(const JobSpec& job);
 /// Ranks count through tensor parallelism first, then data, then pipeline, as Megatron-LM's do.
 traffic::Program lay_out(const JobSpec& job);
 
+struct StageLayout {
+  traffic::Program program;
+  std::vector<std::string> purposes;  ///< Of each group, such as "tensor" or "gradients".
+};
+
+/// The ranks of a stage all do alike, so this lists the operations of only the first of each.
+StageLayout lay_out_stages(const JobSpec& job);
+
 }  // namespace railyard

@@ -25,14 +25,16 @@ std::vector<Rank> all_gpus(const Fabric& fabric) {
 
 /// Takes ranks from the leaves in turn, fullest leaf first, and from another host where it can.
 std::vector<Rank> scatter(const Fabric& fabric, const std::vector<Rank>& packed) {
-  std::map<std::string, std::size_t> leaf_numbers;
+  std::map<Port, std::string_view> neighbours;
+  for (const Cable& cable : fabric.cables) {
+    neighbours[cable.a] = cable.b.node;
+    neighbours[cable.b] = cable.a.node;
+  }
+  std::map<std::string_view, std::size_t> leaf_numbers;
   std::vector<std::deque<Rank>> leaves;
   for (const Rank& rank : packed) {
     const Port& port = fabric.host_ports[rank.ports.front()].port;
-    const auto number =
-        leaf_numbers
-            .try_emplace(far_end(*find_cable(fabric.cables, port), port).node, leaves.size())
-            .first->second;
+    const auto number = leaf_numbers.try_emplace(neighbours.at(port), leaves.size()).first->second;
     leaves.resize(leaf_numbers.size());
     leaves[number].push_back(rank);
   }
@@ -64,12 +66,14 @@ std::string rank_name(const Fabric& fabric, const Rank& rank) {
 }
 
 std::vector<Rank> place_ranks(const Fabric& fabric, const Workload& workload) {
-  const auto gpus = all_gpus(fabric);
+  std::map<std::string, std::vector<Rank>> gpus;
+  for (Rank& gpu : all_gpus(fabric)) {
+    gpus[gpu.host].push_back(std::move(gpu));
+  }
   std::vector<Rank> ranks;
   for (const auto& host : workload.hosts.empty() ? host_names(fabric) : workload.hosts) {
-    std::copy_if(gpus.begin(), gpus.end(), std::back_inserter(ranks), [&](const Rank& gpu) {
-      return gpu.host == host &&
-             (workload.rails.empty() || std::ranges::count(workload.rails, gpu.seat.rail) > 0);
+    std::ranges::copy_if(gpus[host], std::back_inserter(ranks), [&](const Rank& gpu) {
+      return workload.rails.empty() || std::ranges::count(workload.rails, gpu.seat.rail) > 0;
     });
   }
   if (workload.placement == Placement::scattered) {

@@ -21,6 +21,7 @@ void ProgramBuilder::communicate(int rank, const std::vector<int>& members, int 
   const auto [group, is_new] = groups_.try_emplace({stream, members}, groups_.size());
   if (is_new) {
     program_.groups.push_back(members);
+    streams_.push_back(stream);
   }
   // Nothing may shrink to nothing. The upper bound only keeps absurd sizes from overflowing.
   constexpr std::uint64_t block = 16;

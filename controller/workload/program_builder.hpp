@@ -19,10 +19,13 @@ class ProgramBuilder {
   void wait(int rank);
 
   [[nodiscard]] const traffic::Program& program() const { return program_; }
+  /// By group.
+  [[nodiscard]] const std::vector<int>& streams() const { return streams_; }
 
  private:
   double scale_;
   traffic::Program program_;
+  std::vector<int> streams_;
   std::map<std::pair<int, std::vector<int>>, int> groups_;
 };
 

@@ -1,0 +1,40 @@
+// The planner against emulation, and against the clock.
+#include <fmt/core.h>
+
+#include "benchmarks/planner/sections.hpp"
+#include "common/errors.hpp"
+#include "controller/formats/document.hpp"
+#include "controller/system/files.hpp"
+
+namespace railyard::planner {
+namespace {
+
+int run_benchmark(const Names& words) {
+  const std::string part = words.empty() ? "all" : words.front();
+  if (words.size() > 2 || !contains({"all", "accuracy", "speed"}, part)) {
+    throw InputError("usage: scripts/bench planner [all|accuracy|speed] [SEED]");
+  }
+  const Value seed{.type = Value::Type::word,
+                   .place = {"SEED"},
+                   .text = words.size() == 2 ? words[1] : "1",
+                   .key = "SEED"};
+  const auto number = static_cast<std::uint64_t>(seed.as_int(0, INT32_MAX));
+  const fs::path folder = fs::absolute("railyard-results/planner");
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  const bool fast = part == "accuracy" || measure_speed(folder);
+  const bool accurate = part == "speed" || compare_with_emulation(folder, number);
+  fmt::print("{}\n", fast && accurate ? "Every target is met." : "A target is missed.");
+  return fast && accurate ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace railyard::planner
+
+int main(int argc, char** argv) {
+  try {
+    return railyard::planner::run_benchmark({argv + 1, argv + argc});
+  } catch (const railyard::Error& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return static_cast<int>(error.code());
+  }
+}
