@@ -1,0 +1,47 @@
+#include "controller/asic/cable_end.hpp"
+
+#include <algorithm>
+
+namespace railyard::asic {
+
+CableEnd::Fate CableEnd::send(Seconds now, const Egress& egress, Packet packet) {
+  if (const double luck = egress.loss > 0 ? dice_.roll() : 0; luck < egress.loss) {
+    wire_.discard(packet);
+    return luck < egress.corrupt ? Fate::damaged : Fate::vanishes;
+  }
+  Seconds delay = egress.delay;
+  if (egress.jitter > Seconds{}) {
+    delay += egress.jitter * (2 * dice_.roll() - 1);
+  }
+  if (delay <= Seconds{} && travelling_.empty()) {
+    wire_.deliver(port_, packet);
+  } else {
+    travelling_.emplace(now + delay, std::move(packet));
+  }
+  return Fate::arrives;
+}
+
+Seconds CableEnd::advance(Seconds now) {
+  for (; !travelling_.empty(); travelling_.erase(travelling_.begin())) {
+    const auto& [arrival, packet] = *travelling_.begin();
+    if (arrival > now) {
+      return arrival;
+    }
+    wire_.deliver(port_, packet);
+  }
+  return never;
+}
+
+void CableEnd::cut() {
+  for (const auto& [arrival, packet] : travelling_) {
+    wire_.discard(packet);
+  }
+  travelling_.clear();
+}
+
+bool CableEnd::carries_packets() const {
+  return std::ranges::any_of(travelling_,
+                             [](const auto& entry) { return entry.second.frame.empty(); });
+}
+
+}  // namespace railyard::asic
