@@ -19,11 +19,13 @@ find_package(yaml-cpp REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(ibverbs REQUIRED IMPORTED_TARGET libibverbs)
 pkg_check_modules(mnl REQUIRED IMPORTED_TARGET libmnl)
+pkg_check_modules(netfilter_queue REQUIRED IMPORTED_TARGET libnetfilter_queue)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 
 add_subdirectory(common)
 add_subdirectory(trafficgen)
 add_subdirectory(controller)
+add_dependencies(railyard railyard-asic)
 include(cmake/Packaging.cmake)
 
 if(RAILYARD_TESTS)

@@ -1,8 +1,8 @@
 # `cmake --install` and the Debian package.
 
-# railyard finds its two helpers beside itself and its data in ../share/railyard. That lets a prefix
+# railyard finds its helpers beside itself and its data in ../share/railyard. That lets a prefix
 # be moved, and is why these folders are not settings.
-set(programs railyard railyard-agent railyard-trafficgen)
+set(programs railyard railyard-agent railyard-asic railyard-trafficgen)
 install(TARGETS ${programs} DESTINATION bin)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/railyard)
 foreach(folder configs labs topologies)
@@ -54,6 +54,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Programs that Railyard runs, and the drivers that libibverbs loads. FRR and the guest's kernel are
 # unpacked into the user's cache, so they are not among these.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "apt, ibverbs-providers, iproute2, kmod, qemu-system-x86, xz-utils")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, docker.io, openmpi-bin, tcpdump")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, docker.io, nftables, openmpi-bin, tcpdump")
 set(CPACK_VERBATIM_VARIABLES ON)
 include(CPack)

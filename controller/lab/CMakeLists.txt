@@ -1,2 +1,2 @@
 railyard_library(lab PUBLIC railyard::faults railyard::observation railyard::protocol
-                 PRIVATE nlohmann_json::nlohmann_json)
+                 PRIVATE railyard::datapath nlohmann_json::nlohmann_json)

@@ -27,8 +27,9 @@ Fd build_initramfs(const GuestContents& contents) {
   for (const auto& [name, source] : contents.files) {
     writer.add_file(name, source);
   }
-  writer.add_program(sibling_program("railyard-agent"));
-  writer.add_program(sibling_program("railyard-trafficgen"));
+  for (const char* name : {"railyard-agent", "railyard-asic", "railyard-trafficgen"}) {
+    writer.add_program(sibling_program(name));
+  }
   writer.finish();
   return image;
 }

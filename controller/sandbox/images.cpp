@@ -23,9 +23,10 @@ constexpr const char* start_frr_script =
 constexpr const char* containerlab_version = "v0.79.0";
 
 const std::vector<std::string> node_packages{
-    "bash",     "busybox-static", "dash", "frr",   "ibverbs-providers", "ibverbs-utils", "iperf3",
-    "iproute2", "iputils-ping",   "kmod", "lldpd", "ncurses-base",      "netbase",       "perftest",
-    "procps",   "tcpdump"};
+    "bash",          "busybox-static", "dash",     "frr",          "ibverbs-providers",
+    "ibverbs-utils", "iperf3",         "iproute2", "iputils-ping", "kmod",
+    "lldpd",         "ncurses-base",   "netbase",  "perftest",     "nftables",
+    "procps",        "tcpdump"};
 
 /// What the packages' install scripts, which never run, would have written.
 const std::map<std::string, std::string> node_files{
@@ -41,11 +42,31 @@ const std::map<std::string, std::string> node_files{
 };
 
 /// What Railyard and containerlab need, then what users' labs commonly configure.
-const std::vector<std::string> kernel_modules{
-    "crc32_generic", "rdma_rxe", "rdma_ucm",    "veth",         "overlay",   "sch_prio",
-    "sch_netem",     "sch_tbf",  "cls_u32",     "cls_flow",     "ip_tables", "ip6_tables",
-    "dummy",         "bridge",   "vxlan",       "8021q",        "vrf",       "bonding",
-    "macvlan",       "tun",      "mpls_router", "mpls_iptunnel"};
+const std::vector<std::string> kernel_modules{"crc32_generic",
+                                              "rdma_rxe",
+                                              "rdma_ucm",
+                                              "veth",
+                                              "overlay",
+                                              "sch_prio",
+                                              "sch_netem",
+                                              "sch_tbf",
+                                              "cls_u32",
+                                              "cls_flow",
+                                              "nfnetlink_queue",
+                                              "nft_queue",
+                                              "crc32c_generic",
+                                              "ip_tables",
+                                              "ip6_tables",
+                                              "dummy",
+                                              "bridge",
+                                              "vxlan",
+                                              "8021q",
+                                              "vrf",
+                                              "bonding",
+                                              "macvlan",
+                                              "tun",
+                                              "mpls_router",
+                                              "mpls_iptunnel"};
 
 void build_node_tree(const fs::path& tree) {
   show_progress("building the node image from distribution packages (first run only)");

@@ -1,0 +1,153 @@
+// Sends a variant of plain structs over a stream socket. Both ends are the same release of Railyard
+// and nothing is stored in this form, so a message is simply its fields in order.
+#pragma once
+
+#include <boost/pfr/core.hpp>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <map>
+#include <type_traits>
+#include <variant>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+#include "controller/system/fd.hpp"
+
+namespace railyard {
+namespace fields {
+
+[[noreturn]] inline void reject_foreign_message() {
+  throw MachineError(
+      "the lab was started by another build of Railyard: run `railyard down`, then start it again");
+}
+
+struct Writer {
+  static constexpr bool reads = false;
+  std::string bytes;
+  void copy(void* data, std::size_t size) { bytes.append(static_cast<char*>(data), size); }
+};
+
+struct Reader {
+  static constexpr bool reads = true;
+  std::string_view bytes;
+  void copy(void* data, std::size_t size) {
+    if (size > bytes.size()) {
+      reject_foreign_message();
+    }
+    std::memcpy(data, bytes.data(), size);
+    bytes.remove_prefix(size);
+  }
+};
+
+template <typename T, template <typename...> typename Template>
+constexpr bool is_a = false;
+template <template <typename...> typename Template, typename... Arguments>
+constexpr bool is_a<Template<Arguments...>, Template> = true;
+
+template <typename Archive>
+std::size_t transfer_count(Archive& archive, std::size_t count) {
+  archive.copy(&count, sizeof count);
+  if (Archive::reads && count > archive.bytes.size()) {
+    reject_foreign_message();
+  }
+  return count;
+}
+
+/// Walks a value in the same order for writing and for reading.
+template <typename Archive, typename T>
+void transfer(Archive& archive, T& value) {
+  if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Seconds>) {
+    archive.copy(&value, sizeof value);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    value.resize(transfer_count(archive, value.size()));
+    archive.copy(value.data(), value.size());
+  } else if constexpr (is_a<T, std::vector>) {
+    value.resize(transfer_count(archive, value.size()));
+    for (auto&& slot : value) {
+      typename T::value_type element = std::move(slot);  // vector<bool> hands out proxies.
+      transfer(archive, element);
+      slot = std::move(element);
+    }
+  } else if constexpr (is_a<T, std::map>) {
+    std::vector<std::pair<typename T::key_type, typename T::mapped_type>> entries(value.begin(),
+                                                                                  value.end());
+    transfer(archive, entries);
+    value = T(entries.begin(), entries.end());
+  } else if constexpr (is_a<T, std::pair>) {
+    transfer(archive, value.first);
+    transfer(archive, value.second);
+  } else if constexpr (is_a<T, std::optional>) {
+    bool present = value.has_value();
+    transfer(archive, present);
+    if (present) {
+      transfer(archive, value ? *value : value.emplace());
+    }
+  } else {
+    boost::pfr::for_each_field(value, [&](auto& field) { transfer(archive, field); });
+  }
+}
+
+template <typename Message, std::size_t Index = 0>
+Message empty_message(std::size_t index) {
+  if constexpr (Index == std::variant_size_v<Message>) {
+    reject_foreign_message();
+  } else {
+    return index == Index ? Message(std::in_place_index<Index>)
+                          : empty_message<Message, Index + 1>(index);
+  }
+}
+
+struct Header {
+  std::uint64_t release = stable_hash(RAILYARD_VERSION);
+  std::uint64_t index = 0;
+  std::uint64_t size = 0;
+};
+
+inline bool read_exactly(int fd, void* destination, std::size_t size) {
+  for (auto* next = static_cast<char*>(destination); size > 0;) {
+    const auto count = TEMP_FAILURE_RETRY(read(fd, next, size));
+    if (count <= 0) {
+      return false;
+    }
+    next += count;
+    size -= static_cast<std::size_t>(count);
+  }
+  return true;
+}
+
+}  // namespace fields
+
+/// False if the other side has gone.
+template <typename Message>
+bool send_fields(int socket, Message message) {
+  fields::Writer writer{std::string(sizeof(fields::Header), '\0')};
+  std::visit([&](auto& content) { fields::transfer(writer, content); }, message);
+  const fields::Header header{.index = message.index(),
+                              .size = writer.bytes.size() - sizeof(fields::Header)};
+  std::memcpy(writer.bytes.data(), &header, sizeof header);
+  return write_all(socket, writer.bytes);
+}
+
+/// Absent if the other side has gone.
+template <typename Message>
+std::optional<Message> receive_fields(int socket) {
+  fields::Header header;
+  if (!fields::read_exactly(socket, &header, sizeof header)) {
+    return std::nullopt;
+  }
+  if (header.release != fields::Header{}.release) {
+    fields::reject_foreign_message();
+  }
+  std::string body(header.size, '\0');
+  if (!fields::read_exactly(socket, body.data(), body.size())) {
+    return std::nullopt;
+  }
+  fields::Reader reader{body};
+  auto message = fields::empty_message<Message>(header.index);
+  std::visit([&](auto& content) { fields::transfer(reader, content); }, message);
+  return message;
+}
+
+}  // namespace railyard
