@@ -4,8 +4,20 @@
 
 #include <algorithm>
 
+#include "controller/report/queues.hpp"
+
 namespace railyard {
 namespace {
+
+/// By the names of `port_count_names`.
+std::map<std::string, std::optional<std::uint64_t>> port_counts(const WorkloadResult& workload) {
+  const PriorityCounters total = queue_totals(workload.links);
+  const auto half = second_half(workload);
+  return {{"ecn_marks", total.ecn_marks},
+          {"pause_frames", total.pause_frames},
+          {"late_pause_frames", half ? std::optional(half->pause_frames) : std::nullopt},
+          {"watchdog_trips", total.watchdog_trips}};
+}
 
 void judge(const Expectation& expected, const WorkloadResult& workload,
            std::vector<std::string>& failures) {
@@ -40,12 +52,24 @@ void judge(const Expectation& expected, const WorkloadResult& workload,
     bound_slowdown("slowdown", figures.time);
   }
   bound("efficiency", figures.efficiency, expected.min_efficiency, true);
+  bound("efficiency", figures.efficiency, expected.max_efficiency, false);
   bound("scaling efficiency", figures.step ? figures.step->scaling_efficiency : std::nullopt,
         expected.min_scaling_efficiency, true);
   bound("the spines' share", figures.spine_share, expected.min_spine_share, true);
   bound("the spines' share", figures.spine_share, expected.max_spine_share, false);
+  bound("the count of drops", figures.drops, expected.min_drops, true);
   bound("the count of drops", figures.drops, expected.max_drops, false);
   bound("the count of retransmits", figures.retransmits, expected.max_retransmits, false);
+  const auto half = second_half(workload);
+  bound("fairness", half ? std::optional(half->fairness) : std::nullopt, expected.min_fairness,
+        true);
+  const auto counts = port_counts(workload);
+  for (const auto* limits : {&expected.min_counts, &expected.max_counts}) {
+    for (const auto& [what, limit] : *limits) {
+      bound("the count of " + what, counts.at(what), std::optional(limit),
+            limits == &expected.min_counts);
+    }
+  }
 }
 
 }  // namespace

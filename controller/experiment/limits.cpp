@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "controller/asic/rate_control.hpp"
 #include "controller/faults/wiring.hpp"
 #include "controller/workload/demand.hpp"
 
@@ -37,7 +38,35 @@ struct WorstCables {
   Seconds hop{};
   Bytes background;  ///< What it can have queued.
   Seconds lateness{};
+  Seconds held{};  ///< How long DCQCN or a watchdog can keep a QP from its next acknowledgement.
 };
+
+/// From its lowest rate, a QP climbs by additive increase until half its window has left, which is
+/// when rxe asks for an acknowledgement.
+Seconds climb_time(const Dcqcn& profile, BitRate line_rate) {
+  const Dcqcn dcqcn = asic::at_line_rate(profile, line_rate);
+  const Bytes half_window{verbs_window.count / 2};
+  const double steps =
+      std::sqrt(2 * (half_window / *dcqcn.additive_increase / dcqcn.increase_period));
+  return std::min(dcqcn.increase_period * (dcqcn.fast_recovery_steps + steps),
+                  half_window / *dcqcn.min_rate);
+}
+
+Seconds longest_hold(const Fabric& fabric, const Wiring& wiring) {
+  Seconds longest{};
+  for (const Cable& cable : wiring.cables) {
+    for (const Port& port : {cable.a, cable.b}) {
+      const QosProfile& profile = wiring.qos->of(port.node);
+      if (is_host(fabric, port.node)) {
+        longest =
+            profile.dcqcn ? std::max(longest, climb_time(*profile.dcqcn, cable.rate)) : longest;
+      } else if (profile.pfc && wiring.storming.contains(far_end(cable, port))) {
+        longest = std::max(longest, profile.pfc->watchdog.value_or(Seconds{}));
+      }
+    }
+  }
+  return longest;
+}
 
 WorstCables worst_cables(const Fabric& fabric, const Scenario& scenario,
                          const std::vector<Fault>& standing) {
@@ -53,6 +82,7 @@ WorstCables worst_cables(const Fabric& fabric, const Scenario& scenario,
           std::max(worst.lateness, fault.kind == FaultKind::straggler ? fault.time : Seconds{});
     }
     const Wiring wiring = wiring_under(fabric, faults);
+    worst.held = std::max(worst.held, wiring.qos ? longest_hold(fabric, wiring) : Seconds{});
     for (const Cable& cable : wiring.cables) {
       auto& rate = find_node(fabric, cable.a.node)->role == Role::host ? worst.at_hosts
                                                                        : worst.between_switches;
@@ -107,7 +137,8 @@ Timeouts timeouts_under(const Fabric& fabric, const Workload& workload, const Lo
   const Seconds round_trip =
       (drain_time(fabric, load, cables) + longest_round_trip_hops * cables.hop) * fabric.dilation;
   int exponent = smallest_exponent;
-  while (exponent < largest_exponent && timeout_time(exponent) <= 2 * round_trip) {
+  while (exponent < largest_exponent &&
+         timeout_time(exponent) <= 2 * round_trip + cables.held * fabric.dilation) {
     ++exponent;
   }
   exponent = workload.timeout.value_or(exponent);

@@ -47,6 +47,12 @@ void add_ports(Words& words, const LabInfo& lab, const Rank& rank, bool tcp) {
   }
 }
 
+/// The DSCP of the host's profile, with ECT(0). Never whatever NCCL_IB_TC says.
+int default_traffic_class(const Fabric& fabric, const Rank& rank) {
+  const std::string& host = fabric.host_ports.at(rank.ports.front()).port.node;
+  return fabric.qos ? fabric.qos->of(host).roce_dscp * 4 + 2 : 0;
+}
+
 }  // namespace
 
 Words workload_arguments(const Workload& workload) {
@@ -86,11 +92,11 @@ Job lab_job(const LabInfo& lab, const Workload& workload, const Timeouts& timeou
   const Fabric& fabric = lab.fabric;
   Workload settled = workload;
   settled.timeout = timeouts.exponent;
-  settled.traffic_class = workload.traffic_class.value_or(0);  // Not whatever NCCL_IB_TC says.
   const auto ranks = place_ranks(fabric, workload);
   Job job{.program = workload.script ? program_text(*workload.script, fabric.dilation) : "",
           .deadline = timeouts.iteration};
   for (const Rank& rank : ranks) {
+    settled.traffic_class = workload.traffic_class.value_or(default_traffic_class(fabric, rank));
     Words words = workload_arguments(settled);
     add(words, "-w", 0);
     add(words, "--rank", job.ranks.size());

@@ -23,7 +23,7 @@ bool bound_the_same_slowdown(const Expectation& a, const Expectation& b) {
 
 void check_has_figures(const Table& table, const Workload& workload, const Expectation& expected) {
   if (workload.script) {
-    table.forbid({"min_efficiency"},
+    table.forbid({"min_efficiency", "max_efficiency"},
                  fmt::format("is for a collective, and \"{}\" is a {}; name another workload, or "
                              "bound its slowdown",
                              workload.name, workload.script->kind));
@@ -57,10 +57,14 @@ Expectation read_expectation(const Value& value, const std::vector<Workload>& wo
   const Table table(value, "an expectation");
   const Names bounds{
       "min_slowdown",    "max_slowdown",    "min_efficiency", "min_scaling_efficiency",
-      "min_spine_share", "max_spine_share", "max_drops",      "max_retransmits"};
+      "min_spine_share", "max_spine_share", "max_drops",      "max_retransmits",
+      "max_efficiency",  "min_drops",       "min_fairness"};
   Names keys{"workload",     "status",  "from_iteration", "to_iteration",
              "max_findings", "finding", "finding_at",     "note"};
   keys.insert(keys.end(), bounds.begin(), bounds.end());
+  for (const std::string name : port_count_names) {
+    keys.insert(keys.end(), {"min_" + name, "max_" + name});
+  }
   table.allow(keys);
   const auto number = [&](std::string_view key, double most) {
     const Value* found = table.find(key);
@@ -73,12 +77,23 @@ Expectation read_expectation(const Value& value, const std::vector<Workload>& wo
   Expectation result{.min_slowdown = number("min_slowdown", max_slowdown),
                      .max_slowdown = number("max_slowdown", max_slowdown),
                      .min_efficiency = number("min_efficiency", 1),
+                     .max_efficiency = number("max_efficiency", 1),
                      .min_scaling_efficiency = number("min_scaling_efficiency", 1),
                      .min_spine_share = number("min_spine_share", 1),
                      .max_spine_share = number("max_spine_share", 1),
+                     .min_drops = count("min_drops"),
                      .max_drops = count("max_drops"),
                      .max_retransmits = count("max_retransmits"),
+                     .min_fairness = number("min_fairness", 1),
                      .max_findings = count("max_findings")};
+  for (const std::string name : port_count_names) {
+    if (const auto least = count("min_" + name)) {
+      result.min_counts[name] = *least;
+    }
+    if (const auto most = count("max_" + name)) {
+      result.max_counts[name] = *most;
+    }
+  }
   read_diagnosis(table, result);
   table.read_int("from_iteration", result.from_iteration, 1, INT_MAX);
   table.read_int("to_iteration", result.to_iteration, result.from_iteration.value_or(1), INT_MAX);
@@ -121,8 +136,18 @@ void check_compatible(const Expectation& a, const Expectation& b, const Value& p
     place.fail(fmt::format("min_slowdown {} is above max_slowdown {}; exchange or correct them",
                            *a.min_slowdown, *b.max_slowdown));
   }
-  if (b.max_spine_share && a.min_spine_share > b.max_spine_share) {
-    place.fail("min_spine_share is above max_spine_share; exchange or correct them");
+  const auto check_order = [&](const std::string& name, const auto& least, const auto& most) {
+    if (most && least > most) {
+      place.fail(fmt::format("min_{0} is above max_{0}; exchange or correct them", name));
+    }
+  };
+  check_order("spine_share", a.min_spine_share, b.max_spine_share);
+  check_order("efficiency", a.min_efficiency, b.max_efficiency);
+  check_order("drops", a.min_drops, b.max_drops);
+  for (const auto& [name, most] : b.max_counts) {
+    if (a.min_counts.contains(name)) {
+      check_order(name, a.min_counts.at(name), std::optional(most));
+    }
   }
 }
 

@@ -164,7 +164,8 @@ Json workload_json(const WorkloadResult& workload, const Environment& environmen
                    {"rank_names", workload.rank_names},
                    {"flows", array_of(workload.flows, flow_json)},
                    {"failovers", array_of(workload.failovers, failover_json)},
-                   {"queue_depths", queue_depths_json(workload, environment)}});
+                   {"queue_depths", queue_depths_json(workload, environment)},
+                   {"second_half", second_half_json(workload, environment)}});
   return json;
 }
 

@@ -5,9 +5,26 @@
 
 namespace railyard {
 
+/// Summed over every port and priority.
+PriorityCounters queue_totals(const std::vector<LinkCounters>& links);
+
+/// Congestion control takes a while to settle. So it is judged on the second half of the time for
+/// which all of a workload's sending ports had data waiting.
+struct SecondHalf {
+  Seconds start{};  ///< Lab time, as is `end`.
+  Seconds end{};
+  double fairness = 0;  ///< Jain's index of the bytes that those ports sent.
+  std::uint64_t pause_frames = 0;
+};
+
+/// Absent if a sender never had data waiting.
+std::optional<SecondHalf> second_half(const WorkloadResult& workload);
+
 Json links_json(const std::vector<LinkCounters>& links, double dilation);
-/// The depth of each queue over the time of a workload. Null on ports that do not model queues.
+/// The depth of each queue over the time of a workload. Null on ports that do not model queues, as
+/// is the next.
 Json queue_depths_json(const WorkloadResult& workload, const Environment& environment);
+Json second_half_json(const WorkloadResult& workload, const Environment& environment);
 /// Lines for the terminal about a case's drops, marks and pauses.
 std::vector<std::string> describe_queues(const CaseResult& outcome, const Environment& environment);
 
