@@ -99,7 +99,7 @@ void write_fabrics(const PlanArguments& arguments, const predict::Pod& pod) {
     try {
       write_file(fs::absolute(file->text), text);
     } catch (const std::exception& error) {
-      file->fail(fmt::format("{}; name a file in a writable folder", error.what()));
+      file->fail(error.what());
     }
     show_progress("wrote " + file->text);
   }

@@ -13,8 +13,16 @@ namespace {
 using traffic::ConnectionId;
 using traffic::Stream;
 
-/// Bytes on the wire for each byte of payload, in full packets.
-double wire_factor(const Fabric& fabric, const Workload& workload) {
+/// Soft-RoCE leaves at most so many packets of a queue pair unacknowledged.
+constexpr double window_packets = 128;
+
+/// A full one, in bytes.
+struct Packet {
+  double payload = 0;
+  double frame = 0;
+};
+
+Packet packet_of(const Fabric& fabric, const Workload& workload) {
   constexpr unsigned largest_path_mtu = 4096;
   constexpr int room_for_headers = 80;
   constexpr double ethernet = 14;
@@ -23,10 +31,11 @@ double wire_factor(const Fabric& fabric, const Workload& workload) {
   const double ip = fabric.address_family == AddressFamily::ipv6 ? 40 : 20;
   const int mtu = fabric.cables.front().mtu;
   if (workload.tcp) {
-    return (mtu + ethernet) / (mtu - ip - tcp_with_timestamps);
+    return {mtu - ip - tcp_with_timestamps, mtu + ethernet};
   }
-  const unsigned payload = std::bit_floor(static_cast<unsigned>(mtu - room_for_headers));
-  return 1 + (ethernet + ip + udp_bth_icrc) / std::min(largest_path_mtu, payload);
+  const double payload =
+      std::min(largest_path_mtu, std::bit_floor(static_cast<unsigned>(mtu - room_for_headers)));
+  return {payload, payload + ethernet + ip + udp_bth_icrc};
 }
 
 /// What one slice of a stream needs to reach its receiver, were it alone.
@@ -43,7 +52,16 @@ class PhaseFlows {
         routing_(routing),
         network_(routing.network),
         qps_(routing.workload.qps),
-        wire_factor_(wire_factor(network_.fabric(), routing.workload)) {}
+        packet_(packet_of(network_.fabric(), routing.workload)) {}
+
+  /// Growing these arrays would cost as much as routing their flows.
+  void make_room(std::size_t streams) {
+    constexpr std::size_t links_on_three_tiers = 6;
+    const std::size_t flows = streams * (routing_.ranks.front().ports.size() * qps_ + 1);
+    bytes_.reserve(flows);
+    routes_.starts.reserve(flows + 1);
+    routes_.links.reserve(flows * links_on_three_tiers);
+  }
 
   Hop add(const Stream& stream) {
     const auto bytes = static_cast<double>(stream.bytes);
@@ -108,7 +126,8 @@ class PhaseFlows {
       }
     }
     price.leg.flow_bytes = std::ranges::max(bytes_);
-    price.leg.time = time_to_drain(routes_, std::move(bytes_), capacities);
+    price.leg.time = std::max(time_to_drain(routes_, std::move(bytes_), capacities),
+                              Seconds{routing_.workload.tcp ? 0 : window_time_});
     return price;
   }
 
@@ -139,20 +158,24 @@ class PhaseFlows {
       }
     }
     const auto flows = static_cast<double>(routes_.size() - first);
-    bytes_.resize(routes_.size(), bytes * wire_factor_ / flows);
+    const double packets = bytes / packet_.payload / flows;
+    bytes_.resize(routes_.size(), packets * packet_.frame);
     if (failover == FailoverMode::adaptive) {
       adaptive_.emplace_back(first, routes_.size());
     }
     Hop hop;
     for (std::size_t flow = first; flow < routes_.size(); ++flow) {
       double latency = 0;
+      double back = 0;
       for (const LinkId link : routes_.of(flow)) {
         latency += network_.delay(link);
+        back += network_.delay(link ^ 1U);
       }
+      window_time_ = std::max(window_time_, packets / window_packets * (latency + back));
       hop.latency = std::max(hop.latency, latency);
     }
-    hop.seconds_per_byte =
-        wire_factor_ * qps_ / flows / network_.capacities()[routes_.of(first).front()];
+    hop.seconds_per_byte = packet_.frame / packet_.payload * qps_ / flows /
+                           network_.capacities()[routes_.of(first).front()];
     return hop;
   }
 
@@ -183,7 +206,8 @@ class PhaseFlows {
   const Routing& routing_;
   Network& network_;
   int qps_;
-  double wire_factor_;
+  Packet packet_;
+  double window_time_ = 0;  ///< The longest that a flow needs at one window a round trip.
   Routes routes_;
   std::vector<double> bytes_;
   std::vector<std::pair<std::size_t, std::size_t>> adaptive_;  ///< The flows of each connection.
@@ -204,6 +228,7 @@ PhasePrice price_phase(const traffic::Phase& phase, int group, const std::vector
   double longest_chain = 0;
   double longest_hop = 0;
   PhaseFlows flows(group, members, routing);
+  flows.make_room(phase.streams.size());
   for (const Stream& stream : phase.streams) {
     if (stream.bytes == 0) {
       continue;

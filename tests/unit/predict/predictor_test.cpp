@@ -95,6 +95,15 @@ TEST(Predictor, ARingPaysTheLatencyOfEveryStep) {
   EXPECT_NEAR(predict(fabric, {.call = {.size = {128}}}).time->count(), 14 * 2e-6, 1e-8);
 }
 
+TEST(Predictor, OneQueuePairCannotFillALongLink) {
+  const Fabric fabric = dual_plane([](ClosSpec& spec) { spec.dilation = 1; });
+  Workload stream{.call = {Collective::send_recv, 1_GiB}};
+  const auto time = [&] { return predict(fabric, stream, {"delay link=h1:r0a time=50us"}).time; };
+  EXPECT_NEAR(time()->count(), 1024 * 100e-6, 1e-4);
+  stream.qps = 16;
+  EXPECT_NEAR(*time() / *predict(fabric, stream).time, 1, 0.01);
+}
+
 TEST(Predictor, RoutesAroundDeadAndMiswiredUplinks) {
   const Fabric fabric = dual_plane([](ClosSpec& spec) { spec.uplink_rate = 400_Gbps; });
   Workload scattered = ring;
