@@ -24,6 +24,16 @@ TEST(Wiring, ADirectionIsSeenFromTheNamedEnd) {
   EXPECT_EQ(wiring.egress.at(leaf).rate, 400_Gbps);
 }
 
+TEST(Wiring, ASwitchTakesAllOfItsCablesDown) {
+  EXPECT_EQ(under({{.kind = FaultKind::switch_down, .node = "leaf-a1"}}).down.size(), 6);
+}
+
+TEST(Wiring, AnMtuWithADirectionChangesOneEnd) {
+  const Wiring wiring = under(
+      {{.kind = FaultKind::mtu, .links = {host}, .direction = Direction::tx, .size = {1500}}});
+  EXPECT_EQ(wiring.mtu, (std::map<Port, int>{{host, 1500}}));
+}
+
 TEST(Wiring, FaultsOnOneCableCompound) {
   const Fault loss{.kind = FaultKind::loss, .links = {host}, .percent = 50};
   const Egress egress =
