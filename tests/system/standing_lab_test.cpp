@@ -118,6 +118,25 @@ TEST_F(StandingLab, InjectedFaultsLastUntilHealed) {
   EXPECT_NEAR(bench()["slowdown"].get<double>(), 1, 0.01);
 }
 
+TEST_F(StandingLab, CheckFindsWhatIsWorseThanThePlanOrABaseline) {
+  const TempDir folder;
+  const std::string saved = folder.path() / "baseline.json";
+  const json healthy = railyard_json(lab->on({"check"}));
+  for (const json& check : healthy["checks"]) {
+    EXPECT_EQ(check["passed"], true) << check;
+  }
+  EXPECT_NEAR(healthy["rails"][0]["measured_Gbps"].get<double>(), 800, 20);
+
+  railyard_json(lab->on({"inject", "rate", "link=spine-a1:swp1", "factor=0.5"}));
+  const json slow = railyard_json(lab->on({"check", "--save", saved}), 1);
+  EXPECT_EQ(slow["findings"][0]["links"], R"([["leaf-a1:swp2", "spine-a1:swp1"]])"_json);
+  EXPECT_NEAR(slow["paths"][0]["measured_Gbps"].get<double>(), 200, 10);
+  EXPECT_THAT(railyard(lab->on({"check", "--baseline", saved})).out, HasSubstr("No findings."));
+  EXPECT_EQ(railyard(lab->on({"check", "--baseline", folder.write("bad.json", "[]")})).status, 2);
+  EXPECT_EQ(railyard(lab->on({"inject", "config", "node=leaf-a1", "vtysh=rooter bgp"})).status, 2);
+  railyard_json(lab->on({"heal"}));
+}
+
 TEST_F(StandingLab, TsharkDecodesACaptureFromTheSpineAsRoce) {
   const TempDir folder;
   const std::string pcap = folder.path() / "spine.pcap";
