@@ -18,7 +18,8 @@ using Split = std::map<std::string, int>;
 
 struct Choices {
   std::map<std::pair<Port, Port>, Split> by_pair;
-  std::map<std::vector<std::string>, Split> by_group;
+  /// By the switch that they came from, and the ECMP group that they met.
+  std::map<std::pair<std::string, std::vector<std::string>>, Split> by_entry;
   /// Switches that chose among equal paths for the same packets, one hop or more earlier.
   std::set<std::string> earlier;
 };
@@ -41,15 +42,17 @@ std::map<std::string, Choices> collect_choices(const Survey& survey) {
   std::map<std::string, Choices> choices;
   for (const auto& [path, labels] : survey.paths) {
     std::set<std::string> earlier;
+    std::string previous;
     for (const Port& hop : path.hops) {
       const auto group = groups.find({hop.node, path.to});
       if (group != groups.end() && std::ranges::count(group->second, hop.name) > 0) {
         Choices& own = choices[hop.node];
         own.by_pair[{path.from, path.to}][hop.name] += labels;
-        own.by_group[group->second][hop.name] += labels;
+        own.by_entry[{previous, group->second}][hop.name] += labels;
         own.earlier.insert(earlier.begin(), earlier.end());
         earlier.insert(hop.node);
       }
+      previous = hop.node;
     }
   }
   return choices;
@@ -66,9 +69,11 @@ bool never_splits_a_pair(const Choices& choices) {
   return chance < beyond_chance;
 }
 
-std::set<Port> idle_ports(const std::string& node, const Choices& choices) {
+/// Those that no flow label from some neighbour ever takes.
+std::set<Port> shunned_ports(const std::string& node, const Choices& choices) {
   std::set<Port> idle;
-  for (const auto& [ports, split] : choices.by_group) {
+  for (const auto& [entry, split] : choices.by_entry) {
+    const std::vector<std::string>& ports = entry.second;
     const double used = static_cast<double>(split.size()) / static_cast<double>(ports.size());
     // Any of the ports could have been the idle ones.
     if (std::pow(used, total(split)) * std::exp2(std::min<std::size_t>(ports.size(), 64)) <
@@ -94,7 +99,7 @@ void examine_hashing(Inquiry& inquiry) {
   std::set<std::string> alike;
   std::set<Port> idle;
   for (const auto& [node, own] : choices) {
-    const auto unused = idle_ports(node, own);
+    const auto unused = shunned_ports(node, own);
     const bool follows_a_fair_choice = std::ranges::any_of(
         own.earlier, [&](const auto& other) { return !never_splits_a_pair(choices.at(other)); });
     if (follows_a_fair_choice && !unused.empty()) {
@@ -117,11 +122,11 @@ void examine_hashing(Inquiry& inquiry) {
   if (!idle.empty()) {
     Finding& finding = inquiry.diagnosis.findings.emplace_back(inquiry.about("ecmp", idle));
     finding.nodes = {alike.begin(), alike.end()};
-    finding.summary =
-        fmt::format("two tiers hash alike, which leaves {} uplinks idle", idle.size());
-    finding.evidence =
-        fmt::format("{} is in an ECMP group, and no flow label that reaches {} chooses it",
-                    to_string(*idle.begin()), idle.begin()->node);
+    finding.summary = "two tiers hash alike, so the upper one repeats the lower one's choice";
+    finding.evidence = fmt::format(
+        "{} is in an ECMP group, and of the flow labels that reach {} from one neighbour, none "
+        "takes it",
+        to_string(*idle.begin()), idle.begin()->node);
     finding.remedy = "give each switch a hash seed of its own (on Linux, fib_multipath_hash_seed)";
   }
 }

@@ -86,7 +86,7 @@ std::string Inquiry::place(const Finding& finding) {
 }
 
 std::string percent(double share) {
-  return fmt::format("{:.{}f}%", share * 100, share < 0.1 ? 1 : 0);
+  return fmt::format("{:.{}f}%", share * 100, share > 0 && share < 0.1 ? 1 : 0);
 }
 
 }  // namespace railyard

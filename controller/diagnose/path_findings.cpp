@@ -74,7 +74,7 @@ void examine_delays(Inquiry& inquiry) {
   }
   for (const Finding& finding : inquiry.diagnosis.findings) {
     for (const auto& [a, b] : finding.links) {
-      if (finding.kind == "rate" || finding.kind == "flap") {
+      if (finding.kind == "flap") {
         queueing.insert({a, b});
       }
     }

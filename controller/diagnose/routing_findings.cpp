@@ -32,7 +32,9 @@ class RoutingExaminer {
   void examine_sessions() {
     std::map<std::string, std::vector<Port>> down;
     for (const auto& node : inquiry_.survey.silent_routers) {
-      down[node] = ports_[node];
+      if (std::ranges::any_of(ports_[node], [this](const Port& end) { return has_session(end); })) {
+        down[node] = ports_[node];
+      }
     }
     for (const auto& [end, session] : sessions_) {
       const bool is_cabled = std::ranges::count(ports_[end.node], end) > 0;
@@ -73,6 +75,12 @@ class RoutingExaminer {
   /// Ports that should be next hops, each with the host ports that it should lead to.
   using Gaps = std::map<Port, std::vector<Port>>;
 
+  /// By the plan.
+  [[nodiscard]] bool has_session(const Port& end) const {
+    return plan_.host_routing == HostRouting::bgp ||
+           !is_host(plan_, inquiry_.planned_cable(end).a.node);
+  }
+
   [[nodiscard]] bool is_at_fault(const Port& end) const {
     const auto session = sessions_.find(end);
     return session == sessions_.end() || session->second->state == shut_down;
@@ -84,8 +92,7 @@ class RoutingExaminer {
     for (const Port& end : ends) {
       const auto session = sessions_.find(end);
       const bool is_cabled = std::ranges::count(ports_[node], end) > 0;
-      const bool has_bgp = !is_cabled || plan_.host_routing == HostRouting::bgp ||
-                           !is_host(plan_, inquiry_.peer(end).node);
+      const bool has_bgp = !is_cabled || has_session(end);
       if (has_bgp) {
         states.push_back(
             fmt::format("{} is {}", end.name,

@@ -18,7 +18,8 @@ constexpr int packets_per_cable = 1200;
 constexpr int load_packets = 160;
 constexpr int load_packets_per_reading = 32;
 constexpr int most_load_rounds = 48;
-constexpr int most_readings = 12;
+constexpr int readings_in_flight = 24;
+constexpr int readings_of_slow_ports = 6;
 
 class Prober {
  public:
@@ -107,15 +108,24 @@ class Prober {
     }
     Seconds period = Bytes{std::uint64_t{load_packets_per_reading} * load_probe_size} /
                      rates_.at(probes_[senders.front()].path.from);
+    Seconds farthest{};
+    for (const std::size_t sender : senders) {
+      farthest = std::max(farthest, probes_[sender].delay.value_or(Seconds{}));
+    }
+    const Seconds healthy_end = farthest + period * load_packets / load_packets_per_reading;
+    period = std::max(period, farthest / readings_in_flight);
     QueueWatch watch;
     const auto start = std::chrono::steady_clock::now();
-    for (int reading = 0; reading < most_readings; ++reading) {
-      watch.add(std::chrono::steady_clock::now() - start, panel_.counters());
+    for (int late_readings = 0; late_readings < readings_of_slow_ports;) {
+      const Seconds elapsed = std::chrono::steady_clock::now() - start;
+      watch.add(elapsed, panel_.counters());
       if (!panel_.holds_packets()) {
         break;
       }
-      // Once healthy ports are done, only slow or distant ones are left, and they take longer.
-      period *= reading * load_packets_per_reading > load_packets ? 2 : 1;
+      if (elapsed > healthy_end + period) {
+        ++late_readings;
+        period *= 2;
+      }
       std::this_thread::sleep_for(period);
     }
     finish();
