@@ -7,6 +7,7 @@
 #include <future>
 
 #include "benchmarks/diagnosis/random_faults.hpp"
+#include "common/errors.hpp"
 #include "common/text.hpp"
 #include "controller/formats/scenario_file.hpp"
 #include "controller/report/columns.hpp"
