@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/text.hpp"
 #include "controller/nccl/words.hpp"
@@ -122,7 +123,7 @@ int Line::number_after(std::string_view key, int most) const {
 
 double Line::real(std::size_t index, std::string_view what) const {
   const auto value = to_number(word(index));
-  if (!value || !(*value >= 0 && *value < 1e10)) {
+  if (!value || !std::isfinite(*value) || *value < 0 || *value >= 1e10) {
     fail(fmt::format("{} must be a number, not {}", what,
                      word(index).empty() ? "nothing" : in_quotes(word(index))));
   }

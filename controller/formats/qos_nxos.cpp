@@ -12,7 +12,7 @@ namespace {
 using Policies = std::map<std::string, std::string>;
 
 bool read_service_policy(const Line& line, Policies& policies) {
-  const std::string name = line.word(line.words.size() - (line.has("no-stats") ? 2 : 1));
+  const std::string& name = line.word(line.words.size() - (line.has("no-stats") ? 2 : 1));
   if (line.starts("service-policy type network-qos")) {
     policies["network-qos"] = name;
   } else if (line.starts("service-policy type queuing")) {

@@ -220,8 +220,12 @@ std::vector<Rule> SwitchConfig::rules(const std::string& policy) {
     }
   }
   // The default class is tried last, wherever it is written.
-  std::ranges::stable_partition(
-      rules, [](const Rule& rule) { return !rule.name.starts_with("class class-default "); });
+  const auto is_default = [](const Rule& rule) {
+    return rule.name.starts_with("class class-default ");
+  };
+  if (const auto found = std::ranges::find_if(rules, is_default); found != rules.end()) {
+    std::rotate(found, found + 1, rules.end());
+  }
   return rules;
 }
 

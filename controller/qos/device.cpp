@@ -94,8 +94,9 @@ std::vector<const PortGroup*> Device::roce_groups() const {
       chosen.push_back(&group);
     }
   }
-  std::ranges::stable_sort(chosen, std::greater{},
-                           [](const PortGroup* group) { return group->ports.size(); });
+  std::ranges::sort(chosen, {}, [](const PortGroup* group) {
+    return std::pair(-std::ssize(group->ports), group);
+  });
   return chosen;
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/text.hpp"
 #include "controller/qos/checks.hpp"
@@ -216,7 +217,7 @@ Bytes needed_headroom(BitRate rate, double cable_metres, std::optional<int> mtu)
   // One frame delays the pause, and the sender finishes another after it has arrived.
   const double frames = 2.0 * std::min(mtu.value_or(largest_roce_frame), largest_roce_frame);
   const double seconds = 2 * cable_metres * seconds_per_metre + reaction_seconds;
-  return {static_cast<std::uint64_t>(frames + seconds * rate.bits_per_second / 8 + 0.5)};
+  return {static_cast<std::uint64_t>(std::llround(frames + seconds * rate.bits_per_second / 8))};
 }
 
 void check_passage(const Passage& passage, const std::vector<Passage>& all, const Given& given,

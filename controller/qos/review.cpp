@@ -126,16 +126,18 @@ void Remarks::add(Weight weight, const std::string& check, const Passage& passag
 
 std::vector<Remark> Remarks::of(Weight weight) const {
   std::vector<Remark> remarks;
+  std::ptrdiff_t losses = 0;  // These come first, as they often explain the rest.
   for (const Entry& entry : entries_) {
-    if (entry.weight == weight) {
-      remarks.push_back(entry.remark);
-      if (!entry.ports.empty()) {
-        remarks.back().finding.evidence.insert(0, "on " + describe_ports(entry.ports) + ", ");
-      }
+    if (entry.weight != weight) {
+      continue;
     }
+    Remark remark = entry.remark;
+    if (!entry.ports.empty()) {
+      remark.finding.evidence.insert(0, "on " + describe_ports(entry.ports) + ", ");
+    }
+    remarks.insert(remark.check == "lossy_queue" ? remarks.begin() + losses++ : remarks.end(),
+                   remark);
   }
-  std::ranges::stable_partition(remarks,
-                                [](const Remark& remark) { return remark.check == "lossy_queue"; });
   return remarks;
 }
 
