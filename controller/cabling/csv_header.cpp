@@ -141,7 +141,9 @@ std::optional<CableColumns> cable_columns(const std::vector<std::string>& header
   if (nodes.size() != 2 || (ports.size() != 2 && !ports.empty())) {
     return std::nullopt;
   }
-  std::ranges::stable_sort(nodes, {}, &Column::side);
+  if (nodes[0].side() > nodes[1].side()) {
+    std::swap(nodes[0], nodes[1]);
+  }
   found.nodes = {nodes[0].index, nodes[1].index};
   if (!ports.empty()) {
     const auto straight = affinity(nodes[0], ports[0]) + affinity(nodes[1], ports[1]);

@@ -39,7 +39,7 @@ struct Quantity {
   std::string unit;
 };
 
-Quantity parse_quantity(std::string_view text) {
+Quantity parse_quantity(const std::string& text) {
   Quantity parsed;
   const char* last = text.data() + text.size();
   parsed.unit = {std::from_chars(text.data(), last, parsed.number).ptr, last};
@@ -60,8 +60,9 @@ Names expand_range(const std::string& text, const Place& place) {
   const bool rises = multiplies ? step.number > 1 && from.number > 0 : step.number > 0;
   // Above this, a double would skip whole numbers.
   constexpr double largest = 1e15;
-  if (!rises || !(from.number <= to.number && to.number < largest) || from.unit != to.unit ||
-      text[dots + 2] == '.' || (!step.unit.empty() && (multiplies || step.unit != from.unit))) {
+  const bool ordered = from.number <= to.number && to.number < largest;
+  if (!rises || !ordered || from.unit != to.unit || text[dots + 2] == '.' ||
+      (!step.unit.empty() && (multiplies || step.unit != from.unit))) {
     fail_at(place, in_quotes(text) +
                        " is not a range; write it upwards and in one unit, like 1..8, 0.5..2:0.5 "
                        "or 1M..16M:x2");

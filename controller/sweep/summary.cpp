@@ -38,14 +38,16 @@ void rank_cables(Rows& rows) {
           std::max(worst, std::round(100 * row.spread(Figure::slowdown).value_or(Spread{}).mean));
     }
   }
+  std::multimap<int, SummaryRow> ranked;  // Equals stay in the fabric's order.
   for (SummaryRow& row : rows) {
     if (row.cable) {
       const auto own = damage.at(row.case_name);
       row.rank = 1 + static_cast<int>(std::ranges::count_if(
                          damage, [&](const auto& other) { return other.second > own; }));
     }
+    ranked.emplace(row.rank, row);
   }
-  std::ranges::stable_sort(rows, {}, &SummaryRow::rank);
+  std::ranges::transform(ranked, rows.begin(), [](const auto& entry) { return entry.second; });
 }
 
 }  // namespace
