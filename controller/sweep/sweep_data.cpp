@@ -92,10 +92,10 @@ Json runs_json(const Sweep& sweep) {
 }
 
 std::string csv_cell(const Json& value) {
-  const std::string text = value.is_string()         ? value.get<std::string>()
-                           : value.is_number_float() ? fmt::format("{:.9g}", value.get<double>())
-                           : value.is_null()         ? ""
-                                                     : value.dump();
+  std::string text = value.is_string()         ? value.get<std::string>()
+                     : value.is_number_float() ? fmt::format("{:.9g}", value.get<double>())
+                     : value.is_null()         ? ""
+                                               : value.dump();
   if (text.find_first_of(",\"\n\r") == std::string::npos) {
     return text;
   }
