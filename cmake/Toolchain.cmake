@@ -14,6 +14,11 @@ endif()
 
 # Designated initialisers that leave out defaulted members are this project's style.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+# A unity build compiles each folder as one file, where one source's constants meet another's locals.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-shadow -Wshadow=local)
+endif()
 if(RAILYARD_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -16,7 +16,7 @@ namespace {
 
 using traffic::Collective;
 
-constexpr Seconds patience{60};
+constexpr Seconds rank_patience{60};
 
 struct Footprint {
   std::int64_t connections = 0;
@@ -59,7 +59,7 @@ Footprint weigh(const Trial& trial, const std::string& algorithm) {
         trafficgen_rank(trial, rank, {"--algorithm", algorithm, "--report", "-", "--gate"}),
         Stdio{gate.read.get(), output.write.get(), STDERR_FILENO});
   }
-  if (!wait_readable(output.read.get(), patience) ||
+  if (!wait_readable(output.read.get(), rank_patience) ||
       !read_some(output.read.get()).value_or("").starts_with("iteration")) {
     throw MachineError("railyard-trafficgen did not reach its first iteration");
   }
@@ -68,7 +68,7 @@ Footprint weigh(const Trial& trial, const std::string& algorithm) {
                             queue_kibibytes(pid), status_field(pid, "RssAnon:")};
   write_all(gate.write.get(), "\n");
   for (Process& rank : ranks) {
-    if (rank.wait(patience) != 0) {
+    if (rank.wait(rank_patience) != 0) {
       throw MachineError("railyard-trafficgen failed");
     }
   }

@@ -16,7 +16,7 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct BenchArguments {
   std::vector<std::string> words;
   std::string lab;
   bool diagnose = false;
@@ -52,7 +52,7 @@ void compare_with_healthy(Figures& figures, const fs::path& memory, bool healthy
   figures.baseline = remembered ? std::optional(Seconds{std::stod(*remembered)}) : std::nullopt;
 }
 
-int bench(const Options& options) {
+int bench(const BenchArguments& options) {
   StandingLab lab(options.lab);
   const auto status = ask<LabStatus>(lab, StatusRequest{});
   const LabInfo& info = status.info;

@@ -5,14 +5,14 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct CablingArguments {
   std::string plan;
   std::vector<std::string> dumps;
   std::vector<std::string> more_dumps;
   bool json = false;
 };
 
-int check(const Options& options) {
+int check(const CablingArguments& options) {
   std::vector<std::string> dumps = options.dumps;
   dumps.insert(dumps.end(), options.more_dumps.begin(), options.more_dumps.end());
   const CablingAudit audit = audit_cabling(options.plan, dumps);

@@ -14,7 +14,7 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct CaptureArguments {
   std::string port;
   std::string output;
   std::string count;
@@ -37,8 +37,8 @@ Port find_port(const Fabric& fabric, const std::string& name) {
 }
 
 /// tcpdump ends itself, at the count or on `timeout`'s signal, so the file ends on a whole packet.
-std::vector<std::string> tcpdump_command(const Options& options, const std::string& tcpdump,
-                                         const Port& port) {
+std::vector<std::string> tcpdump_command(const CaptureArguments& options,
+                                         const std::string& tcpdump, const Port& port) {
   std::vector<std::string> argv;
   if (!options.duration.empty()) {
     argv = {
@@ -73,7 +73,7 @@ Fd open_output(const std::string& path) {
   }
 }
 
-int capture(const Options& options) {
+int capture(const CaptureArguments& options) {
   StandingLab lab(options.lab);
   const auto info = ask<LabInfo>(lab, InfoRequest{});
   const Port port = find_port(info.fabric, options.port);

@@ -15,7 +15,7 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct CheckArguments {
   std::string save;
   std::string baseline;
   std::string lab;
@@ -128,7 +128,7 @@ std::string checkup_text(const Checkup& checkup) {
                                                     findings.size() == 1 ? "" : "s"));
 }
 
-int check_lab(const Options& options) {
+int check_lab(const CheckArguments& options) {
   StandingLab lab(options.lab);
   const Fabric fabric = ask<LabInfo>(lab, InfoRequest{}).fabric;
   const auto baseline = options.baseline.empty()

@@ -5,13 +5,13 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct CompareArguments {
   std::string old_path;
   std::string new_path;
   bool json = false;
 };
 
-int compare(const Options& options) {
+int compare(const CompareArguments& options) {
   const Comparison comparison = compare_files(options.old_path, options.new_path);
   print(options.json ? comparison_json(comparison) : comparison_table(comparison));
   for (const std::string& warning : remarks_of(comparison).warnings) {

@@ -8,7 +8,7 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct CompletionArguments {
   std::string shell;
   const CommandLine* line = nullptr;
 };
@@ -178,7 +178,7 @@ std::string fish_script(const std::vector<CommandWords>& commands) {
   return text;
 }
 
-int completion(const Options& options) {
+int completion(const CompletionArguments& options) {
   const auto script = options.shell == "bash"  ? bash_script
                       : options.shell == "zsh" ? zsh_script
                                                : fish_script;

@@ -10,7 +10,7 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct DoctorArguments {
   bool json = false;
 };
 
@@ -19,7 +19,7 @@ struct Mode {
   std::vector<Requirements> needs;
 };
 
-int doctor(const Options& options) {
+int doctor(const DoctorArguments& options) {
   const auto sandbox = sandbox_requirements();
   const auto host = host_requirements();
   const auto rdma = host_rdma_requirements(false);

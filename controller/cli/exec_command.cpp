@@ -5,12 +5,12 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct ExecArguments {
   std::string lab;
   ExecRequest request;
 };
 
-int exec_in_node(const Options& options) {
+int exec_in_node(const ExecArguments& options) {
   if (options.request.node.empty()) {
     throw InputError("the node's name is empty: `railyard status` lists the nodes");
   }

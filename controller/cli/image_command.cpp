@@ -8,9 +8,9 @@
 namespace railyard {
 namespace {
 
-struct Options {};
+struct ImageArguments {};
 
-int image(const Options&) {
+int image(const ImageArguments&) {
   require(docker_requirements(), "the node image");
   print(fmt::format("{} {}\n", node_image,
                     import_node_image(node_archive()) ? "is built" : "is up to date"));

@@ -5,12 +5,12 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct ImportArguments {
   std::string file;
   bool json = false;
 };
 
-int import_log(const Options& options) {
+int import_log(const ImportArguments& options) {
   const NcclLog log = read_nccl_log(options.file == "-" ? "/dev/stdin" : options.file);
   if (options.json) {
     write_log_json(log, print);

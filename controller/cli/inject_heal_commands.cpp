@@ -8,7 +8,7 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct InjectArguments {
   std::string kind;
   std::vector<std::string> words;
   std::string number;
@@ -22,7 +22,7 @@ int set_faults(StandingLab& lab, const std::vector<Fault>& faults, bool json) {
   return 0;
 }
 
-int inject(const Options& options) {
+int inject(const InjectArguments& options) {
   StandingLab lab(options.lab);
   LabStatus status = ask<LabStatus>(lab, StatusRequest{});
   const Fault& fault =
@@ -42,7 +42,7 @@ int inject(const Options& options) {
   return set_faults(lab, status.faults, options.json);
 }
 
-int heal(const Options& options) {
+int heal(const InjectArguments& options) {
   StandingLab lab(options.lab);
   if (options.number.empty()) {
     return set_faults(lab, {}, options.json);

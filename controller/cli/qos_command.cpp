@@ -7,7 +7,7 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct QosArguments {
   std::vector<std::string> files;
   std::string dscp;
   std::string cnp_dscp;
@@ -20,7 +20,7 @@ Value option_value(const std::string& name, const std::string& text) {
   return {.type = Value::Type::word, .place = {name}, .text = text, .key = name};
 }
 
-qos::Given read_given(const Options& options) {
+qos::Given read_given(const QosArguments& options) {
   qos::Given given;
   if (!options.dscp.empty()) {
     given.roce_dscp = option_value("--dscp", options.dscp).as_int(0, qos::dscp_count - 1);
@@ -54,7 +54,7 @@ std::vector<qos::Device> read_devices(const std::vector<std::string>& files) {
   return devices;
 }
 
-int check_qos(const Options& options) {
+int check_qos(const QosArguments& options) {
   const qos::Given given = read_given(options);
   const auto devices = read_devices(options.files);
   const qos::Review review = qos::review(devices, given);

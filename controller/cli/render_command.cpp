@@ -10,13 +10,13 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct RenderArguments {
   std::string fabric;
   std::string output;
   bool json = false;
 };
 
-int render(const Options& options) {
+int render(const RenderArguments& options) {
   if (is_containerlab_file(options.fabric)) {
     throw InputError(fmt::format(
         "{}: this is a containerlab file already; give a fabric file (.toml)", options.fabric));

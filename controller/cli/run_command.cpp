@@ -14,7 +14,7 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct RunArguments {
   std::string scenario;
   std::string output;
   SiteArguments site;
@@ -25,7 +25,7 @@ struct Options {
   bool json = false;
 };
 
-void check_combination(const Options& options) {
+void check_combination(const RunArguments& options) {
   const SiteArguments& site = options.site;
   if (site.on != "hardware" &&
       !(options.launch + options.rendezvous + options.trafficgen).empty()) {
@@ -44,7 +44,7 @@ Result run_and_save(const Scenario& scenario, Testbed& testbed, const fs::path& 
                       [&](const Result& so_far) { write_file(file, result_json(so_far)); });
 }
 
-Result run_in_lab(const Options& options, const LoadedScenario& loaded,
+Result run_in_lab(const RunArguments& options, const LoadedScenario& loaded,
                   const std::function<fs::path()>& output) {
   const LabSource& source = loaded.lab.value();
   SiteOptions site = options.site.options_for(source);
@@ -56,7 +56,7 @@ Result run_in_lab(const Options& options, const LoadedScenario& loaded,
   return run_and_save(loaded.scenario, testbed, file);
 }
 
-Result run_on_hardware(const Options& options, const LoadedScenario& loaded,
+Result run_on_hardware(const RunArguments& options, const LoadedScenario& loaded,
                        const std::function<fs::path()>& output) {
   HardwareOptions hardware{
       .launch = split_command(options.launch, {"--launch"}),
@@ -76,7 +76,7 @@ Result run_on_hardware(const Options& options, const LoadedScenario& loaded,
   return run_and_save(loaded.scenario, testbed, output());
 }
 
-int run_command(const Options& options) {
+int run_command(const RunArguments& options) {
   check_combination(options);
   const bool on_hardware = options.site.on == "hardware";
   const LoadedScenario loaded = load_scenario(file_or_shipped(options.scenario, Shipped::scenario),

@@ -8,14 +8,14 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct SandboxArguments {
   std::vector<std::string> programs;
   std::vector<std::string> packages;
   std::string memory = "2GiB";
   std::vector<std::string> command;
 };
 
-int run_in_sandbox(const Options& options) {
+int run_in_sandbox(const SandboxArguments& options) {
   SandboxOptions guest{.memory = parse_option("--memory", options.memory, parse_bytes)};
   for (const auto& program : options.programs) {
     if (!fs::is_regular_file(program)) {

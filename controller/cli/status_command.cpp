@@ -5,12 +5,12 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct StatusArguments {
   std::string lab;
   bool json = false;
 };
 
-int status(const Options& options) {
+int status(const StatusArguments& options) {
   StandingLab lab(options.lab);
   const auto state = ask<LabStatus>(lab, StatusRequest{});
   print(options.json ? status_json(state) : status_text(state));

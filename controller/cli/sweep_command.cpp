@@ -14,7 +14,7 @@
 namespace railyard {
 namespace {
 
-struct Options {
+struct SweepArguments {
   std::string scenario;
   SweepRequest request;
   Names more_vary;
@@ -31,7 +31,7 @@ struct Batch {
   std::vector<std::size_t> points;
 };
 
-SweepRequest request_of(const Options& options) {
+SweepRequest request_of(const SweepArguments& options) {
   SweepRequest request = options.request;
   request.vary.insert(request.vary.end(), options.more_vary.begin(), options.more_vary.end());
   if (request.vary.empty() && request.each_link.empty()) {
@@ -93,7 +93,7 @@ void run_batch(const Batch& batch, const fs::path& folder, Sweep& sweep) {
   }
 }
 
-int sweep_command(const Options& options) {
+int sweep_command(const SweepArguments& options) {
   Sweep sweep = plan_sweep(request_of(options));
   std::ranges::for_each(sweep.warnings, show_warning);
   const std::vector<Batch> batches = batches_of(sweep, options.site);

@@ -17,8 +17,8 @@ class LabTestbed final : public Testbed {
 
   [[nodiscard]] Result blank_result() const override;
   CaseResult measure(const Case& trial) override;
-  [[nodiscard]] const Fabric* fabric() const { return &lab_.fabric; }
-  [[nodiscard]] std::vector<Fault> standing_faults() const { return standing_; }
+  [[nodiscard]] const Fabric* fabric() const override { return &lab_.fabric; }
+  [[nodiscard]] std::vector<Fault> standing_faults() const override { return standing_; }
 
  private:
   void read_stage(const std::vector<const Workload*>& workloads, const StageObservation& stage,

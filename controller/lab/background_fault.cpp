@@ -15,7 +15,7 @@ constexpr int first_port = 4420;
 constexpr int ports_to_try = 64;
 /// Linux doubles it, to about a queue pair's window, which is what timeouts allow for.
 constexpr int send_buffer = 256 * 1024;
-constexpr Seconds patience{30};
+constexpr Seconds first_byte_timeout{30};
 
 class BackgroundFault final : public ActiveFault {
  public:
@@ -36,7 +36,7 @@ class BackgroundFault final : public ActiveFault {
   }
 
   bool confirm() override {
-    for (const Deadline deadline(patience); !flowing_ && !deadline.passed();) {
+    for (const Deadline deadline(first_byte_timeout); !flowing_ && !deadline.passed();) {
       std::this_thread::sleep_for(Seconds{0.01});
     }
     return flowing_;

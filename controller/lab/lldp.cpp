@@ -9,7 +9,7 @@
 namespace railyard {
 namespace {
 
-constexpr int attempts = 3;
+constexpr int greetings = 3;
 /// lldpd waits a second before it greets on a port that has changed.
 constexpr Seconds greeting_time{1.5};
 
@@ -95,7 +95,7 @@ std::set<std::string> LldpClient::unheard() {
 Lldp LldpClient::neighbours() {
   start_daemons();
   auto silent = unheard();
-  for (int attempt = 0; attempt < attempts && !silent.empty(); ++attempt) {
+  for (int attempt = 0; attempt < greetings && !silent.empty(); ++attempt) {
     for (const auto& node : silent) {
       run(lab_.command(node, {"lldpcli", "update"}));
     }

@@ -9,7 +9,7 @@
 namespace railyard {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
+constexpr std::size_t absent = std::string_view::npos;
 
 /// "0:" from srun, "node7:" from pdsh or "[3]" from MPICH, but no time, which differs by line.
 bool is_label(std::string_view word) {
@@ -20,16 +20,16 @@ bool is_label(std::string_view word) {
   }
   const std::string_view name =
       bracketed ? word.substr(1, word.size() - 2) : word.substr(0, word.size() - 1);
-  if (name.find_first_not_of("0123456789.:-+TZ") == none) {
+  if (name.find_first_not_of("0123456789.:-+TZ") == absent) {
     return to_integer<int>(name).value_or(most_tasks) < most_tasks;
   }
-  return !bracketed && name.find_first_of(":#") == none;
+  return !bracketed && name.find_first_of(":#") == absent;
 }
 
 bool reports_failure(std::string_view line) {
   for (const char* sign :
        {"Test NCCL failure", "Test CUDA failure", "Test failure", "Test timeout", "# error:"}) {
-    if (line.find(sign) != none) {
+    if (line.find(sign) != absent) {
       return true;
     }
   }
@@ -47,8 +47,8 @@ void TableReader::read(std::string_view line, std::uint64_t number) {
   line = take_label(line);
   // A run that was killed in a row leaves the next one's first comment on the same line.
   const std::size_t comment = line.find('#');
-  read_figures(line.substr(0, comment), comment != none);
-  if (comment != none) {
+  read_figures(line.substr(0, comment), comment != absent);
+  if (comment != absent) {
     read_comment(line.substr(comment + 1));
   }
 }
@@ -57,12 +57,12 @@ std::string_view TableReader::take_label(std::string_view line) {
   label_.clear();
   // Open MPI's --tag-output marks each piece of a line, without a space after it.
   constexpr std::string_view tag_end = "]<stdout>:";
-  if (line.find(tag_end) != none) {
+  if (line.find(tag_end) != absent) {
     untagged_ = line;
-    for (std::size_t end = 0; (end = untagged_.find(tag_end)) != none;) {
+    for (std::size_t end = 0; (end = untagged_.find(tag_end)) != absent;) {
       const std::size_t start = std::min(untagged_.rfind('[', end), end);
       const std::size_t rank = untagged_.rfind(',', end);
-      label_ = rank != none && rank > start ? untagged_.substr(rank, end - rank) : "";
+      label_ = rank != absent && rank > start ? untagged_.substr(rank, end - rank) : "";
       untagged_.replace(start, end + tag_end.size() - start, " ");
     }
     return untagged_;
@@ -105,7 +105,7 @@ void TableReader::read_comment(std::string_view text) {
 void TableReader::read_other(std::string_view line) {
   if (reports_failure(line)) {
     warnings_.add(line_, "the test reports a failure: " + in_quotes(trim(line)));
-  } else if (line.find("_perf") != none && line.find("Collective test") == none) {
+  } else if (line.find("_perf") != absent && line.find("Collective test") == absent) {
     // Scripts often echo the command line, which is all that names an old run's collective.
     split_words(line, words_);
     for (const std::string_view word : words_) {

@@ -10,7 +10,7 @@
 namespace railyard::predict {
 namespace {
 
-constexpr double rounding_error = 1e-9;
+constexpr double time_tolerance = 1e-9;
 constexpr double never = std::numeric_limits<double>::infinity();
 
 class ProgramRun {
@@ -43,7 +43,7 @@ class ProgramRun {
       }
       now_ += span;
       end_legs(span);
-      while (!timers_.empty() && timers_.top().first <= now_ * (1 + rounding_error)) {
+      while (!timers_.empty() && timers_.top().first <= now_ * (1 + time_tolerance)) {
         const std::size_t rank = timers_.top().second;
         timers_.pop();
         advance(rank);
@@ -154,7 +154,7 @@ class ProgramRun {
       active.left -= span * active.speed;
     }
     const auto has_ended = [&](const Active& active) {
-      return active.left <= now_ * rounding_error;
+      return active.left <= now_ * time_tolerance;
     };
     std::ranges::copy_if(active_, std::back_inserter(ended), has_ended);
     std::erase_if(active_, has_ended);

@@ -14,13 +14,13 @@ namespace {
 // What a pluggable optic draws, in joules a bit.
 constexpr double least_optic_energy = 15e-12;
 constexpr double most_optic_energy = 20e-12;
-constexpr double rounding_error = 1e-9;
+constexpr double count_tolerance = 1e-9;
 
 int divide_up(int a, int b) { return (a + b - 1) / b; }
 
 int most_host_ports(int radix, double oversubscription) {
   const double ports = radix * oversubscription / (oversubscription + 1);
-  return std::min(radix - 1, static_cast<int>(ports + rounding_error));
+  return std::min(radix - 1, static_cast<int>(ports + count_tolerance));
 }
 
 int host_ports_of_leaf(const ClosSpec& spec) {
@@ -80,7 +80,7 @@ int lay_out_switches(ClosSpec& spec, const PodRequest& request) {
         tiers < 3 ? " or --tiers" : " or --oversubscription"));
   }
   const int uplinks = static_cast<int>(
-      std::ceil(host_ports_of_leaf(spec) / request.oversubscription - rounding_error));
+      std::ceil(host_ports_of_leaf(spec) / request.oversubscription - count_tolerance));
   (tiers == 2 ? add_spines : add_pods)(spec, request.radix, uplinks);
   return tiers;
 }

@@ -13,10 +13,10 @@ using testing::Ge;
 using testing::HasSubstr;
 using testing::Le;
 
-constexpr const char* scenario = "configs/scenarios/demo.toml";
+constexpr const char* demo_file = "configs/scenarios/demo.toml";
 
 const json& demo() {
-  static const json result = run_scenario_file(scenario);
+  static const json result = run_scenario_file(demo_file);
   return result;
 }
 
@@ -89,7 +89,7 @@ TEST(Demo, ABusyMachineGivesTheSameTimes) {
     // Nice, as the other tests share these cores. They still keep every core from ever idling.
     hogs.emplace_back(Command{{"nice", "-n", "10", "sh", "-c", "while :; do :; done"}}, Stdio{});
   }
-  const json busy = run_scenario_file(scenario);
+  const json busy = run_scenario_file(demo_file);
   for (const json& outcome : calm.at("cases")) {
     for (const json& workload : outcome.at("workloads")) {
       const json& again = workload_of(busy, outcome.at("name"), workload.at("name"));

@@ -9,7 +9,7 @@ namespace {
 
 using testing::HasSubstr;
 
-const json& result() {
+const json& diagnosed() {
   static const json document = [] {
     const TempDir folder;
     folder.write(
@@ -66,25 +66,25 @@ expect = { min_slowdown = 0.99, max_slowdown = 1.01, max_findings = 0 }
   return document;
 }
 
-const json& outcome(const char* name) { return named(result().at("cases"), name); }
+const json& case_of(const char* name) { return named(diagnosed().at("cases"), name); }
 
 json findings_of(const char* name, const char* key) {
   json values = json::array();
-  for (const json& finding : outcome(name).at("findings")) {
+  for (const json& finding : case_of(name).at("findings")) {
     values.push_back({finding.at("kind"), finding.at(key)});
   }
   return values;
 }
 
 TEST(Diagnosis, AHealthyLabHasNoFinding) {
-  EXPECT_EQ(outcome("baseline").at("findings"), json::array());
-  EXPECT_EQ(outcome("healed").at("findings"), json::array());
+  EXPECT_EQ(case_of("baseline").at("findings"), json::array());
+  EXPECT_EQ(case_of("healed").at("findings"), json::array());
 }
 
 TEST(Diagnosis, NamesASlowCableWithItsDirectionAndRate) {
   EXPECT_EQ(findings_of("rate", "links"), R"([["rate", [["h3:r0a", "leaf-a2:swp1"]]]])"_json);
   EXPECT_EQ(findings_of("rate", "direction"), R"([["rate", "tx"]])"_json);
-  EXPECT_THAT(outcome("rate").at("explanation").get<std::string>(),
+  EXPECT_THAT(case_of("rate").at("explanation").get<std::string>(),
               HasSubstr("times slower because h3:r0a to leaf-a2:swp1 (one way) carries a quarter "
                         "of its planned rate"));
 }
@@ -93,20 +93,20 @@ TEST(Diagnosis, NamesBothOfTwoFaults) {
   EXPECT_EQ(findings_of("two-at-once", "links"),
             R"([["corrupt", [["leaf-a1:swp3", "spine-a1:swp1"]]], ["straggler", []]])"_json);
   EXPECT_EQ(findings_of("two-at-once", "ranks"), R"([["corrupt", []], ["straggler", [2]]])"_json);
-  EXPECT_EQ(workload_of(result(), "two-at-once", "ring").at("wrong"), 0);
+  EXPECT_EQ(workload_of(diagnosed(), "two-at-once", "ring").at("wrong"), 0);
 }
 
 TEST(Diagnosis, TellsABlackHoleFromASmallMtu) {
   EXPECT_EQ(findings_of("black-hole", "direction"), R"([["blackhole", "rx"]])"_json);
   EXPECT_EQ(findings_of("mtu", "links"), R"([["mtu", [["h2:r0a", "leaf-a1:swp2"]]]])"_json);
-  EXPECT_EQ(workload_of(result(), "mtu", "ring").at("path_mtu"), 1024);
+  EXPECT_EQ(workload_of(diagnosed(), "mtu", "ring").at("path_mtu"), 1024);
 }
 
 TEST(Diagnosis, HostsInTheWrongLeavesStillWorkAndLldpFindsThem) {
-  EXPECT_EQ(workload_of(result(), "swap", "ring").at("status"), "ok");
+  EXPECT_EQ(workload_of(diagnosed(), "swap", "ring").at("status"), "ok");
   EXPECT_EQ(findings_of("swap", "links"),
             R"([["swap", [["h2:r0a", "leaf-a1:swp2"], ["h3:r0a", "leaf-a2:swp1"]]]])"_json);
-  EXPECT_THAT(outcome("swap").at("notes").dump(),
+  EXPECT_THAT(case_of("swap").at("notes").dump(),
               HasSubstr("100% of its payload crosses a spine, where the plan has 50%"));
 }
 
@@ -121,7 +121,7 @@ TEST(Diagnosis, FindsOtherTraffic) {
 }
 
 TEST(Diagnosis, ATransientFaultHasATimelineAndIsStillFound) {
-  const json& timeline = workload_of(result(), "transient", "steps").at("timeline");
+  const json& timeline = workload_of(diagnosed(), "transient", "steps").at("timeline");
   std::vector<std::string> phases;
   for (const json& iteration : timeline.at("iterations")) {
     phases.push_back(iteration.at("phase"));

@@ -16,7 +16,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-const Port host{"h3", "r0a"};
+const Port nic{"h3", "r0a"};
 const Port uplink{"leaf-a1", "swp5"};
 
 class Diagnose : public testing::Test {
@@ -63,17 +63,17 @@ TEST_F(Diagnose, FindsNothingInHealthyFabrics) {
 }
 
 TEST_F(Diagnose, GroupsDeadCablesBySwitchAndByPlane) {
-  set_carriers([](const Port& port) { return port == host; }, 0);
+  set_carriers([](const Port& port) { return port == nic; }, 0);
   set_carriers([](const Port& port) { return port.node == "spine-b2"; }, 0);
   EXPECT_THAT(found(),
               ElementsAre("switch_down: spine-b2 is down", "down: h3:r0a to leaf-a1:swp3 is down"));
   set_carriers([](const Port& port) { return port.node.starts_with("leaf-b"); }, 0);
-  set_carriers([](const Port& port) { return port == host; }, 7);
+  set_carriers([](const Port& port) { return port == nic; }, 7);
   EXPECT_THAT(found(), ElementsAre("plane_down: plane b is down", HasSubstr("flap: h3:r0a")));
 }
 
 TEST_F(Diagnose, ASlowPortIsOneThatHasAQueueAndIsNotHeldBack) {
-  survey.loads = {backlog(host, 0.95), backlog({"leaf-a1", "swp3"}, 0.25)};
+  survey.loads = {backlog(nic, 0.95), backlog({"leaf-a1", "swp3"}, 0.25)};
   EXPECT_THAT(
       found(),
       ElementsAre("rate: leaf-a1:swp3 to h3:r0a (one way) carries a quarter of its planned rate"));
@@ -84,7 +84,7 @@ TEST_F(Diagnose, ASlowPortIsOneThatHasAQueueAndIsNotHeldBack) {
 }
 
 TEST_F(Diagnose, AQueueThatWasFlushedOrRanOutDoesNotMakeAPortSlow) {
-  stages = {{.queues = {backlog(host, 0.5)}}};
+  stages = {{.queues = {backlog(nic, 0.5)}}};
   EXPECT_THAT(found(), ElementsAre(HasSubstr("for a time carried half")));
   stages[0].queues[0].windows[0].queued_after = {};
   stages[0].queues[0].windows[1].queued_before = 4_KiB;
@@ -108,14 +108,14 @@ TEST_F(Diagnose, NamesBothCablesWhereProbesCannotSeparateThem) {
 
 TEST_F(Diagnose, FindsDropsThatNoCounterShows) {
   for (Probe& probe : survey.probes) {
-    probe.received *= probe.path.from == host ? 0 : 1;
+    probe.received *= probe.path.from == nic ? 0 : 1;
   }
   EXPECT_THAT(found(), ElementsAre(HasSubstr("blackhole: h3:r0a to leaf-a1:swp3 (one way)")));
 }
 
 TEST_F(Diagnose, BlamesAMissingRouteWhereItGoesMissing) {
   std::erase_if(survey.routes, [](const Forwarding& row) {
-    return row.destination == host && row.node != "leaf-a1";
+    return row.destination == nic && row.node != "leaf-a1";
   });
   EXPECT_THAT(found(), ElementsAre("config: leaf-a1 does not announce its routes to h3:r0a"));
 }
@@ -142,7 +142,7 @@ TEST_F(Diagnose, TellsEqualSeedsFromAHashThatIgnoresPorts) {
 
 TEST_F(Diagnose, TellsAWrongGidFromASlowRankAndFromSockets) {
   const JobEvidence job{
-      .name = "ring", .time = Seconds{2}, .rank_names = {"h3"}, .rank_ports = {{host}}};
+      .name = "ring", .time = Seconds{2}, .rank_names = {"h3"}, .rank_ports = {{nic}}};
   stages = {{.jobs = {job, job, job}}};
   stages[0].jobs[0].sockets = true;
   stages[0].jobs[1].lateness = {Seconds{0.64}};
@@ -172,12 +172,12 @@ TEST_F(Diagnose, ACollisionIsANoteAndNoFinding) {
 }
 
 TEST_F(Diagnose, ABaselineAcceptsASlowCableUntilItGetsSlower) {
-  survey.loads = {backlog(host, 0.5)};
+  survey.loads = {backlog(nic, 0.5)};
   const Checkup first = check_fabric(fabric, survey, std::nullopt);
   const CheckBaseline baseline{first.ports, first.widths, first.diagnosis.findings};
   EXPECT_EQ(first.diagnosis.findings.size(), 1);
   EXPECT_THAT(check_fabric(fabric, survey, baseline).diagnosis.findings, IsEmpty());
-  survey.loads = {backlog(host, 0.3)};
+  survey.loads = {backlog(nic, 0.3)};
   EXPECT_EQ(check_fabric(fabric, survey, baseline).diagnosis.findings.size(), 1);
 }
 

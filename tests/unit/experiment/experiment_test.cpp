@@ -22,7 +22,7 @@ using traffic::Collective;
 
 Fabric dual_plane() { return generate_clos({.hosts = 8, .uplink_rate = 800_Gbps}); }
 
-Workload ring(Bytes size = 4_MiB) { return {.name = "ring", .call = {.size = size}}; }
+Workload ring_of(Bytes size = 4_MiB) { return {.name = "ring", .call = {.size = size}}; }
 
 Scenario scenario_of(const Workload& workload, const std::vector<Fault>& faults = {}) {
   return {.workloads = {workload}, .cases = {{.faults = faults, .workloads = {workload.name}}}};
@@ -34,10 +34,10 @@ Timeouts timeouts(const Workload& workload, const std::vector<Fault>& faults = {
 
 TEST(Limits, TheTimeoutOutlastsTheFullestQueueTwice) {
   // Four windows of 532 kB drain from an uplink of 12.5 Mbit/s in 1.4 s; 2^20 is 4.3 s.
-  EXPECT_EQ(timeouts(ring()).exponent, 20);
-  EXPECT_EQ(timeouts(ring(), {{.links = {{"h3", "r0a"}}, .factor = 0.25}}).exponent, 21);
-  EXPECT_EQ(timeouts(ring(1_KiB)).exponent, 16);
-  Workload workload = ring();
+  EXPECT_EQ(timeouts(ring_of()).exponent, 20);
+  EXPECT_EQ(timeouts(ring_of(), {{.links = {{"h3", "r0a"}}, .factor = 0.25}}).exponent, 21);
+  EXPECT_EQ(timeouts(ring_of(1_KiB)).exponent, 16);
+  Workload workload = ring_of();
   workload.call.channels = 4;
   EXPECT_EQ(timeouts(workload).exponent, 22);
   workload.timeout = 25;
@@ -46,7 +46,7 @@ TEST(Limits, TheTimeoutOutlastsTheFullestQueueTwice) {
 }
 
 TEST(Limits, FailoverAndTenantsFillQueuesFurther) {
-  Workload workload = ring(256_KiB);
+  Workload workload = ring_of(256_KiB);
   const int alone = timeouts(workload).exponent;
   Scenario scenario = scenario_of(workload);
   workload.name = "other";
@@ -59,9 +59,9 @@ TEST(Limits, FailoverAndTenantsFillQueuesFurther) {
 }
 
 TEST(Limits, SocketsAndComputeCount) {
-  Workload workload = ring();
+  Workload workload = ring_of();
   workload.tcp = true;
-  EXPECT_GT(memory_for(dual_plane(), workload), memory_for(dual_plane(), ring()));
+  EXPECT_GT(memory_for(dual_plane(), workload), memory_for(dual_plane(), ring_of()));
   workload.script =
       std::make_shared<Script>(Script{"job", 1, {{}, {{traffic::Compute{Seconds{1}}}}}});
   EXPECT_GT(timeouts(workload).iteration.count(), dual_plane().dilation);
@@ -74,7 +74,7 @@ TEST(Arguments, GiveEachRankItsDomainAndPorts) {
     lab.ports.push_back(
         {host.port, "A" + host.port.name, "D" + host.port.name, 9000, host.port.node});
   }
-  Workload workload = ring();
+  Workload workload = ring_of();
   workload.failover = FailoverMode::adaptive;
   const auto last_rank = [&] { return join(lab_job(lab, workload, {18}).ranks.at(3), " "); };
   EXPECT_THAT(last_rank(), AllOf(HasSubstr("--domain 1 --rail 1 --scale-up-rate 0.800000000Gb/s"),
@@ -96,7 +96,7 @@ std::vector<LinkCounters> path_between_leaves() {
 
 TEST(Accounting, NoticesTrafficThatBypassedTheFabric) {
   const Fabric fabric = dual_plane();
-  const auto flows = port_flows(fabric, place_ranks(fabric, ring()),
+  const auto flows = port_flows(fabric, place_ranks(fabric, ring_of()),
                                 {{0, 4, "verbs", 0, 1_MiB}, {0, 1, "shm", std::nullopt, 1_GiB}});
   auto links = path_between_leaves();
   EXPECT_THAT(unaccounted_traffic(fabric, flows, links), IsEmpty());
@@ -134,8 +134,8 @@ WorkloadResult read(const Workload& workload, const std::string& keys) {
 
 TEST(RankReport, IsInFabricTime) {
   const WorkloadResult result = read(
-      ring(), R"("status":"ok","size_bytes":1000,"iteration_times_s":[10,30],"bus_factor":1.5,)"
-              R"("failovers":[{"from":0,"to":1,"plane":1,"iteration":2,"event":"restored"}])");
+      ring_of(), R"("status":"ok","size_bytes":1000,"iteration_times_s":[10,30],"bus_factor":1.5,)"
+                 R"("failovers":[{"from":0,"to":1,"plane":1,"iteration":2,"event":"restored"}])");
   EXPECT_EQ(result.figures->time, Seconds{2});
   EXPECT_EQ(result.figures->bus_bandwidth, BitRate{6000});
   EXPECT_TRUE(result.failovers.at(0).restored);
@@ -158,13 +158,13 @@ TEST(RankReport, SplitsAStepIntoComputeBubbleAndExposedCommunication) {
 }
 
 TEST(RankReport, BlamesTheFabricOnlyForItsOwnFailures) {
-  const WorkloadResult result =
-      read(ring(), R"("status":"failed","errors":[{"name":"h1","peer_name":"h2/r1","message":"x"},)"
-                   R"({"name":"h2/r0","peer_name":"h3","message":"y"}])");
+  const WorkloadResult result = read(
+      ring_of(), R"("status":"failed","errors":[{"name":"h1","peer_name":"h2/r1","message":"x"},)"
+                 R"({"name":"h2/r0","peer_name":"h3","message":"y"}])");
   EXPECT_EQ(result.error, "every failed connection involves h2\nx\ny");
   EXPECT_FALSE(result.figures);
-  EXPECT_THROW(read_job(ring(), {{137, "", "killed"}}, 1), MachineError);
-  EXPECT_THAT([] { read_job(ring(), {{1}, {2, "", "bad flag"}}, 1); },
+  EXPECT_THROW(read_job(ring_of(), {{137, "", "killed"}}, 1), MachineError);
+  EXPECT_THAT([] { read_job(ring_of(), {{1}, {2, "", "bad flag"}}, 1); },
               testing::ThrowsMessage<Error>(HasSubstr("bad flag")));
 }
 

@@ -12,7 +12,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-constexpr auto ring = R"([[workload]]
+constexpr auto ring_table = R"([[workload]]
 name = "ring"
 collective = "all_reduce"
 size = "4MiB"
@@ -26,7 +26,7 @@ class ScenarioFileTest : public ::testing::Test {
     return load_scenario(dir.write("s.toml", text), options);
   }
   Scenario after_ring(const std::string& text) {
-    return load(std::string("fabric = \"f.toml\"\n") + ring + text).scenario;
+    return load(std::string("fabric = \"f.toml\"\n") + ring_table + text).scenario;
   }
   Case with_faults(const std::string& faults) {
     return after_ring("[[case]]\nname = \"c\"\nfaults = [" + faults + "]").cases.at(1);
@@ -139,7 +139,7 @@ TEST_F(ScenarioFileTest, RefusesBadWorkloadsAndCases) {
       {"hosts = \"h1\"", "must be a list"},
       {big + "\"1GiB\"", "8 ranks would need 24 GiB"},
       {big + "8", "use at least 128 B"},
-      {ring, "already a workload named \"ring\""},
+      {ring_table, "already a workload named \"ring\""},
       {a_case + a_case, "already a case named \"c\""},
       {"[[case]]\nname = \"Baseline\"", "always runs first"},
       {"[baseline]\nfaults = []", "unknown key \"faults\""},
@@ -162,7 +162,7 @@ TEST_F(ScenarioFileTest, TakesHostsOnlyBesideAContainerlabFile) {
             " links: [{endpoints: ['PC1:eth1', 'PC2:eth1']}]}}");
   const std::string own = "fabric = \"own.clab.yml\"\n";
   const Fabric fabric =
-      load(own + "hosts = [\"PC1\", \"PC2\"]\nport_rate = \"100G\"\nbuffer = \"1M\"\n" + ring)
+      load(own + "hosts = [\"PC1\", \"PC2\"]\nport_rate = \"100G\"\nbuffer = \"1M\"\n" + ring_table)
           .lab->fabric;
   EXPECT_EQ(fabric.dilation, 10'000);
   EXPECT_EQ(fabric.buffer, 1_MiB);
@@ -174,7 +174,7 @@ TEST_F(ScenarioFileTest, TakesHostsOnlyBesideAContainerlabFile) {
       {"", "lacks the key \"fabric\""},
   };
   for (const BadInput& bad : cases) {
-    EXPECT_THAT(refusal([&] { load(bad.text + ring); }), HasSubstr(bad.message));
+    EXPECT_THAT(refusal([&] { load(bad.text + ring_table); }), HasSubstr(bad.message));
   }
 }
 

@@ -31,7 +31,7 @@ void require(bool holds, const char* complaint) {
   }
 }
 
-class Memory {
+class SymbolicMemory {
  public:
   /// Neighbours that continue each other are joined, so that equal contents compare equal.
   Symbols read(Range range) {
@@ -137,7 +137,7 @@ class Job {
 
   static std::uint64_t bit(int rank) { return std::uint64_t{1} << static_cast<unsigned>(rank); }
 
-  std::pair<Memory*, Range> locate(int rank, Location place, const Slice& slice) {
+  std::pair<SymbolicMemory*, Range> locate(int rank, Location place, const Slice& slice) {
     const auto buffer = static_cast<std::size_t>(place.buffer);
     const bool staged = place.buffer == Buffer::staging;
     const std::uint64_t offset = place.offset + slice.offset;
@@ -224,7 +224,7 @@ class Job {
   Call call_;
   int ranks_;
   std::deque<Sequencer> sequencers_;
-  std::vector<std::vector<Memory>> memories_;
+  std::vector<std::vector<SymbolicMemory>> memories_;
   std::vector<std::array<std::uint64_t, 2>> limits_;
   std::map<std::tuple<int, int, int>, Wire> wires_;
   std::vector<Queue> queues_;
