@@ -1,5 +1,6 @@
 // Injects seeded random faults on three fabrics, and scores the blind diagnosis.
-// Usage: scripts/bench diagnosis [SEED]
+// Usage: scripts/bench diagnosis [SEED [FABRIC...]]
+// With fabrics named, only those run, and the last results of the others are scored again.
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -102,16 +103,18 @@ std::vector<Trial> draw_trials(const fs::path& scenario, const Fabric& fabric, s
   return trials;
 }
 
-std::vector<Trial> run_fabric(const std::string& name, const std::string& keys,
-                              std::uint64_t seed) {
-  const fs::path folder = fs::path("build/benchmarks/diagnosis") / name;
+std::vector<Trial> run_fabric(const std::string& name, const std::string& keys, std::uint64_t seed,
+                              bool anew) {
+  const fs::path folder = fs::path("build/benchmarks/diagnosis") / std::to_string(seed) / name;
   write_file(folder / "fabric.toml", fmt::format("name = '{}'\n{}", name, keys));
   auto trials = draw_trials(folder / "scenario.toml", load_lab(folder / "fabric.toml", {}).fabric,
                             seed ^ stable_hash(name));
-  fs::remove(folder / "result.json");
-  const Finished finished =
-      run({{sibling_program("railyard"), "run", folder / "scenario.toml", "-o", folder}}, "",
-          Seconds{4 * 3600});
+  Finished finished;
+  if (anew) {
+    fs::remove(folder / "result.json");
+    finished = run({{sibling_program("railyard"), "run", folder / "scenario.toml", "-o", folder}},
+                   "", Seconds{4 * 3600});
+  }
   const json cases =
       json::parse(try_read_file(folder / "result.json").value_or("{}")).value("cases", json());
   if (cases.size() != trials.size() + 1) {
@@ -215,7 +218,8 @@ int main(int argc, char** argv) {
     std::vector<std::future<std::vector<Trial>>> runs;
     runs.reserve(fabrics.size());
     for (const auto& [name, keys] : fabrics) {
-      runs.push_back(std::async(std::launch::async, run_fabric, name, keys, seed));
+      const bool anew = argc <= 2 || std::count(argv + 2, argv + argc, name) > 0;
+      runs.push_back(std::async(std::launch::async, run_fabric, name, keys, seed, anew));
     }
     std::vector<Trial> trials;
     for (auto& finished : runs) {

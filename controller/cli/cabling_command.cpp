@@ -12,7 +12,7 @@ struct CablingArguments {
   bool json = false;
 };
 
-int check(const CablingArguments& options) {
+int check_dumps(const CablingArguments& options) {
   std::vector<std::string> dumps = options.dumps;
   dumps.insert(dumps.end(), options.more_dumps.begin(), options.more_dumps.end());
   const CablingAudit audit = audit_cabling(options.plan, dumps);
@@ -30,7 +30,7 @@ void add_cabling_command(CommandLine& line) {
       line.add("cabling", "Check a real fabric's LLDP dumps against its cabling plan",
                {"railyard cabling topology.dot --lldp leaf1=leaf1.json leaf2=leaf2.json",
                 "railyard cabling cables.csv --lldp dumps/ --json"},
-               check);
+               check_dumps);
   command
       .option("plan", options.plan, "FILE", "DOT, CSV, NVIDIA Air JSON, containerlab or a fabric")
       .required();

@@ -153,7 +153,8 @@ void examine_paths(Inquiry& inquiry) {
   if (inquiry.found("background")) {
     return;  // Its queues delay probes all along its way.
   }
-  const bool routes_are_suspect = !inquiry.unsound.empty() || inquiry.found("config");
+  const bool routes_are_suspect =
+      !inquiry.unsound.empty() || inquiry.found("config") || inquiry.found("blackhole");
   examine_delays(inquiry);
   if (!routes_are_suspect) {
     examine_silent_drops(inquiry);

@@ -194,7 +194,7 @@ PortQos defaults_of(const std::string& roce_mode) {
   return port;
 }
 
-struct Interface {
+struct NvuePort {
   std::map<std::string, std::string> profiles;  ///< By feature.
   bool watched = false;
   std::optional<BitRate> rate;
@@ -256,7 +256,7 @@ class NvueReader {
   }
 
   bool read_interface(const Line& line) {
-    Interface& interface = interfaces_[line.word(1)];
+    NvuePort& interface = interfaces_[line.word(1)];
     if (line.word(2) == "link") {
       interface.rate = line.word(3) == "speed" ? port_speed(line.word(4)) : interface.rate;
       return true;
@@ -274,7 +274,7 @@ class NvueReader {
     return true;
   }
 
-  PortQos read_port(const Interface& interface, const PortQos& defaults) {
+  PortQos read_port(const NvuePort& interface, const PortQos& defaults) {
     PortReader reader(defaults);
     for (const auto& feature : features) {
       const auto own = interface.profiles.find(feature);
@@ -302,7 +302,7 @@ class NvueReader {
   Device& device_;
   std::map<std::pair<std::string, std::string>, std::vector<Line>> profiles_;
   std::set<std::pair<std::string, std::string>> used_;
-  std::map<std::string, Interface> interfaces_;
+  std::map<std::string, NvuePort> interfaces_;
   Names order_;  ///< The interfaces that have QoS settings.
   bool mentions_roce_ = false;
   std::optional<bool> roce_;

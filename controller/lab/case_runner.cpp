@@ -110,12 +110,10 @@ class CaseRunner {
   }
 
   [[nodiscard]] std::vector<std::vector<Path>> trace(const Stage& stage) const {
-    Tracer tracer(tools_.lab);
+    Tracer tracer(tools_.lab, tools_.panel);
     std::vector<std::vector<Path>> paths;
     for (const Job& job : stage.jobs) {
-      for (Path& path : paths.emplace_back(job.queue_pairs)) {
-        tracer.trace(path);
-      }
+      tracer.trace(paths.emplace_back(job.queue_pairs));
     }
     return paths;
   }

@@ -33,7 +33,9 @@ struct Payload {
 
 int ip_header(const std::string& address) { return is_ipv6(address) ? 40 : 20; }
 
-Fd open_receiver(const HostPort& host, pid_t node) {
+/// Listens for probes of this host port's family, on the node's `interface` or, if that is empty,
+/// on all.
+Fd open_receiver(const HostPort& host, pid_t node, const std::string& interface) {
   const NetworkVisit visit(node);
   Fd fd(check(socket(AF_PACKET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
               "open a socket for probes"));
@@ -51,17 +53,25 @@ Fd open_receiver(const HostPort& host, pid_t node) {
   set_option(fd, SOL_SOCKET, SO_TIMESTAMPNS, 1);
   const sockaddr_ll port{.sll_family = AF_PACKET,
                          .sll_protocol = htons(is_ipv6(host.address) ? ETH_P_IPV6 : ETH_P_IP),
-                         .sll_ifindex = static_cast<int>(if_nametoindex(host.port.name.c_str()))};
+                         .sll_ifindex = static_cast<int>(if_nametoindex(interface.c_str()))};
   check(bind(fd.get(), reinterpret_cast<const sockaddr*>(&port), sizeof port), "listen for probes");
   return fd;
 }
 
-/// With the time at which the port took it in.
-std::optional<std::pair<Payload, Clock::time_point>> receive(const Fd& socket) {
+struct Arrival {
+  Payload payload;
+  Clock::time_point time;
+  int interface_index = 0;
+};
+
+std::optional<Arrival> receive(const Fd& socket) {
+  sockaddr_ll port{};
   std::array<char, 128> packet{};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(timespec))> control{};
   iovec data{packet.data(), packet.size()};
-  msghdr message{.msg_iov = &data,
+  msghdr message{.msg_name = &port,
+                 .msg_namelen = sizeof port,
+                 .msg_iov = &data,
                  .msg_iovlen = 1,
                  .msg_control = control.data(),
                  .msg_controllen = control.size()};
@@ -76,8 +86,8 @@ std::optional<std::pair<Payload, Clock::time_point>> receive(const Fd& socket) {
   timespec stamp{};
   std::memcpy(&payload, packet.data() + size - sizeof payload, sizeof payload);
   std::memcpy(&stamp, CMSG_DATA(reinterpret_cast<cmsghdr*>(control.data())), sizeof stamp);
-  return {{payload, Clock::time_point(std::chrono::seconds(stamp.tv_sec) +
-                                      std::chrono::nanoseconds(stamp.tv_nsec))}};
+  const auto time = std::chrono::seconds(stamp.tv_sec) + std::chrono::nanoseconds(stamp.tv_nsec);
+  return Arrival{payload, Clock::time_point(time), port.sll_ifindex};
 }
 
 }  // namespace
@@ -91,7 +101,7 @@ struct ProbeSockets::Sender {
 ProbeSockets::ProbeSockets(const LabParts& lab, std::vector<Probe>& probes)
     : lab_(lab), probes_(probes), packet_(1U << 16U) {
   for (const HostPort& host : lab.host_ports) {
-    receivers_.push_back(open_receiver(host, lab.nodes.at(host.port.node).pid));
+    receivers_.push_back(open_receiver(host, lab.nodes.at(host.port.node).pid, host.port.name));
   }
 }
 
@@ -124,10 +134,30 @@ void ProbeSockets::send(std::size_t probe, Kind kind, int size) {
   probes_[probe].sent += kind == Kind::timed || kind == Kind::counted ? 1 : 0;
 }
 
+void ProbeSockets::watch_switches() {
+  for (const auto& [name, node] : lab_.nodes) {
+    if (!is_host(lab_.fabric, name)) {
+      switches_[name] = open_receiver(lab_.host_ports.front(), node.pid, "");
+    }
+  }
+}
+
+std::vector<std::set<std::pair<std::string, int>>> ProbeSockets::sightings() {
+  std::vector<std::set<std::pair<std::string, int>>> seen(probes_.size());
+  for (const auto& [name, socket] : switches_) {
+    while (const auto arrival = receive(socket)) {
+      if (arrival->payload.probe < seen.size()) {
+        seen[arrival->payload.probe].emplace(name, arrival->interface_index);
+      }
+    }
+  }
+  return seen;
+}
+
 void ProbeSockets::collect() {
   for (std::size_t port = 0; port < receivers_.size(); ++port) {
     while (const auto arrival = receive(receivers_[port])) {
-      const auto& [payload, time] = *arrival;
+      const auto& [payload, time, interface_index] = *arrival;
       if (payload.probe >= probes_.size() ||
           probes_[payload.probe].path.to != lab_.host_ports[port].port) {
         continue;

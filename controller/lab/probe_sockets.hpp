@@ -18,12 +18,18 @@ class ProbeSockets {
   void send(std::size_t probe, Kind kind, int size = 0);
   void collect();
 
+  /// Starts listening on every switch, for `sightings`.
+  void watch_switches();
+  /// For each probe, the ports that took it in, as a node and the index of its interface.
+  std::vector<std::set<std::pair<std::string, int>>> sightings();
+
  private:
   struct Sender;
 
   const LabParts& lab_;
   std::vector<Probe>& probes_;
   std::vector<Fd> receivers_;
+  std::map<std::string, Fd> switches_;
   std::map<std::size_t, std::shared_ptr<Sender>> senders_;
   std::vector<char> packet_;
 };

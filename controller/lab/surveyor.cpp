@@ -103,18 +103,17 @@ std::vector<PortState> Surveyor::port_states() {
 Survey Surveyor::survey(const std::vector<LinkCounters>& recent, const Progress& progress) {
   progress("checking cables, sessions and routes");
   Survey survey;
-  const Reading before = read_counters();
-  const Deadline listening(listening_time);
   survey.lldp = lldp_.neighbours();
   routing_.survey(survey);
-  Tracer tracer(lab_);
+  Tracer tracer(lab_, panel_);
   survey.routes = tracer.forwarding();
   survey.paths = tracer.explore();
   for (const Shadow& shadow : shadows_) {
     survey.gids.push_back(read_gids(shadow.rdma));
   }
   if (!shadows_.empty()) {
-    std::this_thread::sleep_for(listening.remaining());
+    const Reading before = read_counters();
+    std::this_thread::sleep_for(listening_time);
     counters_since(before, survey.other_traffic);
     progress("probing");
     run_probes(lab_, panel_, recent, survey);

@@ -1,7 +1,8 @@
-// Asks each switch in turn where it would send a RoCE packet.
+// Finds the way that RoCE packets take: by asking each switch in turn, or by watching probes pass.
 #pragma once
 
 #include "controller/lab/active_faults.hpp"
+#include "controller/lab/patch_panel.hpp"
 #include "controller/observation/survey.hpp"
 
 namespace railyard {
@@ -9,16 +10,20 @@ namespace railyard {
 /// Sees the lab as it is at its construction.
 class Tracer {
  public:
-  explicit Tracer(const LabParts& lab);
+  Tracer(const LabParts& lab, PatchPanel& panel);
 
   /// Fills in the hops.
-  void trace(Path& path);
+  void trace(std::vector<Path>& paths);
   /// Tries many flow labels between many pairs of ports, and gives each path that they take.
   std::vector<TracedPath> explore();
   [[nodiscard]] std::vector<Forwarding> forwarding() const;
 
  private:
+  /// `seen` are switches' ports that a probe on this path came in by.
+  void follow(Path& path, const std::set<std::pair<std::string, int>>& seen = {});
+
   const LabParts& lab_;
+  PatchPanel& panel_;
   std::map<Port, Port> far_ends_;  ///< Of live cables.
   std::map<Port, int> indexes_;
   std::map<std::pair<std::string, int>, Port> ports_;

@@ -13,15 +13,14 @@
 #include "controller/workload/queue_pairs.hpp"
 
 namespace railyard::predict {
-namespace {
 
 /// A flow takes about 80 bytes.
 constexpr double max_flows = 2e7;
 
 /// What a workload does, whatever the faults and the paths.
-class Layout {
+class Seating {
  public:
-  Layout(const Fabric& fabric, const Workload& workload)
+  Seating(const Fabric& fabric, const Workload& workload)
       : ranks(place_ranks(fabric, workload)),
         program(program_of(workload, static_cast<int>(ranks.size()))),
         workload_(workload),
@@ -60,10 +59,12 @@ class Layout {
   std::vector<std::deque<Outline>> calls_;  ///< By group.
 };
 
+namespace {
+
 /// One workload in one trial.
 class Pricing {
  public:
-  Pricing(Network& network, const Workload& workload, Layout& layout, std::uint64_t draw,
+  Pricing(Network& network, const Workload& workload, Seating& layout, std::uint64_t draw,
           const std::vector<Path>* paths)
       : layout_(layout),
         routing_{network, workload, layout.ranks, workload.call.seed + draw, traced_},
@@ -132,7 +133,7 @@ class Pricing {
     return entry->second;
   }
 
-  Layout& layout_;
+  Seating& layout_;
   TracedPaths traced_;
   Routing routing_;
   std::optional<traffic::Program> delayed_;
@@ -159,7 +160,7 @@ std::vector<std::pair<std::vector<Fault>, int>> stretches_of(const Trial& trial)
 }  // namespace
 
 struct Predictor::Memory {
-  std::map<const Workload*, Layout> layouts;
+  std::map<const Workload*, Seating> layouts;
   std::vector<Fault> faults;
   std::optional<Network> network;  ///< Under `faults`.
 };
