@@ -56,7 +56,9 @@ void DevicePort::ask_pause(Seconds now, std::size_t priority, bool pause) {
   if (pause != asked || lane.renew_pause_at <= now) {
     lane.renew_pause_at = pause ? now + pause_time(longest_pause, settings.line_rate) / 2 : never;
     lane.counters.pause_frames += pause ? 1 : 0;
-    cable.send(now, settings.egress,
+    Egress steady = settings.egress;
+    steady.jitter = {};  // It could make a pause overtake its own end, which no cable does.
+    cable.send(now, steady,
                {.frame = pause_frame(settings.mac, static_cast<int>(priority),
                                      pause ? longest_pause : 0)});
     due = std::min(due, cable.advance(now));

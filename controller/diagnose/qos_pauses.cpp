@@ -10,6 +10,7 @@ namespace railyard {
 namespace {
 
 constexpr std::size_t most_notes = 3;
+constexpr Bytes next_to_nothing = 16_KiB;
 
 /// The queues that a node's pauses stopped, those that their nodes stopped, and so on.
 struct PauseTree {
@@ -52,7 +53,6 @@ std::string describe(PauseTree tree) {
 
 /// Whether the far end stood still, for several readings, while the switch held next to nothing.
 bool pauses_while_empty(const QosCounters& counters, const QueueAt& queue) {
-  constexpr Bytes next_to_nothing = 16_KiB;
   constexpr int enough_readings = 3;
   std::map<Seconds, Bytes> held;  // By the start of a window, which all ports share.
   for (const QueueHistory& history : counters.stage.queues) {
@@ -77,14 +77,20 @@ bool pauses_for_nothing(const QosCounters& counters, const QueueAt& queue) {
   if (is_host(counters.plan, queue.port.node)) {
     return true;  // A healthy NIC takes packets as fast as its cable brings them.
   }
-  const bool holds_some = std::ranges::any_of(counters.queues, [&](const auto& entry) {
-    return entry.first.port.node == queue.port.node && entry.second.queued > Bytes{};
-  });
+  bool holds_some = false;
+  bool forwarded_some = false;
+  for (const auto& [other, counted] : counters.queues) {
+    if (other.port.node == queue.port.node && other.priority == queue.priority) {
+      holds_some = holds_some || counted.queued > Bytes{};
+      forwarded_some = forwarded_some || counted.bytes > Bytes{};
+    }
+  }
+  // The far end may have sent in another priority what this switch takes for this one.
   const LinkCounters* far = counters.link(counters.peer(queue.port));
-  const bool received_none = counters.at(counters.facing(queue)).bytes == Bytes{} &&
-                             (far == nullptr || far->bytes == Bytes{} ||
-                              counters.at(counters.facing(queue)).paused > Seconds{} ||
-                              counters.at(counters.facing(queue)).drops > 0);
+  const PriorityCounters facing = counters.at(counters.facing(queue));
+  const bool received_none =
+      facing.bytes == Bytes{} && (!forwarded_some || facing.watchdog_trips > 0 || far == nullptr ||
+                                  far->bytes < next_to_nothing);
   return (received_none && !holds_some) || pauses_while_empty(counters, queue);
 }
 
