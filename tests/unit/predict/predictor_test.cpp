@@ -41,11 +41,11 @@ double slowdown(const Fabric& fabric, const Workload& workload, const Names& fau
 }
 
 TEST(Outline, HasTheBytesOfTheSchedulesOnEveryConnection) {
-  std::vector<traffic::Seat> seats;
+  std::vector<traffic::Seat> seats(12);
   for (int rank = 0; rank < 12; ++rank) {
-    seats.push_back({rank / 4, rank % 4});
+    seats[rank] = {rank / 4, rank % 4};
   }
-  const Bytes size{12 * 4 * 4096};
+  const Bytes size = 192_KiB;
   std::vector<traffic::Call> calls{{.size = size, .algorithm = Algorithm::tree},
                                    {.size = size, .algorithm = Algorithm::hierarchical},
                                    {Collective::all_to_all, size, {}, {}, 0, {}, 1.0}};
