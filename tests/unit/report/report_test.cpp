@@ -83,8 +83,8 @@ TEST(ResultJson, AFailureHasNoFiguresAndAJobNoBandwidth) {
 
 TEST(ResultTable, ShowsFiguresStepsAndDetails) {
   const std::string table = result_table(sample());
-  EXPECT_THAT(table, ContainsRegex("slow +ring +2 s +2.00 GB/s +25.0% +4.00x +5 +7 +pass"));
-  EXPECT_THAT(table, ContainsRegex("lost +failed( +-){5}\n"));
+  EXPECT_THAT(table, ContainsRegex("slow +ring +2 s +2.00 GB/s +25.0% +4.00x +- +5 +7 +pass"));
+  EXPECT_THAT(table, ContainsRegex("lost +failed( +-){6}\n"));
   EXPECT_THAT(table, ContainsRegex("dense +1/10 +4 s +2 s +- +2 s +50.0% +3 s +40 s"));
   EXPECT_THAT(table, HasSubstr("ring: 6.00x, 2.00x"));
   EXPECT_THAT(table, HasSubstr("ring: 2 pairs of ranks lost plane a in iteration 2"));
