@@ -1,8 +1,6 @@
 // The demo, which is run twice for all of these tests: once alone, and once beside CPU hogs.
 #include <gmock/gmock.h>
 
-#include <list>
-
 #include "tests/system/support.hpp"
 
 namespace railyard {
@@ -49,6 +47,24 @@ TEST(Demo, ASlowCableSetsThePaceOfTheRing) {
   EXPECT_THAT(figure("slow-cable", "ring", "slowdown"), AllOf(Ge(3.6), Le(4.2)));
 }
 
+TEST(Demo, EachFaultIsDiagnosedAndPredicted) {
+  const auto findings = [](const char* name) {
+    return named(demo().at("cases"), name).at("findings");
+  };
+  EXPECT_THAT(
+      named(demo().at("cases"), "slow-cable").at("explanation").get<std::string>(),
+      HasSubstr(
+          "times slower because h3:r0a to leaf-a1:swp3 carries a quarter of its planned rate"));
+  EXPECT_EQ(findings("silent-miswire").at(0).at("kind"), "swap");
+  EXPECT_EQ(findings("loud-miswire").at(0).at("remedy"), "exchange the plugs in h2:r0a and h2:r0b");
+  EXPECT_EQ(findings("healed"), json::array());
+  for (const auto& [name, workload] :
+       {std::pair("slow-cable", "ring"), {"silent-miswire", "scattered-ring"}}) {
+    EXPECT_NEAR(figure(name, workload, "predicted_slowdown") / figure(name, workload, "slowdown"),
+                1, 0.05);
+  }
+}
+
 TEST(Demo, ASilentMiswirePassesEveryCheckAndStillCosts) {
   const json& outcome = named(demo().at("cases"), "silent-miswire");
   EXPECT_EQ(
@@ -84,11 +100,10 @@ TEST(Demo, SpinesCarryExactlyTheBytesBetweenLeaves) {
 
 TEST(Demo, ABusyMachineGivesTheSameTimes) {
   const json& calm = demo();
-  std::list<Process> hogs;
-  for (int i = 0; i < 4; ++i) {
-    // Nice, as the other tests share these cores. They still keep every core from ever idling.
-    hogs.emplace_back(Command{{"nice", "-n", "10", "sh", "-c", "while :; do :; done"}}, Stdio{});
-  }
+  // Nice, and in one session, as the other tests share these cores.
+  const Process hogs(Command{{"nice", "-n", "10", "sh", "-c",
+                              "for hog in 1 2 3 4; do while :; do :; done & done; wait"}},
+                     Stdio{});
   const json busy = run_scenario_file(demo_file);
   for (const json& outcome : calm.at("cases")) {
     for (const json& workload : outcome.at("workloads")) {

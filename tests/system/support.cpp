@@ -35,6 +35,10 @@ json run_scenario_file(const fs::path& scenario, int expected_status, Words more
   more.insert(more.begin(), {"run", scenario, "-o", output.path()});
   json result = railyard_json(more, expected_status);
   EXPECT_EQ(json::parse(try_read_file(output.path() / "result.json").value_or("null")), result);
+  // Kept for whoever has to find out why a test failed.
+  write_file(sibling_program("railyard").parent_path() / "../test-results" /
+                 scenario.filename().replace_extension("json"),
+             result.dump(2));
   return result;
 }
 

@@ -18,7 +18,7 @@ using testing::Lt;
 
 json run_with(const std::string& scenario, const std::string& fabric, const std::string& more) {
   const TempDir dir;
-  std::string text = read_file("configs/scenarios/" + scenario) + more;
+  std::string text = "diagnose = false\n" + read_file("configs/scenarios/" + scenario) + more;
   text =
       std::regex_replace(text, std::regex("\nfabric = .*"), "\nfabric = '" + shipped(fabric) + "'");
   text = std::regex_replace(text, std::regex(R"(\.\./jobs)"), shipped("configs/jobs"));
