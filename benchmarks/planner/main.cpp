@@ -33,8 +33,8 @@ int run_benchmark(const Names& words) {
 int main(int argc, char** argv) {
   try {
     return railyard::planner::run_benchmark({argv + 1, argv + argc});
-  } catch (const railyard::Error& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
-    return static_cast<int>(error.code());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return 2;
   }
 }

@@ -99,6 +99,7 @@ void examine_mtus(Inquiry& inquiry) {
     const Port& port = *ends.begin();
     const int planned = inquiry.planned_cable(port).mtu;
     std::vector<std::string> names;
+    names.reserve(ends.size());
     for (const Port& end : ends) {
       names.push_back(to_string(end));
     }

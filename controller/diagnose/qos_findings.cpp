@@ -24,6 +24,7 @@ void examine_qos(const Evidence& evidence, Diagnosis& diagnosis) {
     return;
   }
   std::vector<const StageEvidence*> stages;
+  stages.reserve(evidence.stages.size());
   for (const StageEvidence& stage : evidence.stages) {
     stages.push_back(&stage);
   }

@@ -29,7 +29,9 @@ class BackgroundFault final : public ActiveFault {
                                port + ports_to_try);
         set_option(sender_, SOL_SOCKET, SO_SNDBUFFORCE, send_buffer);
         const SocketAddress address(to.address, port);
-        static_cast<void>(connect(sender_.get(), address.get(), address.size()));
+        if (connect(sender_.get(), address.get(), address.size()) < 0 && errno != EINPROGRESS) {
+          sender_.close();
+        }
       }
     }
     worker_.emplace([this, fault](int stop) { stream(fault.size, fault.period, stop); });

@@ -99,6 +99,7 @@ class RunningJob {
   JobObservation collect() {
     const Deadline grace(exit_grace);
     std::vector<Finished> results;
+    results.reserve(ranks_.size());
     for (std::size_t i = 0; i < ranks_.size(); ++i) {
       results.push_back({ranks_[i].wait(grace.remaining()).value_or(128 + SIGKILL),
                          i == 0 ? text_ : "", read_memory_file(errors_[i])});
