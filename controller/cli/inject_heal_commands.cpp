@@ -32,6 +32,13 @@ int inject(const InjectArguments& options) {
         "an injected fault lasts until `railyard heal`: leave out its timing, or put it in a "
         "scenario");
   }
+  for (const Fault& earlier : status.faults) {
+    if (&earlier != &fault && clash(earlier, fault, status.info.fabric)) {
+      throw InputError(
+          fmt::format("\"{}\" conflicts with \"{}\" on the same cable: heal that first",
+                      describe(fault), describe(earlier)));
+    }
+  }
   if (degrades_cable(fault.kind) && fault.kind != FaultKind::mtu && !status.info.rdma) {
     throw InputError(
         fmt::format("lab \"{}\" was started with --no-rdma, so its ports are not shaped, and take "

@@ -38,6 +38,11 @@ int up(const UpOptions& options) {
     reading.buffer = parse_option("--buffer", options.buffer, parse_bytes);
   }
   const LabSource source = load_lab(file_or_shipped(options.file, Shipped::fabric), reading);
+  if (source.fabric.host_ports.empty()) {
+    throw InputError(
+        options.file +
+        ": a containerlab file does not say which nodes are hosts; add --hosts PC1,PC2");
+  }
   SiteOptions site = options.site.options_for(source);
   site.rdma = !options.no_rdma;
   site.stays_up = true;

@@ -24,10 +24,11 @@ class Checker {
 
   Checkup run() && {
     measure();
+    const auto leaking = find_leaks();
     if (baseline_) {
       compare();
     }
-    const bool probed = !survey_.links.empty();
+    const bool probed = !survey_.probes.empty();
     const auto up = std::ranges::count(survey_.sessions, "Established", &BgpSession::state);
     add("cabling", !survey_.lldp.nodes.empty(),
         {"swap", "misplaced", "missing", "unexpected", "down", "flap", "switch_down", "plane_down"},
@@ -36,13 +37,16 @@ class Checker {
     add("BGP sessions and routes", true, {"config"},
         fmt::format("{} of {} sessions are established", up, survey_.sessions.size()));
     check_widths();
-    check_isolation();
-    add("path MTU", true, {"mtu"},
+    add("plane isolation", plan_.generated, {},
+        leaking == 0 ? "no switch has a route into another plane"
+                     : fmt::format("{} switches have routes into another plane", leaking),
+        leaking == 0);
+    add("path MTU", probed, {"mtu"},
         fmt::format("packets of the planned size crossed {} of {} paths",
                     std::ranges::count(survey_.probes, true, &Probe::large_arrived),
                     std::ranges::count_if(
                         survey_.probes, [](const Probe& probe) { return probe.large_size > 0; })));
-    add("GIDs", probed, {"gid"},
+    add("GIDs", !survey_.gids.empty(), {"gid"},
         fmt::format("the tables of {} devices were read", survey_.gids.size()));
     add("loss and latency", probed, {"loss", "corrupt", "blackhole", "delay"}, probes_answered());
     add("bandwidth", probed, {"rate", "background", "pause_storm"},
@@ -81,7 +85,7 @@ class Checker {
       result_.widths[row.node] =
           std::max(result_.widths[row.node], static_cast<int>(row.ports.size()));
     }
-    if (!survey_.links.empty()) {
+    if (!survey_.probes.empty()) {
       measure_rails();
       measure_paths();
     }
@@ -202,7 +206,8 @@ class Checker {
         narrow.empty() ? "every leaf uses all of its uplinks" : join(narrow, ", "), narrow.empty());
   }
 
-  void check_isolation() {
+  /// Gives the number of switches that have routes into another plane.
+  std::size_t find_leaks() {
     std::set<std::string> leaking;
     for (const Forwarding& row : survey_.routes) {
       if (!row.by_default &&
@@ -211,7 +216,7 @@ class Checker {
       }
     }
     const std::vector<std::string> nodes(leaking.begin(), leaking.end());
-    if (plan_.generated && !nodes.empty() && result_.diagnosis.findings.empty() && !baseline_) {
+    if (plan_.generated && !nodes.empty() && result_.diagnosis.findings.empty()) {
       result_.diagnosis.findings.push_back(
           {.kind = "config",
            .nodes = nodes,
@@ -220,10 +225,7 @@ class Checker {
            .remedy =
                "remove the static routes or announcements that cover another plane's prefix"});
     }
-    add("plane isolation", plan_.generated, {},
-        nodes.empty() ? "no switch has a route into another plane"
-                      : fmt::format("{} switches have routes into another plane", nodes.size()),
-        nodes.empty() || !plan_.generated);
+    return nodes.size();
   }
 
   const Fabric& plan_;

@@ -86,13 +86,48 @@ void examine_losses(Inquiry& inquiry) {
   }
 }
 
+bool is_too_large(const Probe& probe) {
+  return probe.large_size > 0 && !probe.large_arrived && probe.received > 0;
+}
+
+/// Paths across the port's cable on which small probes arrive, and large ones do not.
+std::ptrdiff_t paths_stopped(const Inquiry& inquiry, const Port& port) {
+  return std::ranges::count_if(inquiry.survey.probes, [&](const Probe& probe) {
+    const auto& hops = probe.path.hops;
+    return is_too_large(probe) &&
+           std::ranges::count(hops, port) + std::ranges::count(hops, inquiry.peer(port)) > 0;
+  });
+}
+
+/// A user's own lab may have bridges and tunnels, whose MTUs no cable shows.
+void examine_hidden_mtus(Inquiry& inquiry) {
+  const Survey& survey = inquiry.survey;
+  const auto blocked = std::ranges::find_if(survey.probes, is_too_large);
+  if (blocked != survey.probes.end() &&
+      std::ranges::none_of(survey.links, [](const LinkCounters& link) { return link.drops > 0; })) {
+    inquiry.diagnosis.findings.push_back(
+        {.kind = "mtu",
+         .nodes = {blocked->path.from.node, blocked->path.to.node},
+         .summary = fmt::format("packets of {} bytes do not get from {} to {}", blocked->large_size,
+                                to_string(blocked->path.from), to_string(blocked->path.to)),
+         .evidence = "small probes arrive, and no cable on the way is known to be too small",
+         .remedy = "raise the MTU of the ports, bridges and tunnels between them"});
+  }
+}
+
 void examine_mtus(Inquiry& inquiry) {
   std::map<Port, int> mtus;
   std::set<Port> too_small;
   for (const PortState& state : inquiry.survey.ports) {
-    if (mtus[state.port] = state.mtu; state.mtu < inquiry.planned_cable(state.port).mtu) {
+    mtus[state.port] = state.mtu;
+    // A user's own lab may have cables that are not meant for RoCE.
+    if (state.mtu < inquiry.planned_cable(state.port).mtu &&
+        (inquiry.plan.generated || paths_stopped(inquiry, state.port) > 0)) {
       too_small.insert(state.port);
     }
+  }
+  if (!inquiry.plan.generated && too_small.empty() && inquiry.diagnosis.findings.empty()) {
+    examine_hidden_mtus(inquiry);
   }
   for (const auto& ends : inquiry.by_cable(too_small)) {
     Finding& finding = inquiry.diagnosis.findings.emplace_back(inquiry.about("mtu", ends));
@@ -103,11 +138,7 @@ void examine_mtus(Inquiry& inquiry) {
     for (const Port& end : ends) {
       names.push_back(to_string(end));
     }
-    const auto stopped = std::ranges::count_if(inquiry.survey.probes, [&](const Probe& probe) {
-      const auto& hops = probe.path.hops;
-      return probe.large_size > 0 && !probe.large_arrived && probe.received > 0 &&
-             std::ranges::count(hops, port) + std::ranges::count(hops, inquiry.peer(port)) > 0;
-    });
+    const auto stopped = paths_stopped(inquiry, port);
     finding.direction = "both";
     finding.summary = fmt::format("{} has an MTU of {}, and the plan has {}",
                                   Inquiry::place(finding), mtus.at(port), planned);

@@ -32,10 +32,15 @@ int total(const Split& split) {
   return sum;
 }
 
-std::map<std::string, Choices> collect_choices(const Survey& survey) {
+std::map<std::string, Choices> collect_choices(const Fabric& plan, const Survey& survey) {
   std::map<std::pair<std::string, Port>, std::vector<std::string>> groups;
   for (const Forwarding& row : survey.routes) {
-    if (row.ports.size() > 1) {
+    // Traces cannot tell next hops apart that share a port, or lie behind a bridge.
+    const auto is_own_cable = [&](const std::string& name) {
+      return std::ranges::count(row.ports, name) == 1 &&
+             (plan.generated || find_cable(plan.cables, {row.node, name}) != nullptr);
+    };
+    if (row.ports.size() > 1 && std::ranges::all_of(row.ports, is_own_cable)) {
       std::ranges::sort(groups[{row.node, row.destination}] = row.ports);
     }
   }
@@ -94,7 +99,7 @@ void examine_hashing(Inquiry& inquiry) {
   if (inquiry.found("flap")) {
     return;
   }
-  const auto choices = collect_choices(inquiry.survey);
+  const auto choices = collect_choices(inquiry.plan, inquiry.survey);
   std::vector<std::string> blind;
   std::set<std::string> alike;
   std::set<Port> idle;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "controller/formats/scenario_file.hpp"
 #include "controller/formats/scenario_tables.hpp"
 #include "controller/workload/placement.hpp"
 
@@ -64,13 +65,6 @@ bool share_direction(const Fault& a, const Fault& b) {
          (a.direction == b.direction) == (a.links.front() == b.links.front());
 }
 
-/// Faults that degrade a cable combine on it. The others take it away or move it.
-bool clash(const Fault& a, const Fault& b, const Fabric& fabric) {
-  return may_coincide(a, b) && share_cable(a, b, fabric) &&
-         (!degrades_cable(a.kind) || !degrades_cable(b.kind) ||
-          (a.kind == b.kind && share_direction(a, b)));
-}
-
 void check_rank(const Value& value, int rank, const std::vector<Workload>& workloads,
                 const Fabric& fabric) {
   for (const Workload& workload : workloads) {
@@ -82,6 +76,13 @@ void check_rank(const Value& value, int rank, const std::vector<Workload>& workl
 }
 
 }  // namespace
+
+/// Faults that degrade a cable combine on it. The others take it away or move it.
+bool clash(const Fault& a, const Fault& b, const Fabric& fabric) {
+  return may_coincide(a, b) && share_cable(a, b, fabric) &&
+         (!degrades_cable(a.kind) || !degrades_cable(b.kind) ||
+          (a.kind == b.kind && share_direction(a, b)));
+}
 
 std::vector<Fault> read_faults(const Value* list, const std::vector<Workload>& workloads,
                                const RunTarget& target) {

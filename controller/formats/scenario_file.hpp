@@ -29,6 +29,9 @@ struct LoadedScenario {
 
 LoadedScenario load_scenario(const std::filesystem::path& file, const ScenarioOptions& options);
 
+/// Whether two faults cannot be in force together.
+bool clash(const Fault& a, const Fault& b, const Fabric& fabric);
+
 // The command line gives the keys of a scenario's tables as KEY=VALUE words, lists with commas.
 
 Fault parse_fault(const std::string& kind, const std::vector<std::string>& words,

@@ -12,9 +12,10 @@
 namespace railyard {
 namespace {
 
-/// A user's own lab sets MTUs as it starts, and nothing is planned but that hosts' packets pass.
+/// A user's own lab sets MTUs as it starts, and nothing is planned but that RoCE's packets pass.
 void plan_for_hosts_mtu(Fabric& fabric, const std::vector<RdmaPort>& ports) {
-  const int mtu = std::ranges::min(ports, {}, &RdmaPort::mtu).mtu;
+  constexpr int largest_roce_packet = 4096 + 80;
+  const int mtu = std::min(largest_roce_packet, std::ranges::min(ports, {}, &RdmaPort::mtu).mtu);
   for (Cable& cable : fabric.cables) {
     cable.mtu = mtu;
   }

@@ -124,7 +124,7 @@ class Prober {
       }
       if (elapsed > healthy_end + period) {
         ++late_readings;
-        period *= 2;
+        period *= panel_.never_quiet ? 1 : 2;  // A long window would span its bursts' gaps.
       }
       std::this_thread::sleep_for(period);
     }

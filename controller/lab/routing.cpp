@@ -239,7 +239,7 @@ std::vector<HostPort> Routing::converge(std::vector<std::string>& warnings) {
   const Deadline deadline(convergence_timeout + 3 * quiet_period_);
   bool rested = false;
   do {
-    rested = rest(deadline.remaining(), [&] { return plan_problems().empty(); });
+    rested = rest(deadline.remaining(), [&] { return plan_problems().empty(); }) || rested;
   } while (!hosts_reach_each_other() && !deadline.passed());
 
   std::vector<std::string> problems = plan_problems();

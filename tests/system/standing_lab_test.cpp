@@ -64,7 +64,8 @@ TEST_F(StandingLab, VtyshWorksOnATerminal) {
   Process vtysh(command, {slave.get(), slave.get(), slave.get()});
   const auto shows = [&](const std::string& text) {
     for (std::string screen; wait_readable(master.get(), hang_limit / 10);) {
-      if ((screen += read_some(master.get()).value_or("")).find(text) != std::string::npos) {
+      screen += read_some(master.get()).value_or("");
+      if (screen.find(text) != std::string::npos) {
         return true;
       }
     }
@@ -112,6 +113,7 @@ TEST_F(StandingLab, InjectedFaultsLastUntilHealed) {
   const json cut = railyard_json(lab->on({"inject", "down", "link=spine-a1:swp1"}));
   EXPECT_EQ(cut["health"]["bgp_sessions_down"].size(), 2);
   EXPECT_EQ(bench(1)["status"], "failed");
+  EXPECT_EQ(railyard(lab->on({"inject", "flap", "link=spine-a1:swp1", "period=1s"})).status, 2);
   EXPECT_EQ(railyard_json(lab->on({"heal", "2"}))["faults"].size(), 1);
   EXPECT_NEAR(bench()["slowdown"].get<double>(), 2, 0.05);
   railyard_json(lab->on({"heal"}));

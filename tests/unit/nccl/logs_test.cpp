@@ -61,7 +61,7 @@ TEST(Import, ReadsTheSameTableBehindAnyPrefixAndLineEnd) {
                             replaced(table, "\n", "\r"), replaced(table, "  ", "\t")};
   for (const string prefix :
        {" 0: ", "[1,0]<stdout>:", "[0] ", "gpu8: ", "2025-03-01T10:00:00Z "}) {
-    forms.push_back(prefix + replaced(table, "\n", "\n" + prefix));
+    forms.emplace_back(prefix).append(replaced(table, "\n", "\n" + prefix));
   }
   for (const string& form : forms) {
     SCOPED_TRACE(form);
@@ -102,9 +102,10 @@ TEST(Import, SeparatesTheInterleavedRunsOfTwoMachines) {
 }
 
 TEST(Import, NamesTheLineOfEverythingThatItLeavesOut) {
+  const string cut = head + row1;
   for (const auto& [text, message] : std::vector<BadInput>{
-           {head + row1, "log:6: the all_reduce run from line 1 is truncated"},
-           {head + row1 + table, "log:6: the all_reduce run from line 1 is truncated"},
+           {cut, "log:6: the all_reduce run from line 1 is truncated"},
+           {cut + table, "log:6: the all_reduce run from line 1 is truncated"},
            {head + row1.substr(0, 53), "log:6: the row of size 1024 is cut short"},
            {replaced(table, "20.0", "2?.0"), "log:7: the row of size 2048 is left out"},
            {replaced(table, "20.0", ""), "log:7: the row of size 2048 is left out"},
