@@ -1,6 +1,8 @@
 // Runs the real containerlab on the real Docker.
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "common/text.hpp"
 #include "controller/lab/launcher.hpp"
 #include "controller/system/absent_file.hpp"
@@ -29,6 +31,30 @@ Command containerlab(std::vector<std::string> argv, const std::string& work_fold
                   {"CLAB_LABDIR_BASE", work_folder},
                   {"NO_COLOR", "1"}},
           .folder = work_folder};
+}
+
+/// What `containerlab destroy` would remove, had it known the lab: it does not know one that was
+/// renamed, or killed half way through its deployment.
+void remove_remains(const std::string& lab) {
+  auto names = split(
+      docker({"ps", "--all", "--format", "{{.Names}}", "--filter", "label=containerlab=" + lab}),
+      '\n');
+  std::error_code absent;
+  for (const auto& name : names) {
+    fs::remove(fs::path("/run/netns") / name, absent);
+  }
+  if (!names.empty()) {
+    names.insert(names.begin(), {"rm", "--force"});
+    docker(names);
+  }
+  fs::remove(fmt::format("/etc/ssh/ssh_config.d/clab-{}.conf", lab), absent);
+  std::string hosts = try_read_file("/etc/hosts").value_or("");
+  const std::string last_line = fmt::format("###### CLAB-{}-END ######\n", lab);
+  const auto start = hosts.find(fmt::format("###### CLAB-{}-START ######", lab));
+  if (const auto end = hosts.find(last_line, start); end != std::string::npos) {
+    // In place, as the file may be a mount.
+    std::ofstream("/etc/hosts") << hosts.erase(start, end + last_line.size() - start);
+  }
 }
 
 struct Containers final : Deployment {
@@ -108,11 +134,7 @@ void remove_containers(const std::string& lab, const std::string& work_folder) {
     run(containerlab({*program, "destroy", "--cleanup", "--name", lab}, work_folder), "",
         deploy_timeout);
   }
-  // A deployment that was killed half way leaves containers that containerlab cannot destroy.
-  if (auto arguments = containers_of(lab); !arguments.empty()) {
-    arguments.insert(arguments.begin(), {"rm", "--force"});
-    docker(arguments);
-  }
+  remove_remains(lab);
   fs::remove(mark);
 }
 
@@ -131,7 +153,9 @@ std::unique_ptr<Deployment> launch_containerlab(const StartRequest& request,
       fmt::format("deploying {} nodes with containerlab", request.source.topology.nodes.size()));
   const fs::path topology = place_topology(request);
   auto lab = std::make_unique<Containers>(request);
-  write_file(fs::path(lab->work_folder) / ownership_mark, request.paths.containerlab);
+  // `containerlab destroy` goes by the name in the file, which may be another running lab's.
+  write_file(fs::path(lab->work_folder) / ownership_mark,
+             request.name == request.source.topology.name ? request.paths.containerlab : "");
   Command deploy = containerlab(
       {request.paths.containerlab, "deploy", "--topo", topology, "--name", request.name},
       lab->work_folder);

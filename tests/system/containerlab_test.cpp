@@ -81,6 +81,7 @@ TEST_F(Containerlab, DeploysOnTheHostAndDownCleansUpAfterSigkill) {
   EXPECT_EQ(railyard(lab.on({"down"})).status, 0);
   EXPECT_EQ(containers(), "");
   EXPECT_FALSE(fs::exists(fs::symlink_status("/run/netns/clab-" + name + "-h1")));
+  EXPECT_FALSE(fs::exists("/etc/ssh/ssh_config.d/clab-" + name + ".conf"));
   EXPECT_EQ(railyard({"down"}).out, "no lab is up\n");
 }
 
