@@ -169,12 +169,8 @@ Table::Table(const Value& value, std::string what) : value_(&value), what_(std::
   }
 }
 
-void Table::allow(const Names& known, const Names& unsupported) const {
+void Table::allow(const Names& known) const {
   for (const Value& entry : entries()) {
-    if (contains(unsupported, entry.key)) {
-      fail_at(entry.key_place,
-              fmt::format("\"{}\" is not supported by this version; remove it", entry.key));
-    }
     if (!contains(known, entry.key)) {
       fail_at(entry.key_place, fmt::format("unknown key {} in {}; {}", in_quotes(entry.key), what_,
                                            suggest(entry.key, known)));

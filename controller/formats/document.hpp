@@ -53,8 +53,8 @@ class Table {
   /// `what` names the table in messages: "a workload".
   Table(const Value& value, std::string what);
 
-  /// Refuses every key but the `known`; those in `unsupported` get a message of their own.
-  void allow(const Names& known, const Names& unsupported = {}) const;
+  /// Refuses every key but the `known`.
+  void allow(const Names& known) const;
 
   [[nodiscard]] const Value* find(std::string_view key) const;
   [[nodiscard]] const Value& at(std::string_view key) const;
