@@ -7,11 +7,6 @@
 namespace railyard {
 namespace {
 
-template <typename T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json side_json(const WorkloadFigures& figures) {
   return {{"collective", figures.collective},
           {"ranks", figures.ranks},

@@ -15,11 +15,6 @@ constexpr int changes_of_a_flap = 3;
 
 using States = std::map<Port, PortState>;
 
-std::optional<int> plane_of(const Fabric& plan, const Cable& cable) {
-  const HostPort* host = find_host_port(plan, cable.a);
-  return host != nullptr ? host->plane : find_node(plan, cable.b.node)->plane;
-}
-
 /// One finding for a group of cables that all failed, which are then no longer `dead` one by one.
 template <typename Belongs>
 void blame_group(Inquiry& inquiry, const std::set<Port>& failed, std::set<Port>& dead,

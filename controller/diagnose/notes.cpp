@@ -45,26 +45,24 @@ void note_uplinks(Inquiry& inquiry, const JobEvidence& job) {
   if (busiest < worth_a_note * loads.hosts) {
     return;
   }
-  // What that port would carry, were its tier's load in this plane spread evenly over working
-  // cables.
-  const Node& sender = *find_node(inquiry.plan, port.node);
-  const auto is_alike = [&](const Port& other, const Port& example) {
-    const Node& node = *find_node(inquiry.plan, other.node);
-    return node.role == find_node(inquiry.plan, example.node)->role && node.plane == sender.plane;
-  };
-  const bool goes_up = inquiry.link(port).first == port;
+  // What that port would carry, were the load spread evenly over its switch's working uplinks.
+  const auto [lower, upper] = inquiry.link(port);
+  const Role tier = find_node(inquiry.plan, upper.node)->role;
+  const std::optional<int> plane = find_node(inquiry.plan, port.node)->plane;
   Seconds sum{};
   int cables = 0;
   for (const Cable& cable : inquiry.plan.cables) {
-    const Port& out = goes_up ? cable.a : cable.b;
-    if (cable.a.node == inquiry.link(port).first.node &&
-        is_alike(cable.b, inquiry.link(port).second) && !inquiry.unsound.contains(out)) {
+    const Port& out = port == lower ? cable.a : cable.b;
+    if (cable.a.node != lower.node || inquiry.unsound.contains(out)) {
+      continue;
+    }
+    if (const Node& above = *find_node(inquiry.plan, cable.b.node);
+        above.role == tier && above.plane == plane) {
       sum += loads.uplinks.contains(out) ? loads.uplinks.at(out) : Seconds{};
       ++cables;
     }
   }
   const Seconds even = cables > 0 ? sum / cables : busiest;
-  const std::string& below = inquiry.link(port).first.node;
   if (busiest >= worth_a_note * even) {
     Finding& note = inquiry.diagnosis.notes.emplace_back(inquiry.about("ecmp_collision", {port}));
     note.summary = fmt::format("{}: ECMP put {} QPs on {}, {:.1f} times its even share", job.name,
@@ -77,9 +75,9 @@ void note_uplinks(Inquiry& inquiry, const JobEvidence& job) {
   if (even >= worth_a_note * loads.hosts) {
     inquiry.diagnosis.notes.push_back(
         {.kind = "oversubscription",
-         .nodes = {below},
+         .nodes = {lower.node},
          .summary = fmt::format("{}: the uplinks of {} are oversubscribed {:.1f} to 1", job.name,
-                                below, even / loads.hosts),
+                                lower.node, even / loads.hosts),
          .evidence = "even if spread evenly, its payload keeps them busy that much longer than any "
                      "host's port",
          .remedy = "add uplinks, or keep more of the traffic within a leaf"});

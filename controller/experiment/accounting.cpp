@@ -61,7 +61,7 @@ std::vector<std::string> unaccounted_traffic(const Fabric& fabric,
     const auto& first = neighbours[flow.from];
     const auto& last = neighbours[flow.to];
     const auto is_one_switch = [&](const std::set<std::string>& nodes) {
-      return nodes.size() == 1 && find_node(fabric, *nodes.begin())->role != Role::host;
+      return nodes.size() == 1 && !is_host(fabric, *nodes.begin());
     };
     if (is_one_switch(first) && is_one_switch(last) && first != last) {
       claimed[sent_up(*first.begin())] += flow.payload;
@@ -87,7 +87,7 @@ void add_link_figures(Figures& figures, const Fabric& fabric,
   figures.drops = 0;
   for (const LinkCounters& link : links) {
     *figures.drops += link.drops;
-    from_hosts += find_node(fabric, link.from.node)->role == Role::host ? link.bytes : Bytes{};
+    from_hosts += is_host(fabric, link.from.node) ? link.bytes : Bytes{};
     into_spines += find_node(fabric, link.to.node)->role == Role::spine ? link.bytes : Bytes{};
   }
   if (alone && fabric.generated) {

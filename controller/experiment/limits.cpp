@@ -84,8 +84,7 @@ WorstCables worst_cables(const Fabric& fabric, const Scenario& scenario,
     const Wiring wiring = wiring_under(fabric, faults);
     worst.held = std::max(worst.held, wiring.qos ? longest_hold(fabric, wiring) : Seconds{});
     for (const Cable& cable : wiring.cables) {
-      auto& rate = find_node(fabric, cable.a.node)->role == Role::host ? worst.at_hosts
-                                                                       : worst.between_switches;
+      auto& rate = is_host(fabric, cable.a.node) ? worst.at_hosts : worst.between_switches;
       for (const Port& port : {cable.a, cable.b}) {
         const Egress& egress = wiring.egress.at(port);
         rate = std::min(rate.value_or(egress.rate), egress.rate);

@@ -61,6 +61,11 @@ int plane_count(const Fabric& fabric) {
   return count;
 }
 
+std::optional<int> plane_of(const Fabric& fabric, const Cable& cable) {
+  const HostPort* host = find_host_port(fabric, cable.a);
+  return host != nullptr ? host->plane : find_node(fabric, cable.b.node)->plane;
+}
+
 std::string mac_address(const Port& port) {
   const std::uint64_t hash = stable_hash(to_string(port));
   std::string address = "02";

@@ -92,6 +92,8 @@ std::vector<std::string> host_names(const Fabric& fabric);
 /// "a" for plane 0.
 std::string plane_name(int plane);
 int plane_count(const Fabric& fabric);
+/// Absent between the routers of a user's own lab.
+std::optional<int> plane_of(const Fabric& fabric, const Cable& cable);
 
 /// Locally administered and derived from the names, so that link-local addresses, and with them
 /// the order of ECMP next hops, are the same on every start.

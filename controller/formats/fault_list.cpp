@@ -33,14 +33,9 @@ bool may_coincide(const Fault& a, const Fault& b) {
          std::max(a_start, b_start) + rounding_error < std::min(a_end, b_end);
 }
 
-std::optional<int> plane_of(const Cable& cable, const Fabric& fabric) {
-  const auto host = std::ranges::find(fabric.host_ports, cable.a, &HostPort::port);
-  return host != fabric.host_ports.end() ? host->plane : find_node(fabric, cable.b.node)->plane;
-}
-
 bool touches(const Fault& fault, const Cable& cable, const Fabric& fabric) {
   if (fault.kind == FaultKind::plane_down) {
-    return plane_of(cable, fabric) == fault.plane;
+    return plane_of(fabric, cable) == fault.plane;
   }
   if (fault.kind == FaultKind::switch_down) {
     return cable.a.node == fault.node || cable.b.node == fault.node;

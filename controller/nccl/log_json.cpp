@@ -7,11 +7,6 @@
 namespace railyard {
 namespace {
 
-template <typename T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json line_json(std::uint64_t line) { return line > 0 ? Json(line) : Json(); }

@@ -6,11 +6,6 @@
 namespace railyard::qos {
 namespace {
 
-template <typename Type>
-Json or_null(const std::optional<Type>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json bytes_json(const std::optional<Bytes>& size) { return size ? Json(size->count) : Json(); }
 
 Json assumed_keys(const std::vector<std::pair<const char*, bool>>& keys) {

@@ -9,11 +9,6 @@ namespace {
 
 constexpr int format_version = 1;
 
-template <typename T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 template <typename T, typename Convert>
 Json array_of(const std::vector<T>& items, Convert convert) {
   Json array = Json::array();

@@ -9,6 +9,12 @@ namespace railyard {
 
 using Json = nlohmann::ordered_json;
 
+/// `Document` only puts off the need for the whole of Json until the call.
+template <typename T, typename Document = Json>
+Document or_null(const std::optional<T>& value) {
+  return value ? Document(*value) : Document();
+}
+
 Json fault_json(const Fault& fault);
 Json health_json(const Health& health);
 Json findings_json(const std::vector<Finding>& findings);
