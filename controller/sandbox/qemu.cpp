@@ -28,7 +28,9 @@ Words engine_arguments(Engine engine) {
     return {"-accel", "kvm", "-cpu", "host"};
   }
   // With ERMS or FSRM the guest copies memory a byte at a time, each an instruction.
-  Words words{"-accel", "tcg", "-cpu", "max,erms=off,fsrm=off,la57=off"};
+  // QEMU 7.2 can corrupt the flags register when it emulates cmpxchg16b, which the kernel's
+  // allocator would use. That panics the guest, so the instruction is hidden with cx16=off.
+  Words words{"-accel", "tcg", "-cpu", "max,erms=off,fsrm=off,la57=off,cx16=off"};
   if (engine == Engine::counted_instructions) {
     // One instruction is one nanosecond, and idle time is skipped.
     words.insert(words.end(), {"-icount", "shift=0,sleep=off", "-rtc", "base=2026-01-01,clock=vm",
