@@ -59,7 +59,6 @@ TEST(Demo, EachFaultIsDiagnosedAndPredicted) {
           "times slower because h3:r0a to leaf-a1:swp3 carries a quarter of its planned rate"));
   EXPECT_EQ(findings("silent-miswire").at(0).at("kind"), "swap");
   EXPECT_EQ(findings("loud-miswire").at(0).at("remedy"), "exchange the plugs in h2:r0a and h2:r0b");
-  EXPECT_EQ(findings("healed"), json::array());
   for (const auto& [name, workload] :
        {std::pair("slow-cable", "ring"), {"silent-miswire", "scattered-ring"}}) {
     EXPECT_NEAR(figure(name, workload, "predicted_slowdown") / figure(name, workload, "slowdown"),
@@ -86,11 +85,6 @@ TEST(Demo, ALoudMiswireNamesTheHost) {
   EXPECT_TRUE(ring.at("time_s").is_null());
   EXPECT_THAT(ring.at("error").get<std::string>(),
               AllOf(HasSubstr("h2"), HasSubstr("retry counter exceeded")));
-}
-
-TEST(Demo, NothingOfEarlierCasesRemains) {
-  EXPECT_NEAR(figure("healed", "ring", "slowdown"), 1, 0.01);
-  EXPECT_NEAR(figure("healed", "scattered-ring", "slowdown"), 1, 0.01);
 }
 
 TEST(Demo, SpinesCarryExactlyTheBytesBetweenLeaves) {

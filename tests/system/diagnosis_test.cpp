@@ -15,7 +15,7 @@ const json& diagnosed() {
     folder.write(
         "fabric.toml",
         "name = 'diagnosis'\nhosts = 4\nhosts_per_leaf = 2\nplanes = 1\nhost_routing = 'bgp'\n");
-    return run_scenario_file(folder.write("run.toml", R"(fabric = "fabric.toml"
+    const auto scenario = folder.write("run.toml", R"(fabric = "fabric.toml"
 workload = [
   { name = "ring", collective = "all_reduce", size = "512KiB" },
   { name = "steps", collective = "all_reduce", size = "512KiB", iterations = 4 },
@@ -61,7 +61,9 @@ faults = [{ kind = "rate", link = "h3:r0a", factor = 0.2, at_iteration = 2, for_
 name = "healed"
 workloads = ["ring"]
 expect = { min_slowdown = 0.99, max_slowdown = 1.01, max_findings = 0 }
-)"));
+)");
+    // Without snapshots all cases share one lab, so "healed" sees what the others left behind.
+    return run_scenario_file(scenario, 0, {"--no-snapshot"});
   }();
   return document;
 }

@@ -50,7 +50,7 @@ TEST(OwnLab, RunsUnchangedWithFaultsAndWarnsOfPortBlindEcmp) {
   folder.write("daemons", "bgpd=yes\n");
   folder.write("r1.conf", router_config("1", "2"));
   folder.write("r2.conf", router_config("2", "1"));
-  const json result = run_scenario_file(folder.write(
+  const auto scenario = folder.write(
       "run.toml", std::string("fabric = 'mine.clab.yml'\nhosts = ['left', 'right']\n") + ring + R"(
 [[case]]
 name = "slow"
@@ -63,7 +63,9 @@ expect = { max_slowdown = 1.01 }  # Linux answers ARP for any of its addresses o
 [[case]]
 name = "healed"
 expect = { max_slowdown = 1.01 }
-)"));
+)");
+  // Without snapshots all cases share one lab, so "healed" sees what the others left behind.
+  const json result = run_scenario_file(scenario, 0, {"--no-snapshot"});
   EXPECT_EQ(result["passed"], true);
   EXPECT_THAT(result["warnings"].dump(), HasSubstr("ECMP ignores ports on r1, r2"));
 }
