@@ -9,7 +9,6 @@ function(railyard_library name)
   add_library(railyard::${name} ALIAS railyard_${name})
   target_include_directories(railyard_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(railyard_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  set_property(GLOBAL APPEND PROPERTY RAILYARD_LIBRARIES railyard_${name})
 endfunction()
 
 # Adds every subfolder that has a CMakeLists.txt.

@@ -14,6 +14,8 @@ endif()
 
 # Designated initialisers that leave out defaulted members are this project's style.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+# Every program links the one controller library, and should load only what it uses of the rest.
+add_link_options(LINKER:--as-needed)
 # A unity build compiles each folder as one file, where one source's constants meet another's locals.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)

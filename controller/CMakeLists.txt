@@ -1,2 +1,47 @@
+# The controller's groups of folders, by level from the lowest. A file may include from its own
+# group and from lower levels. cmake/CheckIncludes.cmake fails the build for any other include.
+railyard_level(model system)
+railyard_level(input analysis switch)
+railyard_level(lab report)
+railyard_level(experiment)
+railyard_level(lessons)
+railyard_level(cli)
+
+# These groups only compute, so they may not use the owners of processes, files and sockets.
+railyard_confine(model TO model)
+railyard_confine(analysis TO model analysis)
+railyard_confine(switch TO model switch)
+railyard_confine(report TO model analysis report)
+
+# The diagnosis is blind: neither it nor anything that it can see may know of faults or of a lab.
+railyard_confine(model/fabric TO model/fabric)
+railyard_confine(model/observation TO model/fabric model/observation)
+railyard_confine(analysis/diagnose TO model/fabric model/observation analysis/diagnose)
+
 railyard_optimise(-Og)
-railyard_subfolders()
+railyard_controller_library(
+  railyard::input railyard::posix railyard::schedule
+  Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads yaml-cpp
+  PkgConfig::archive PkgConfig::cgraph PkgConfig::mnl PkgConfig::netfilter_queue PkgConfig::toml
+  PkgConfig::xxhash)
+
+# These run in the sandbox, where every instruction is emulated.
+railyard_optimise_folders(-O2 asic system datapath)
+# The planner routes millions of flows.
+railyard_optimise_folders(-O2 predict)
+# Every line of a log passes through these files, and logs reach hundreds of megabytes.
+if(NOT CMAKE_BUILD_TYPE)
+  set_source_files_properties(nccl/debug_reader.cpp nccl/line_reader.cpp
+                              nccl/words.cpp PROPERTIES COMPILE_OPTIONS -O2)
+endif()
+
+# These files are compiled in, so that a program needs no data folder and a report is one file.
+railyard_embed(init sandbox/guest/init)
+railyard_embed(railyard-start-frr sandbox/guest/railyard-start-frr)
+railyard_embed(style html/report.css)
+railyard_embed_by_name(platforms ${PROJECT_SOURCE_DIR}/configs/platforms/*.toml)
+
+railyard_program(railyard cli)
+railyard_program(railyard-agent agent)
+railyard_program(railyard-asic datapath)
+add_dependencies(railyard railyard-agent railyard-asic railyard-trafficgen)

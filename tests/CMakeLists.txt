@@ -1,30 +1,13 @@
 railyard_optimise(-O0)
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-get_property(libraries GLOBAL PROPERTY RAILYARD_LIBRARIES)
-
-# The libraries whose headers the sources include.
-function(railyard_included_libraries result)
-  set(names "")
-  foreach(source IN LISTS ARGN)
-    file(STRINGS ${source} includes REGEX "^#include \"(controller|trafficgen)/")
-    list(TRANSFORM includes REPLACE "^[^/]*/([^/]*)/.*" "railyard_\\1")
-    list(APPEND names ${includes})
-  endforeach()
-  list(REMOVE_DUPLICATES names)
-  set(${result} ${names} PARENT_SCOPE)
-endfunction()
 
 # Makes one test program from every source under the given folders.
 function(railyard_test_program name)
   list(TRANSFORM ARGN APPEND /*.cpp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   add_executable(${name} ${sources})
-  # A second build of everything would take CI too long.
-  if(RAILYARD_SANITIZE)
-    railyard_included_libraries(libraries ${sources})
-  endif()
-  target_link_libraries(${name} PRIVATE ${libraries} GTest::gmock_main nlohmann_json::nlohmann_json)
+  target_link_libraries(${name} PRIVATE railyard::controller railyard::runtime GTest::gmock_main)
 endfunction()
 
 railyard_test_program(unit-tests unit support)

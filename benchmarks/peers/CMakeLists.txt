@@ -1,4 +1,4 @@
-railyard_benchmark(peers railyard::report railyard::runtime railyard::system CLI11::CLI11)
+target_link_libraries(benchmark-peers PRIVATE railyard::runtime)
 target_compile_definitions(benchmark-peers PRIVATE
                            WITH_SWITCH="${CMAKE_CURRENT_SOURCE_DIR}/with-switch")
 

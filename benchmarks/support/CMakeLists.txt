@@ -1,1 +1,1 @@
-railyard_library(bench_support PUBLIC railyard::report railyard::system nlohmann_json::nlohmann_json)
+railyard_library(bench_support PUBLIC railyard::controller)

@@ -1,10 +1,13 @@
-set(readers common input fabric schedule workload formats qos nccl cabling compare sweep)
+# The folders whose coverage guides the fuzzer.
+set(readers common input schedule model_fabric model_faults model_logs model_qos model_scenario
+            input_cabling input_containerlab input_document input_files input_nccl input_qos
+            analysis_cabling analysis_compare analysis_qos experiment_sweep)
 list(TRANSFORM readers PREPEND railyard_)
 
 # The ordinary build only knows the sources, so that scripts/lint reads them.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzz EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(fuzz PRIVATE ${readers} nlohmann_json::nlohmann_json)
+target_link_libraries(fuzz PRIVATE railyard::controller)
 
 if(RAILYARD_SANITIZE)
   # Traced comparisons and stack depths hold addresses, with which no two runs would be alike.

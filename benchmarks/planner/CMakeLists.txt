@@ -1,1 +1,0 @@
-railyard_benchmark(planner railyard::formats railyard::predict)

@@ -1,0 +1,72 @@
+# The functions with which controller/CMakeLists.txt declares its levels, library and programs.
+
+# Declares the next higher level, which holds the given groups.
+function(railyard_level)
+  list(JOIN ARGN , groups)
+  set_property(GLOBAL APPEND PROPERTY RAILYARD_LEVELS ${groups})
+endfunction()
+
+# railyard_confine(FOLDER TO OTHERS...) narrows what a folder may include of the controller.
+function(railyard_confine folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" TO)
+  list(JOIN arg_TO , allowed)
+  set_property(GLOBAL APPEND PROPERTY RAILYARD_CONFINED ${folder},${allowed})
+endfunction()
+
+# Makes railyard::controller, which links the given libraries. Each folder with sources becomes a
+# target of its own, such as railyard_input_qos, and so one file of a unity build.
+function(railyard_controller_library)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+  list(REMOVE_DUPLICATES folders)
+
+  add_library(railyard_controller STATIC)
+  add_library(railyard::controller ALIAS railyard_controller)
+  target_link_libraries(railyard_controller PUBLIC ${ARGN})
+  foreach(folder IN LISTS folders)
+    string(MAKE_C_IDENTIFIER railyard/${folder} target)
+    set(own ${sources})
+    list(FILTER own INCLUDE REGEX "^${folder}/[^/]*$")
+    add_library(${target} OBJECT ${own})
+    target_link_libraries(${target} PRIVATE ${ARGN})
+    target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+    target_sources(railyard_controller PRIVATE $<TARGET_OBJECTS:${target}>)
+  endforeach()
+endfunction()
+
+function(railyard_optimise_folders level)
+  foreach(folder IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER railyard/${folder} target)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:>:${level}>)
+  endforeach()
+endfunction()
+
+# Makes a program from the folder's main.cpp.
+function(railyard_program name folder)
+  add_executable(${name} ${folder}/main.cpp)
+  target_link_libraries(${name} PRIVATE railyard::controller)
+endfunction()
+
+function(railyard_string_literal file result)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  set(${result} "R\"embedded(${text})embedded\"" PARENT_SCOPE)
+endfunction()
+
+# Writes NAME.inc, which holds the file as a string literal.
+function(railyard_embed name file)
+  railyard_string_literal(${file} literal)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "@literal@\n" @ONLY)
+endfunction()
+
+# Writes NAME.inc, which holds a {"stem", "content"} pair for each file that matches the pattern.
+function(railyard_embed_by_name name pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  foreach(file IN LISTS files)
+    get_filename_component(stem ${file} NAME_WLE)
+    railyard_string_literal(${file} literal)
+    string(APPEND entries "{\"${stem}\", ${literal}},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "@entries@" @ONLY)
+endfunction()

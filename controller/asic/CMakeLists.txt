@@ -1,2 +1,0 @@
-railyard_optimise(-O2)
-railyard_library(asic PUBLIC railyard::faults railyard::observation PRIVATE Boost::headers)

@@ -1,1 +1,0 @@
-railyard_library(capture PUBLIC railyard::protocol PRIVATE railyard::asic)

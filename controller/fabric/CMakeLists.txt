@@ -1,1 +1,0 @@
-railyard_library(fabric PUBLIC railyard::common railyard::schedule)

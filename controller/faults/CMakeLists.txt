@@ -1,1 +1,0 @@
-railyard_library(faults PUBLIC railyard::fabric)

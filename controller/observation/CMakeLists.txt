@@ -1,1 +1,0 @@
-railyard_library(observation PUBLIC railyard::fabric)

@@ -1,1 +1,0 @@
-railyard_library(protocol PUBLIC railyard::system PRIVATE Boost::headers)

@@ -1,1 +1,0 @@
-railyard_library(report PUBLIC railyard::observation PRIVATE nlohmann_json::nlohmann_json)

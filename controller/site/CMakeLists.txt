@@ -1,1 +1,0 @@
-railyard_library(site PUBLIC railyard::agent railyard::sandbox)

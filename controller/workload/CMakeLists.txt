@@ -1,1 +1,0 @@
-railyard_library(workload PUBLIC railyard::fabric)
