@@ -32,7 +32,7 @@ railyard_optimise_folders(-O2 predict)
 # Every line of a log passes through these files, and logs reach hundreds of megabytes.
 if(NOT CMAKE_BUILD_TYPE)
   set_source_files_properties(nccl/debug_reader.cpp nccl/line_reader.cpp
-                              nccl/words.cpp PROPERTIES COMPILE_OPTIONS -O2)
+                              model/logs/words.cpp PROPERTIES COMPILE_OPTIONS -O2)
 endif()
 
 # These files are compiled in, so that a program needs no data folder and a report is one file.

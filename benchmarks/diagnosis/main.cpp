@@ -9,8 +9,9 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "controller/faults/random_faults.hpp"
+#include "controller/formats/lab_file.hpp"
 #include "controller/formats/scenario_file.hpp"
+#include "controller/model/faults/random_faults.hpp"
 #include "controller/report/columns.hpp"
 #include "controller/system/files.hpp"
 #include "controller/system/process.hpp"

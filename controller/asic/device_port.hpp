@@ -6,7 +6,7 @@
 #include "controller/asic/pause_gate.hpp"
 #include "controller/asic/policy.hpp"
 #include "controller/asic/shared_buffer.hpp"
-#include "controller/observation/observation.hpp"
+#include "controller/model/observation/observation.hpp"
 
 namespace railyard::asic {
 

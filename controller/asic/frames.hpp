@@ -2,7 +2,7 @@
 #pragma once
 
 #include "controller/asic/packet.hpp"
-#include "controller/fabric/qos.hpp"
+#include "controller/model/fabric/qos.hpp"
 
 namespace railyard::asic {
 

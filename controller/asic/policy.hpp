@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "controller/fabric/qos.hpp"
+#include "controller/model/fabric/qos.hpp"
 
 namespace railyard::asic {
 

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "controller/faults/wiring.hpp"
+#include "controller/model/faults/wiring.hpp"
 
 namespace railyard::asic {
 

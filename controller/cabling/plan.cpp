@@ -5,7 +5,7 @@
 #include "common/text.hpp"
 #include "controller/cabling/plan_builder.hpp"
 #include "controller/formats/document.hpp"
-#include "controller/formats/lab_source.hpp"
+#include "controller/formats/lab_file.hpp"
 
 namespace railyard {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "controller/fabric/fabric.hpp"
+#include "controller/model/fabric/fabric.hpp"
 
 namespace railyard {
 

@@ -3,8 +3,8 @@
 
 #include "controller/cabling/lldp_dump.hpp"
 #include "controller/cabling/plan.hpp"
-#include "controller/observation/finding.hpp"
-#include "controller/observation/survey.hpp"
+#include "controller/model/observation/finding.hpp"
+#include "controller/model/observation/survey.hpp"
 
 namespace railyard {
 

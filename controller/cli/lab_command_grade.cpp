@@ -9,6 +9,7 @@
 #include "controller/report/json.hpp"
 #include "controller/site/lab_record.hpp"
 #include "controller/teaching/checks.hpp"
+#include "controller/formats/lab_file.hpp"
 #include "controller/teaching/hidden_faults.hpp"
 
 namespace railyard {

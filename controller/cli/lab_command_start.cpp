@@ -9,6 +9,7 @@
 #include "controller/site/lab_record.hpp"
 #include "controller/teaching/hidden_faults.hpp"
 #include "controller/teaching/port_counters.hpp"
+#include "controller/formats/lab_file.hpp"
 #include "controller/teaching/sitting.hpp"
 
 namespace railyard {

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "common/errors.hpp"
-#include "controller/fabric/clos.hpp"
 #include "controller/formats/platform_file.hpp"
+#include "controller/model/fabric/clos.hpp"
 
 namespace railyard {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "controller/cli/commands.hpp"
 #include "controller/cli/plan_hardware.hpp"
-#include "controller/fabric/clos.hpp"
 #include "controller/formats/job_file.hpp"
+#include "controller/model/fabric/clos.hpp"
 #include "controller/predict/job_plan.hpp"
 #include "controller/report/columns.hpp"
 

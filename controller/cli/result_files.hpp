@@ -1,7 +1,7 @@
 // The files that `run` leaves in its folder. They all describe one run, at every moment.
 #pragma once
 
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 #include "controller/system/files.hpp"
 
 namespace railyard {

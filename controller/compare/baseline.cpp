@@ -8,8 +8,8 @@
 #include "common/text.hpp"
 #include "controller/compare/comparison.hpp"
 #include "controller/formats/input_file.hpp"
+#include "controller/model/scenario/placement.hpp"
 #include "controller/report/json.hpp"
-#include "controller/workload/placement.hpp"
 
 namespace railyard {
 namespace {

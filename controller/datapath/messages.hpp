@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "controller/asic/settings.hpp"
-#include "controller/observation/observation.hpp"
+#include "controller/model/observation/observation.hpp"
 
 namespace railyard::datapath {
 

@@ -1,8 +1,8 @@
 // Compares a cabling plan with what LLDP shows.
 #pragma once
 
-#include "controller/observation/finding.hpp"
-#include "controller/observation/survey.hpp"
+#include "controller/model/observation/finding.hpp"
+#include "controller/model/observation/survey.hpp"
 
 namespace railyard {
 

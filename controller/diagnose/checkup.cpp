@@ -9,7 +9,7 @@
 
 #include "common/text.hpp"
 #include "controller/diagnose/diagnosis.hpp"
-#include "controller/observation/probe_plan.hpp"
+#include "controller/model/observation/probe_plan.hpp"
 
 namespace railyard {
 namespace {

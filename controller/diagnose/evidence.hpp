@@ -1,8 +1,8 @@
 // All that a diagnosis may see. The faults that were injected are not among it.
 #pragma once
 
-#include "controller/observation/finding.hpp"
-#include "controller/observation/survey.hpp"
+#include "controller/model/observation/finding.hpp"
+#include "controller/model/observation/survey.hpp"
 
 namespace railyard {
 

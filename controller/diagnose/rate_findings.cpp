@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "controller/diagnose/inquiry.hpp"
-#include "controller/observation/probe_plan.hpp"
+#include "controller/model/observation/probe_plan.hpp"
 
 namespace railyard {
 namespace {

@@ -2,8 +2,8 @@
 // can never pass as a measurement of it.
 #pragma once
 
-#include "controller/report/result.hpp"
-#include "controller/workload/placement.hpp"
+#include "controller/model/result/result.hpp"
+#include "controller/model/scenario/placement.hpp"
 
 namespace railyard {
 

@@ -1,7 +1,7 @@
 // Holds a case's results against what its scenario expects.
 #pragma once
 
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 
 namespace railyard {
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 
 namespace railyard {
 

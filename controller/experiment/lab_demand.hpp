@@ -1,7 +1,7 @@
 // What a workload asks of a lab, given the windows of the lab's transports.
 #pragma once
 
-#include "controller/workload/demand.hpp"
+#include "controller/model/scenario/demand.hpp"
 
 namespace railyard {
 

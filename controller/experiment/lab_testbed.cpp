@@ -11,8 +11,8 @@
 #include "controller/experiment/stage_evidence.hpp"
 #include "controller/experiment/timeline.hpp"
 #include "controller/experiment/trafficgen_arguments.hpp"
+#include "controller/model/scenario/queue_pairs.hpp"
 #include "controller/system/netlink.hpp"
-#include "controller/workload/queue_pairs.hpp"
 
 namespace railyard {
 namespace {

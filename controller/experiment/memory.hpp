@@ -1,7 +1,7 @@
 // The memory that workloads need in a lab.
 #pragma once
 
-#include "controller/fabric/scenario.hpp"
+#include "controller/model/scenario/scenario.hpp"
 
 namespace railyard {
 

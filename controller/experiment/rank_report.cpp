@@ -9,7 +9,7 @@
 #include <set>
 
 #include "common/text.hpp"
-#include "controller/workload/demand.hpp"
+#include "controller/model/scenario/demand.hpp"
 
 namespace railyard {
 namespace {

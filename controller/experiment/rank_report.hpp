@@ -1,7 +1,7 @@
 // Reads what railyard-trafficgen said of a job.
 #pragma once
 
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 #include "controller/system/process.hpp"
 
 namespace railyard {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "controller/workload/placement.hpp"
+#include "controller/model/scenario/placement.hpp"
 
 namespace railyard {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "controller/diagnose/evidence.hpp"
+#include "controller/model/result/result.hpp"
 #include "controller/protocol/messages.hpp"
-#include "controller/report/result.hpp"
 
 namespace railyard {
 

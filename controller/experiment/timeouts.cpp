@@ -5,7 +5,7 @@
 
 #include "controller/asic/rate_control.hpp"
 #include "controller/experiment/lab_demand.hpp"
-#include "controller/faults/wiring.hpp"
+#include "controller/model/faults/wiring.hpp"
 
 namespace railyard {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "controller/fabric/scenario.hpp"
+#include "controller/model/scenario/scenario.hpp"
 
 namespace railyard {
 

@@ -7,7 +7,7 @@
 
 #include "controller/formats/document.hpp"
 #include "controller/formats/lab_folder.hpp"
-#include "controller/formats/lab_source.hpp"
+#include "controller/model/fabric/lab_source.hpp"
 
 namespace railyard {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "controller/formats/lab_folder.hpp"
-#include "controller/formats/lab_source.hpp"
+#include "controller/model/fabric/lab_source.hpp"
 
 namespace railyard {
 

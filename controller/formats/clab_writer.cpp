@@ -7,7 +7,7 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "controller/formats/lab_source.hpp"
+#include "controller/model/fabric/lab_source.hpp"
 
 namespace railyard {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "controller/fabric/fabric.hpp"
 #include "controller/formats/fabric_file.hpp"
+#include "controller/model/fabric/fabric.hpp"
 
 namespace railyard {
 

@@ -7,7 +7,7 @@
 
 #include "common/text.hpp"
 #include "controller/formats/scenario_tables.hpp"
-#include "controller/observation/finding.hpp"
+#include "controller/model/observation/finding.hpp"
 
 namespace railyard {
 namespace {

@@ -1,8 +1,8 @@
 // The keys of an `expect` table.
 #pragma once
 
-#include "controller/fabric/scenario.hpp"
 #include "controller/formats/document.hpp"
+#include "controller/model/scenario/scenario.hpp"
 
 namespace railyard {
 

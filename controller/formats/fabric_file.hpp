@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "controller/fabric/clos.hpp"
 #include "controller/formats/document.hpp"
+#include "controller/model/fabric/clos.hpp"
 
 namespace railyard {
 

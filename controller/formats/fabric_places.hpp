@@ -1,8 +1,8 @@
 // Reads the names of a fabric's ports, nodes and planes, and offers the nearest for a wrong one.
 #pragma once
 
-#include "controller/fabric/fabric.hpp"
 #include "controller/formats/document.hpp"
+#include "controller/model/fabric/fabric.hpp"
 
 namespace railyard {
 

@@ -1,7 +1,7 @@
 // Writes the shape and the rates of a fabric as a fabric file.
 #pragma once
 
-#include "controller/fabric/clos.hpp"
+#include "controller/model/fabric/clos.hpp"
 
 namespace railyard {
 

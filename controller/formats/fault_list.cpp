@@ -5,7 +5,7 @@
 
 #include "controller/formats/scenario_file.hpp"
 #include "controller/formats/scenario_tables.hpp"
-#include "controller/workload/placement.hpp"
+#include "controller/model/scenario/placement.hpp"
 
 namespace railyard {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "controller/fabric/fabric.hpp"
+#include "controller/model/fabric/fabric.hpp"
 
 namespace railyard {
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "controller/formats/lab_source.hpp"
+#include "controller/model/fabric/lab_source.hpp"
 
 namespace railyard {
 

@@ -1,7 +1,7 @@
 // Expectations from the command line, which hold in every case.
 #pragma once
 
-#include "controller/fabric/scenario.hpp"
+#include "controller/model/scenario/scenario.hpp"
 
 namespace railyard {
 

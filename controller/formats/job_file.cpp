@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "controller/fabric/clos.hpp"
+#include "controller/model/fabric/clos.hpp"
 
 namespace railyard {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "controller/formats/document.hpp"
-#include "controller/workload/job.hpp"
+#include "controller/model/scenario/job.hpp"
 
 namespace railyard {
 

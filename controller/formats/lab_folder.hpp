@@ -6,7 +6,7 @@
 #include <string>
 
 #include "controller/formats/input_file.hpp"
-#include "controller/formats/lab_source.hpp"
+#include "controller/model/fabric/lab_source.hpp"
 
 namespace railyard {
 

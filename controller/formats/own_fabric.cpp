@@ -6,9 +6,9 @@
 #include <charconv>
 
 #include "common/text.hpp"
-#include "controller/fabric/clos.hpp"
-#include "controller/fabric/dilation.hpp"
 #include "controller/formats/document.hpp"
+#include "controller/model/fabric/clos.hpp"
+#include "controller/model/fabric/dilation.hpp"
 
 namespace railyard {
 namespace {

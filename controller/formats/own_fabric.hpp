@@ -2,7 +2,7 @@
 #pragma once
 
 #include "controller/formats/input_file.hpp"
-#include "controller/formats/lab_source.hpp"
+#include "controller/formats/lab_file.hpp"
 
 namespace railyard {
 

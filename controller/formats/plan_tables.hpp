@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "controller/fabric/fabric.hpp"
+#include "controller/model/fabric/fabric.hpp"
 
 namespace railyard {
 

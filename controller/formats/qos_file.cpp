@@ -4,7 +4,7 @@
 #include "controller/formats/qos_toml.hpp"
 #include "controller/formats/qos_vendors.hpp"
 #include "controller/formats/scenario_tables.hpp"
-#include "controller/qos/profile.hpp"
+#include "controller/model/qos/profile.hpp"
 
 namespace railyard {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "controller/fabric/qos.hpp"
 #include "controller/formats/document.hpp"
+#include "controller/model/fabric/qos.hpp"
 
 namespace railyard {
 

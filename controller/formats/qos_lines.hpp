@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "controller/formats/document.hpp"
-#include "controller/qos/device.hpp"
+#include "controller/model/qos/device.hpp"
 
 namespace railyard::qos {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "controller/fabric/qos.hpp"
+#include "controller/model/fabric/qos.hpp"
 
 namespace railyard {
 

@@ -8,10 +8,11 @@
 
 #include "common/text.hpp"
 #include "controller/formats/fabric_file.hpp"
+#include "controller/formats/lab_file.hpp"
 #include "controller/formats/own_fabric.hpp"
 #include "controller/formats/qos_file.hpp"
 #include "controller/formats/scenario_tables.hpp"
-#include "controller/workload/placement.hpp"
+#include "controller/model/scenario/placement.hpp"
 
 namespace railyard {
 namespace {

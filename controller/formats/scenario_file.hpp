@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "controller/fabric/scenario.hpp"
 #include "controller/formats/document.hpp"
-#include "controller/formats/lab_source.hpp"
+#include "controller/model/fabric/lab_source.hpp"
+#include "controller/model/scenario/scenario.hpp"
 
 namespace railyard {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "controller/fabric/scenario.hpp"
 #include "controller/formats/document.hpp"
+#include "controller/model/scenario/scenario.hpp"
 
 namespace railyard {
 

@@ -4,7 +4,7 @@
 #include "common/errors.hpp"
 #include "controller/formats/job_file.hpp"
 #include "controller/formats/scenario_tables.hpp"
-#include "controller/workload/replay.hpp"
+#include "controller/model/scenario/replay.hpp"
 
 namespace railyard {
 namespace {

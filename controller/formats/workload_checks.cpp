@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "controller/formats/scenario_tables.hpp"
-#include "controller/workload/demand.hpp"
+#include "controller/model/scenario/demand.hpp"
 #include "trafficgen/schedule/layout.hpp"
 
 namespace railyard {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/fabric/clos.hpp"
 #include "controller/formats/job_file.hpp"
 #include "controller/formats/scenario_tables.hpp"
+#include "controller/model/fabric/clos.hpp"
 
 namespace railyard {
 namespace {

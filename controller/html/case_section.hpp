@@ -2,7 +2,7 @@
 #pragma once
 
 #include "controller/html/markup.hpp"
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 
 namespace railyard::html {
 

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "controller/fabric/fabric.hpp"
 #include "controller/html/svg.hpp"
+#include "controller/model/fabric/fabric.hpp"
 
 namespace railyard::html {
 

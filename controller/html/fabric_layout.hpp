@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "controller/fabric/fabric.hpp"
 #include "controller/html/svg.hpp"
+#include "controller/model/fabric/fabric.hpp"
 
 namespace railyard::html {
 

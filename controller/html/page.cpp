@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "controller/report/outcomes.hpp"
+#include "controller/model/result/outcomes.hpp"
 
 namespace railyard::html {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "controller/html/markup.hpp"
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 
 namespace railyard::html {
 

@@ -6,7 +6,7 @@
 #include "common/text.hpp"
 #include "controller/html/page.hpp"
 #include "controller/html/stage_view.hpp"
-#include "controller/report/queues.hpp"
+#include "controller/model/result/queues.hpp"
 
 namespace railyard::html {
 namespace {

@@ -7,7 +7,7 @@
 #include "controller/html/bars.hpp"
 #include "controller/html/case_section.hpp"
 #include "controller/html/page.hpp"
-#include "controller/report/outcomes.hpp"
+#include "controller/model/result/outcomes.hpp"
 
 namespace railyard::html {
 namespace {

@@ -1,7 +1,7 @@
 // A result as report.html: one file, which needs no network and runs no script.
 #pragma once
 
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 
 namespace railyard {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "controller/faults/wiring.hpp"
+#include "controller/model/faults/wiring.hpp"
 
 namespace railyard::html {
 namespace {

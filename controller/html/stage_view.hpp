@@ -2,7 +2,7 @@
 #pragma once
 
 #include "controller/html/fabric_drawing.hpp"
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 
 namespace railyard::html {
 

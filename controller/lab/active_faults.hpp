@@ -4,8 +4,8 @@
 #include <functional>
 #include <memory>
 
-#include "controller/faults/wiring.hpp"
 #include "controller/lab/nodes.hpp"
+#include "controller/model/faults/wiring.hpp"
 #include "controller/system/process.hpp"
 
 namespace railyard {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "controller/lab/tracer.hpp"
-#include "controller/observation/queue_watch.hpp"
+#include "controller/model/observation/queue_watch.hpp"
 
 namespace railyard {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "controller/observation/survey.hpp"
+#include "controller/model/observation/survey.hpp"
 
 namespace railyard {
 

@@ -3,7 +3,7 @@
 
 #include <sys/socket.h>
 
-#include "controller/fabric/fabric.hpp"
+#include "controller/model/fabric/fabric.hpp"
 #include "controller/system/fd.hpp"
 
 namespace railyard {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "controller/lab/active_faults.hpp"
-#include "controller/observation/survey.hpp"
+#include "controller/model/observation/survey.hpp"
 
 namespace railyard {
 

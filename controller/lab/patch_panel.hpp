@@ -1,10 +1,10 @@
 // Makes the lab's veths and their shaping match a Wiring, and reads them back.
 #pragma once
 
-#include "controller/faults/wiring.hpp"
 #include "controller/lab/port_settings.hpp"
 #include "controller/lab/shaper.hpp"
-#include "controller/observation/observation.hpp"
+#include "controller/model/faults/wiring.hpp"
+#include "controller/model/observation/observation.hpp"
 
 namespace railyard {
 

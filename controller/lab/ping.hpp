@@ -4,7 +4,7 @@
 #include <set>
 
 #include "controller/lab/nodes.hpp"
-#include "controller/observation/observation.hpp"
+#include "controller/model/observation/observation.hpp"
 
 namespace railyard {
 

@@ -4,8 +4,8 @@
 
 #include "controller/lab/probe_sockets.hpp"
 #include "controller/lab/surveyor.hpp"
-#include "controller/observation/probe_plan.hpp"
-#include "controller/observation/queue_watch.hpp"
+#include "controller/model/observation/probe_plan.hpp"
+#include "controller/model/observation/queue_watch.hpp"
 
 namespace railyard {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "controller/faults/wiring.hpp"
 #include "controller/lab/daemons.hpp"
-#include "controller/observation/survey.hpp"
+#include "controller/model/faults/wiring.hpp"
+#include "controller/model/observation/survey.hpp"
 
 namespace railyard {
 

@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "controller/faults/wiring.hpp"
 #include "controller/lab/nodes.hpp"
-#include "controller/observation/observation.hpp"
+#include "controller/model/faults/wiring.hpp"
+#include "controller/model/observation/observation.hpp"
 
 namespace railyard {
 

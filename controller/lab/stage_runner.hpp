@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "controller/faults/timing.hpp"
+#include "controller/model/faults/timing.hpp"
 #include "controller/protocol/messages.hpp"
 
 namespace railyard {

@@ -4,9 +4,9 @@
 //         └─ netem (delay, loss) ── tbf (rate) ── a switch's FIFO, or a NIC's queue for each QP
 #pragma once
 
-#include "controller/faults/wiring.hpp"
 #include "controller/lab/iproute.hpp"
-#include "controller/observation/observation.hpp"
+#include "controller/model/faults/wiring.hpp"
+#include "controller/model/observation/observation.hpp"
 
 namespace railyard {
 

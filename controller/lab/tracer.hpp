@@ -3,7 +3,7 @@
 
 #include "controller/lab/active_faults.hpp"
 #include "controller/lab/patch_panel.hpp"
-#include "controller/observation/survey.hpp"
+#include "controller/model/observation/survey.hpp"
 
 namespace railyard {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <tuple>
 
-#include "controller/nccl/debug_log.hpp"
-#include "controller/nccl/words.hpp"
+#include "controller/model/logs/debug_log.hpp"
+#include "controller/model/logs/words.hpp"
 
 namespace railyard {
 

@@ -1,10 +1,10 @@
 // Any output of nccl-tests or NCCL, whose kind is told from its content in one pass.
 #pragma once
 
-#include "controller/nccl/debug_log.hpp"
+#include "controller/model/logs/debug_log.hpp"
+#include "controller/model/logs/tests_run.hpp"
 #include "controller/nccl/json_input.hpp"
 #include "controller/nccl/line_reader.hpp"
-#include "controller/nccl/tests_run.hpp"
 
 namespace railyard {
 

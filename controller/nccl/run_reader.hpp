@@ -4,8 +4,8 @@
 #include <map>
 #include <span>
 
-#include "controller/nccl/tests_run.hpp"
-#include "controller/nccl/words.hpp"
+#include "controller/model/logs/tests_run.hpp"
+#include "controller/model/logs/words.hpp"
 
 namespace railyard {
 

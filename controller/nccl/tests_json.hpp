@@ -1,8 +1,8 @@
 // The file that nccl-tests and railyard-trafficgen write with -J.
 #pragma once
 
+#include "controller/model/logs/tests_run.hpp"
 #include "controller/nccl/json_input.hpp"
-#include "controller/nccl/tests_run.hpp"
 
 namespace railyard {
 

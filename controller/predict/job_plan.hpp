@@ -1,8 +1,8 @@
 // A job's step at full size: its operations as a lab runs them, priced by the cost model.
 #pragma once
 
+#include "controller/model/scenario/job.hpp"
 #include "controller/predict/cost_model.hpp"
-#include "controller/workload/job.hpp"
 
 namespace railyard::predict {
 

@@ -3,8 +3,8 @@
 
 #include <unordered_map>
 
-#include "controller/faults/wiring.hpp"
-#include "controller/observation/observation.hpp"
+#include "controller/model/faults/wiring.hpp"
+#include "controller/model/observation/observation.hpp"
 #include "controller/predict/sharing.hpp"
 
 namespace railyard::predict {

@@ -3,9 +3,9 @@
 
 #include <map>
 
+#include "controller/model/scenario/placement.hpp"
 #include "controller/predict/network.hpp"
 #include "controller/predict/program_run.hpp"
-#include "controller/workload/placement.hpp"
 #include "trafficgen/schedule/outline.hpp"
 
 namespace railyard::predict {

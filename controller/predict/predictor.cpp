@@ -6,11 +6,11 @@
 #include <cmath>
 #include <deque>
 
-#include "controller/faults/timing.hpp"
+#include "controller/model/faults/timing.hpp"
+#include "controller/model/scenario/demand.hpp"
+#include "controller/model/scenario/queue_pairs.hpp"
 #include "controller/predict/phase_price.hpp"
 #include "controller/predict/unpriced_faults.hpp"
-#include "controller/workload/demand.hpp"
-#include "controller/workload/queue_pairs.hpp"
 
 namespace railyard::predict {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <memory>
 
-#include "controller/fabric/scenario.hpp"
-#include "controller/observation/observation.hpp"
+#include "controller/model/observation/observation.hpp"
+#include "controller/model/scenario/scenario.hpp"
 
 namespace railyard::predict {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "controller/fabric/clos.hpp"
+#include "controller/model/fabric/clos.hpp"
 
 namespace railyard::predict {
 

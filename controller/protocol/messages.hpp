@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "common/errors.hpp"
-#include "controller/fabric/scenario.hpp"
-#include "controller/formats/lab_source.hpp"
-#include "controller/observation/survey.hpp"
+#include "controller/model/fabric/lab_source.hpp"
+#include "controller/model/observation/survey.hpp"
+#include "controller/model/scenario/scenario.hpp"
 #include "controller/system/process.hpp"
 
 namespace railyard {

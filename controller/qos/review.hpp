@@ -1,8 +1,8 @@
 // Follows RoCE through the devices, and finds where their settings disagree.
 #pragma once
 
-#include "controller/observation/finding.hpp"
-#include "controller/qos/device.hpp"
+#include "controller/model/observation/finding.hpp"
+#include "controller/model/qos/device.hpp"
 
 namespace railyard::qos {
 

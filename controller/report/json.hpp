@@ -3,7 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 
 namespace railyard {
 

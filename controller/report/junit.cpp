@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "common/text.hpp"
+#include "controller/model/result/outcomes.hpp"
 #include "controller/report/escape.hpp"
-#include "controller/report/outcomes.hpp"
 #include "controller/report/table.hpp"
 
 namespace railyard {

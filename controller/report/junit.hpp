@@ -1,7 +1,7 @@
 // A result as a test report, for Jenkins, GitLab and GitHub's test reporters.
 #pragma once
 
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 
 namespace railyard {
 

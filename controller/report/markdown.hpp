@@ -1,7 +1,7 @@
 // A result as GitHub-flavoured Markdown, for a job's summary or a comment on a pull request.
 #pragma once
 
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 
 namespace railyard {
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <span>
 
-#include "controller/report/queues.hpp"
+#include "controller/model/result/queues.hpp"
 
 namespace railyard {
 namespace {

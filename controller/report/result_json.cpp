@@ -1,5 +1,5 @@
+#include "controller/model/result/outcomes.hpp"
 #include "controller/report/json_parts.hpp"
-#include "controller/report/outcomes.hpp"
 #include "controller/report/queues_json.hpp"
 
 namespace railyard {

@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "common/text.hpp"
+#include "controller/model/result/outcomes.hpp"
+#include "controller/model/result/queues.hpp"
 #include "controller/report/columns.hpp"
-#include "controller/report/outcomes.hpp"
-#include "controller/report/queues.hpp"
 
 namespace railyard {
 namespace {

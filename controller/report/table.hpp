@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "controller/model/result/result.hpp"
 #include "controller/report/columns.hpp"
-#include "controller/report/result.hpp"
 
 namespace railyard {
 

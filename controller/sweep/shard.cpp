@@ -6,7 +6,7 @@
 #include <map>
 
 #include "common/numbers.hpp"
-#include "controller/workload/demand.hpp"
+#include "controller/model/scenario/demand.hpp"
 
 namespace railyard {
 namespace {

@@ -9,6 +9,7 @@
 #include "common/text.hpp"
 #include "controller/formats/scenario_tables.hpp"
 #include "controller/formats/shell_syntax.hpp"
+#include "controller/formats/lab_file.hpp"
 #include "controller/sweep/grid.hpp"
 
 namespace railyard {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "controller/formats/scenario_file.hpp"
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 #include "controller/sweep/keys.hpp"
 
 namespace railyard {

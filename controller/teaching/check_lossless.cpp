@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "controller/report/queues.hpp"
+#include "controller/model/result/queues.hpp"
 #include "controller/teaching/checks.hpp"
 
 namespace railyard {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "common/errors.hpp"
-#include "controller/faults/random_faults.hpp"
 #include "controller/formats/scenario_tables.hpp"
+#include "controller/model/faults/random_faults.hpp"
 
 namespace railyard {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "controller/fabric/fault.hpp"
+#include "controller/model/faults/fault.hpp"
 
 namespace railyard {
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "controller/formats/document.hpp"
-#include "controller/report/result.hpp"
+#include "controller/model/result/result.hpp"
 #include "controller/teaching/sitting.hpp"
 
 namespace railyard {

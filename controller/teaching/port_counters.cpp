@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "controller/report/queues.hpp"
+#include "controller/model/result/queues.hpp"
 #include "controller/site/lab_record.hpp"
 
 namespace railyard {

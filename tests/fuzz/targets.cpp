@@ -12,13 +12,13 @@
 #include "controller/formats/qos_file.hpp"
 #include "controller/formats/scenario_file.hpp"
 #include "controller/formats/shell_syntax.hpp"
+#include "controller/model/qos/profile.hpp"
+#include "controller/model/scenario/replay.hpp"
 #include "controller/nccl/log_report.hpp"
-#include "controller/qos/profile.hpp"
 #include "controller/qos/report.hpp"
 #include "controller/qos/review.hpp"
 #include "controller/sweep/grid.hpp"
 #include "controller/sweep/shard.hpp"
-#include "controller/workload/replay.hpp"
 #include "trafficgen/schedule/program_json.hpp"
 
 namespace railyard {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "controller/faults/wiring.hpp"
+#include "controller/model/faults/wiring.hpp"
 
 namespace railyard {
 namespace {

@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "controller/diagnose/qos_findings.hpp"
-#include "controller/observation/queue_watch.hpp"
-#include "controller/report/queues.hpp"
+#include "controller/model/observation/queue_watch.hpp"
+#include "controller/model/result/queues.hpp"
 #include "tests/unit/asic/test_bench.hpp"
 
 namespace railyard::asic {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "controller/diagnose/checkup.hpp"
-#include "controller/fabric/clos.hpp"
-#include "controller/observation/probe_plan.hpp"
+#include "controller/model/fabric/clos.hpp"
+#include "controller/model/observation/probe_plan.hpp"
 #include "tests/unit/diagnose/healthy_survey.hpp"
 
 namespace railyard {

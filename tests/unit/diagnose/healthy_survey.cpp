@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "controller/observation/probe_plan.hpp"
+#include "controller/model/observation/probe_plan.hpp"
 
 namespace railyard {
 namespace {

@@ -8,7 +8,7 @@
 #include "controller/experiment/memory.hpp"
 #include "controller/experiment/rank_report.hpp"
 #include "controller/experiment/trafficgen_arguments.hpp"
-#include "controller/fabric/clos.hpp"
+#include "controller/model/fabric/clos.hpp"
 
 namespace railyard {
 namespace {

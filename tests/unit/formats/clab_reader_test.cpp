@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "common/text.hpp"
-#include "controller/formats/lab_source.hpp"
+#include "controller/formats/lab_file.hpp"
 #include "tests/support/temp_dir.hpp"
 #include "tests/unit/formats/refusal.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "controller/formats/lab_source.hpp"
+#include "controller/formats/lab_file.hpp"
 #include "tests/support/temp_dir.hpp"
 #include "tests/unit/formats/refusal.hpp"
 

@@ -16,6 +16,7 @@
 #include "controller/sweep/sweep.hpp"
 #include "tests/support/temp_dir.hpp"
 #include "tests/unit/qos/samples.hpp"
+#include "controller/formats/lab_file.hpp"
 #include "trafficgen/schedule/program_json.hpp"
 
 namespace railyard {

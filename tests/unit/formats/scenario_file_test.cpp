@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "controller/fabric/clos.hpp"
+#include "controller/model/fabric/clos.hpp"
 #include "tests/support/temp_dir.hpp"
 #include "tests/unit/formats/refusal.hpp"
 

@@ -8,6 +8,7 @@
 #include "controller/formats/scenario_file.hpp"
 #include "controller/report/escape.hpp"
 #include "tests/support/temp_dir.hpp"
+#include "controller/formats/lab_file.hpp"
 #include "tests/unit/formats/refusal.hpp"
 
 namespace railyard {

@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "controller/fabric/clos.hpp"
 #include "controller/html/fabric_layout.hpp"
 #include "controller/html/stage_view.hpp"
+#include "controller/model/fabric/clos.hpp"
 
 namespace railyard::html {
 namespace {

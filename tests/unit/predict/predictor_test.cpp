@@ -2,12 +2,12 @@
 
 #include "common/text.hpp"
 #include "controller/experiment/experiment.hpp"
-#include "controller/fabric/clos.hpp"
 #include "controller/formats/scenario_file.hpp"
+#include "controller/model/fabric/clos.hpp"
+#include "controller/model/scenario/queue_pairs.hpp"
 #include "controller/predict/cost_model.hpp"
 #include "controller/predict/scenario_plan.hpp"
 #include "controller/predict/spread.hpp"
-#include "controller/workload/queue_pairs.hpp"
 #include "trafficgen/schedule/outline.hpp"
 
 namespace railyard::predict {

@@ -7,7 +7,7 @@
 #include "controller/cabling/plan.hpp"
 #include "controller/formats/fabric_file.hpp"
 #include "controller/formats/fabric_writer.hpp"
-#include "controller/formats/lab_source.hpp"
+#include "controller/formats/lab_file.hpp"
 #include "tests/support/temp_dir.hpp"
 #include "tests/unit/properties/holds.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "controller/protocol/connection.hpp"
 #include "controller/protocol/multiplexer.hpp"
+#include "controller/formats/lab_file.hpp"
 #include "controller/sandbox/pacer.hpp"
 
 namespace railyard {

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "controller/formats/qos_file.hpp"
-#include "controller/qos/profile.hpp"
+#include "controller/model/qos/profile.hpp"
 #include "controller/qos/review.hpp"
 #include "tests/unit/formats/refusal.hpp"
 

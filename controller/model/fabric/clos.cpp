@@ -1,0 +1,178 @@
+#include "controller/model/fabric/clos.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <map>
+
+#include "controller/model/fabric/dilation.hpp"
+
+namespace railyard {
+namespace {
+
+// A plane's prefix has 65,536 slots: host links come first, then the loopbacks. A slot is one IPv4
+// address, or one IPv6 /64.
+constexpr int first_leaf_slot = 0x8000;
+constexpr int first_spine_slot = 0xe000;
+constexpr int first_core_slot = 0xf000;
+
+// RFC 6996 reserves four-byte numbers from here for private use.
+constexpr std::uint32_t first_private_asn = 4'200'000'000;
+constexpr int asns_per_plane = 100'000;
+constexpr int first_pod_asn = 50'000;
+constexpr int core_asn = 99'999;
+
+std::string ipv4_address(int plane, int slot) {
+  return fmt::format("10.{}.{}.{}", plane + 1, slot / 256, slot % 256);
+}
+
+std::string ipv6_address(int plane, int slot, int interface) {
+  const std::string full = fmt::format("fd00:7a:{:x}:{:x}::{:x}", plane + 1, slot, interface);
+  in6_addr address{};
+  std::array<char, INET6_ADDRSTRLEN> canonical{};
+  inet_pton(AF_INET6, full.c_str(), &address);
+  return inet_ntop(AF_INET6, &address, canonical.data(), canonical.size());
+}
+
+std::string host_name(int host) { return fmt::format("h{}", host + 1); }
+
+std::string switch_name(Role role, int plane, int index) {
+  return fmt::format("{}-{}{}", to_string(role), plane_name(plane), index + 1);
+}
+
+class ClosBuilder {
+ public:
+  explicit ClosBuilder(const ClosSpec& spec)
+      : spec_(spec),
+        ipv4_(spec.address_family == AddressFamily::ipv4),
+        fabric_{.name = spec.name,
+                .address_family = spec.address_family,
+                .scale_up = spec.scale_up,
+                .hop_latency = spec.hop_latency,
+                .buffer = spec.buffer,
+                .host_routing = spec.host_routing,
+                .qos = spec.qos} {}
+
+  Fabric build() && {
+    for (int host = 0; host < spec_.hosts; ++host) {
+      add_host(host);
+    }
+    for (int plane = 0; plane < spec_.planes; ++plane) {
+      add_plane(plane);
+    }
+    fabric_.dilation = spec_.dilation ? *spec_.dilation : default_dilation(fabric_);
+    return std::move(fabric_);
+  }
+
+ private:
+  Port next_port(const std::string& node) {
+    return {node, fmt::format("swp{}", ++used_ports_[node])};
+  }
+
+  void add_host(int host) {
+    Node& node = fabric_.nodes.emplace_back(Node{.name = host_name(host), .role = Role::host});
+    if (spec_.host_routing == HostRouting::bgp) {
+      node.asn = first_private_asn + static_cast<std::uint32_t>(host) + 1;
+      node.router_id = ipv4_address(0, 2 * host * spec_.rails + 1);
+    }
+    const int group = host / spec_.hosts_per_leaf;
+    for (int rail = 0; rail < spec_.rails; ++rail) {
+      const int leaf = spec_.layout == Layout::rail ? group * spec_.rails + rail : group;
+      for (int plane = 0; plane < spec_.planes; ++plane) {
+        fabric_.host_ports.push_back(host_port(host, rail, plane));
+        fabric_.cables.push_back({fabric_.host_ports.back().port,
+                                  next_port(switch_name(Role::leaf, plane, leaf)), spec_.port_rate,
+                                  spec_.mtu});
+      }
+    }
+  }
+
+  [[nodiscard]] HostPort host_port(int host, int rail, int plane) const {
+    // RFC 6164 advises against the all-zero interface identifier, so IPv6 links start at ::2.
+    const auto link_address = [&](int side) {
+      return ipv4_ ? ipv4_address(plane, 2 * (host * spec_.rails + rail) + side)
+                   : ipv6_address(plane, host + 1, 2 * (rail + 1) + side);
+    };
+    const bool announced = spec_.host_routing == HostRouting::bgp;
+    return {.port = {host_name(host), fmt::format("r{}{}", rail, plane_name(plane))},
+            .rail = rail,
+            .plane = plane,
+            .address = link_address(1),
+            .gateway = announced ? "" : link_address(0),
+            .subnet = announced ? link_address(1) + (ipv4_ ? "/32" : "/128")
+                                : link_address(0) + (ipv4_ ? "/31" : "/127")};
+  }
+
+  /// A pod's spines share a number, as do the cores, so that no route leads down and up again.
+  [[nodiscard]] int asn_in_plane(Role role, int index) const {
+    if (role == Role::spine) {
+      return spec_.tiers == 2 ? 0 : first_pod_asn + index / spec_.spines;
+    }
+    return role == Role::leaf ? index + 1 : core_asn;
+  }
+
+  void add_switch(Role role, int plane, int index) {
+    const int above_leaves = role == Role::spine ? first_spine_slot : first_core_slot;
+    const int slot = (role == Role::leaf ? first_leaf_slot : above_leaves) + index + 1;
+    const int asn = (plane + 1) * asns_per_plane + asn_in_plane(role, index);
+    fabric_.nodes.push_back({.name = switch_name(role, plane, index),
+                             .role = role,
+                             .plane = plane,
+                             .asn = first_private_asn + static_cast<std::uint32_t>(asn),
+                             .router_id = ipv4_address(plane, slot),
+                             .loopback = ipv4_ ? ipv4_address(plane, slot) + "/32"
+                                               : ipv6_address(plane, slot, 1) + "/128"});
+  }
+
+  void add_plane(int plane) {
+    fabric_.plane_prefixes.push_back(ipv4_ ? ipv4_address(plane, 0) + "/16"
+                                           : ipv6_address(plane, 0, 0) + "/48");
+    const BitRate uplink_rate = spec_.uplink_rate.value_or(spec_.port_rate);
+    const auto connect = [&](Role lower, int from, Role upper, int to, BitRate rate) {
+      fabric_.cables.push_back({next_port(switch_name(lower, plane, from)),
+                                next_port(switch_name(upper, plane, to)), rate, spec_.mtu});
+    };
+    for (int leaf = 0; leaf < leaves_per_plane(spec_); ++leaf) {
+      add_switch(Role::leaf, plane, leaf);
+      const int pod = spec_.tiers == 2 ? 0 : leaf / spec_.leaves_per_pod;
+      for (int uplink = 0; uplink < spec_.spines * spec_.uplinks; ++uplink) {
+        connect(Role::leaf, leaf, Role::spine, pod * spec_.spines + uplink / spec_.uplinks,
+                uplink_rate);
+      }
+    }
+    const int cores = spec_.tiers == 2 ? 0 : spec_.cores;
+    for (int spine = 0; spine < pods_per_plane(spec_) * spec_.spines; ++spine) {
+      add_switch(Role::spine, plane, spine);
+      const int share = cores / spec_.spines;
+      for (int core = 0; core < share; ++core) {
+        connect(Role::spine, spine, Role::core, spine % spec_.spines * share + core,
+                spec_.core_rate.value_or(uplink_rate));
+      }
+    }
+    for (int core = 0; core < cores; ++core) {
+      add_switch(Role::core, plane, core);
+    }
+  }
+
+  const ClosSpec& spec_;
+  bool ipv4_;
+  Fabric fabric_;
+  std::map<std::string, int> used_ports_;
+};
+
+}  // namespace
+
+int leaves_per_plane(const ClosSpec& spec) {
+  const int groups = (spec.hosts + spec.hosts_per_leaf - 1) / spec.hosts_per_leaf;
+  return spec.layout == Layout::rail ? groups * spec.rails : groups;
+}
+
+int pods_per_plane(const ClosSpec& spec) {
+  return spec.tiers == 2 ? 1
+                         : (leaves_per_plane(spec) + spec.leaves_per_pod - 1) / spec.leaves_per_pod;
+}
+
+Fabric generate_clos(const ClosSpec& spec) { return ClosBuilder(spec).build(); }
+
+}  // namespace railyard

@@ -1,0 +1,55 @@
+#include "controller/model/observation/queue_watch.hpp"
+
+#include <algorithm>
+
+namespace railyard {
+
+bool QueueWatch::add(Seconds time, const std::vector<LinkCounters>& reading) {
+  bool moved = false;
+  for (const LinkCounters& link : reading) {
+    const auto [entry, is_new] = links_.try_emplace({link.from, link.to});
+    Watched& last = entry->second;
+    std::uint64_t pause_frames = 0;
+    for (const PriorityCounters& queue : link.priorities) {
+      pause_frames += queue.pause_frames;
+    }
+    if (is_new) {
+      last.history.port = link.from;
+    } else if (time > last.time) {
+      const Seconds length =
+          link.read_at && last.read_at ? *link.read_at - *last.read_at : time - last.time;
+      QueueWindow window{last.time,   length,     link.held - last.held, link.bytes - last.sent,
+                         last.queued, link.queued};
+      window.pause_frames = pause_frames - last.pause_frames;
+      moved = moved || window.sent > Bytes{};
+      last.history.peak =
+          std::max(last.history.peak,
+                   BitRate{static_cast<double>(window.sent.count) * 8 / window.length.count()});
+      if (last.queued + link.queued > Bytes{} || window.pause_frames > 0) {
+        for (const PriorityCounters& queue : link.priorities) {
+          window.priorities_after.emplace_back(queue.priority, queue.queued);
+        }
+        last.history.windows.push_back(std::move(window));
+      }
+    }
+    last.time = time;
+    last.read_at = link.read_at;
+    last.held = link.held;
+    last.sent = link.bytes;
+    last.queued = link.queued;
+    last.pause_frames = pause_frames;
+  }
+  return moved;
+}
+
+std::vector<QueueHistory> QueueWatch::histories() const {
+  std::vector<QueueHistory> found;
+  for (const auto& [link, watched] : links_) {
+    if (watched.history.peak > BitRate{} || !watched.history.windows.empty()) {
+      found.push_back(watched.history);
+    }
+  }
+  return found;
+}
+
+}  // namespace railyard

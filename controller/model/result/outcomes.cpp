@@ -1,0 +1,43 @@
+#include "controller/model/result/outcomes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace railyard {
+
+CaseVerdict case_verdict(const CaseResult& outcome) {
+  if (!outcome.doubts.empty()) {
+    return CaseVerdict::untrusted;
+  }
+  return outcome.failed_expectations.empty() ? CaseVerdict::passed : CaseVerdict::failed;
+}
+
+std::size_t count_cases(const Result& result, CaseVerdict ending) {
+  return static_cast<std::size_t>(std::ranges::count(result.cases, ending, case_verdict));
+}
+
+std::string main_complaint(const CaseResult& outcome) {
+  if (!outcome.doubts.empty()) {
+    return outcome.doubts.front();
+  }
+  const std::string& failure = outcome.failed_expectations.at(0);
+  if (outcome.findings.empty() || failure.find(outcome.findings[0].summary) != std::string::npos) {
+    return failure;
+  }
+  return fmt::format("{}; the first finding is that {}", failure, outcome.findings[0].summary);
+}
+
+std::vector<std::string> cases_not_run(const Result& result) {
+  std::vector<std::string> names = result.planned_cases;
+  for (const CaseResult& outcome : result.cases) {
+    std::erase(names, outcome.name);
+  }
+  return names;
+}
+
+std::string why_incomplete(const Result& result) {
+  return result.error.value_or("the run has not ended, or was killed");
+}
+
+}  // namespace railyard

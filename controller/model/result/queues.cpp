@@ -1,0 +1,136 @@
+#include "controller/model/result/queues.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "common/text.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr std::size_t most_queues_described = 4;
+
+/// A window that is partly inside counts for that part.
+template <typename Count>
+double sum_within(const QueueHistory& history, const SecondHalf& half, Count count) {
+  double sum = 0;
+  for (const QueueWindow& window : history.windows) {
+    const Seconds inside =
+        std::min(window.start + window.length, half.end) - std::max(window.start, half.start);
+    sum += std::max(0.0, inside / window.length) * static_cast<double>(count(window));
+  }
+  return sum;
+}
+
+std::string describe_counts(const PriorityCounters& queue) {
+  std::vector<std::string> parts;
+  for (const auto& [count, what] : {std::pair{queue.drops, "dropped"},
+                                    {queue.headroom_drops, "found no headroom"},
+                                    {queue.ecn_marks, "marked"}}) {
+    if (count > 0) {
+      parts.push_back(fmt::format("{} {}", count, what));
+    }
+  }
+  for (const auto& [count, what] :
+       {std::pair{queue.pause_frames, "pause frame"}, {queue.watchdog_trips, "watchdog trip"}}) {
+    if (count > 0) {
+      parts.push_back(fmt::format("{} {}{}", count, what, count == 1 ? "" : "s"));
+    }
+  }
+  return join(parts, ", ");
+}
+
+}  // namespace
+
+PriorityCounters queue_totals(const std::vector<LinkCounters>& links) {
+  PriorityCounters total;
+  for (const LinkCounters& link : links) {
+    for (const PriorityCounters& queue : link.priorities) {
+      total.drops += queue.drops;
+      total.headroom_drops += queue.headroom_drops;
+      total.ecn_marks += queue.ecn_marks;
+      total.pause_frames += queue.pause_frames;
+      total.watchdog_trips += queue.watchdog_trips;
+    }
+  }
+  return total;
+}
+
+std::optional<SecondHalf> second_half(const WorkloadResult& workload) {
+  std::set<Port> ports;
+  for (const Path& path : workload.paths) {
+    ports.insert(path.from);
+  }
+  std::vector<const QueueHistory*> senders;
+  Seconds start{};
+  Seconds end = Seconds::max();
+  const auto has_data = [](const QueueWindow& window) {
+    return window.queued_after > least_backlog;
+  };
+  for (const QueueHistory& history : workload.queues) {
+    const auto& windows = history.windows;
+    const auto first = std::ranges::find_if(windows, has_data);
+    if (ports.contains(history.port) && first != windows.end()) {
+      const QueueWindow& last = *std::find_if(windows.rbegin(), windows.rend(), has_data);
+      start = std::max(start, first->start);
+      end = std::min(end, last.start + last.length);
+      senders.push_back(&history);
+    }
+  }
+  if (senders.empty() || senders.size() < ports.size() || end <= start) {
+    return std::nullopt;
+  }
+  SecondHalf half{(start + end) / 2, end};
+  double sum = 0;
+  double squares = 0;
+  for (const QueueHistory* sender : senders) {
+    const double sent =
+        sum_within(*sender, half, [](const QueueWindow& window) { return window.sent.count; });
+    sum += sent;
+    squares += sent * sent;
+  }
+  half.fairness = sum == 0 ? 1 : sum * sum / (static_cast<double>(senders.size()) * squares);
+  double pauses = 0;
+  for (const QueueHistory& history : workload.queues) {
+    pauses +=
+        sum_within(history, half, [](const QueueWindow& window) { return window.pause_frames; });
+  }
+  half.pause_frames = std::llround(pauses);
+  return half;
+}
+
+std::vector<std::string> describe_queues(const CaseResult& outcome,
+                                         const Environment& environment) {
+  using Entry = std::pair<const LinkCounters*, const PriorityCounters*>;
+  std::vector<Entry> eventful;
+  for (const LinkCounters& link : outcome.links) {
+    for (const PriorityCounters& queue : link.priorities) {
+      if (!describe_counts(queue).empty()) {
+        eventful.emplace_back(&link, &queue);
+      }
+    }
+  }
+  std::ranges::stable_sort(eventful, std::greater(), [](const Entry& entry) {
+    const PriorityCounters& queue = *entry.second;
+    return std::tuple(queue.watchdog_trips, queue.drops, queue.ecn_marks, queue.pause_frames);
+  });
+  std::vector<std::string> lines;
+  for (const auto& [link, queue] : eventful) {
+    if (lines.size() == most_queues_described) {
+      lines.push_back(fmt::format("all {} such queues: {}", eventful.size(),
+                                  describe_counts(queue_totals(outcome.links))));
+      break;
+    }
+    lines.push_back(fmt::format(
+        "{} priority {}: {}{}", to_string(link->from), queue->priority, describe_counts(*queue),
+        queue->paused > Seconds{}
+            ? ", paused for " + to_string(queue->paused / environment.dilation)
+            : ""));
+  }
+  return lines;
+}
+
+}  // namespace railyard

@@ -1,0 +1,88 @@
+#include "controller/model/scenario/placement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+namespace railyard {
+namespace {
+
+std::vector<Rank> all_gpus(const Fabric& fabric) {
+  std::vector<Rank> gpus;
+  for (std::size_t i = 0; i < fabric.host_ports.size(); ++i) {
+    const HostPort& port = fabric.host_ports[i];
+    if (gpus.empty() || gpus.back().host != port.port.node || gpus.back().seat.rail != port.rail) {
+      const int gpu = static_cast<int>(gpus.size());
+      const int domain = fabric.scale_up ? gpu / fabric.scale_up->gpus : traffic::Seat::no_domain;
+      gpus.push_back({.host = port.port.node, .gpu = gpu, .seat = {domain, port.rail}});
+    }
+    gpus.back().ports.push_back(i);
+  }
+  return gpus;
+}
+
+/// Takes ranks from the leaves in turn, fullest leaf first, and from another host where it can.
+std::vector<Rank> scatter(const Fabric& fabric, const std::vector<Rank>& packed) {
+  std::map<Port, std::string_view> neighbours;
+  for (const Cable& cable : fabric.cables) {
+    neighbours[cable.a] = cable.b.node;
+    neighbours[cable.b] = cable.a.node;
+  }
+  std::map<std::string_view, std::size_t> leaf_numbers;
+  std::vector<std::deque<Rank>> leaves;
+  for (const Rank& rank : packed) {
+    const Port& port = fabric.host_ports[rank.ports.front()].port;
+    const auto number = leaf_numbers.try_emplace(neighbours.at(port), leaves.size()).first->second;
+    leaves.resize(leaf_numbers.size());
+    leaves[number].push_back(rank);
+  }
+  std::vector<Rank> ranks;
+  for (const std::deque<Rank>* previous = nullptr; ranks.size() < packed.size();) {
+    const auto merit = [&](const std::deque<Rank>& leaf) {
+      return std::pair(!leaf.empty() && &leaf != previous, leaf.size());
+    };
+    auto& leaf = *std::max_element(leaves.begin(), leaves.end(), [&](const auto& a, const auto& b) {
+      return merit(a) < merit(b);
+    });
+    auto next = std::find_if(leaf.begin(), leaf.end(), [&](const Rank& rank) {
+      return ranks.empty() || rank.host != ranks.back().host;
+    });
+    next = next == leaf.end() ? leaf.begin() : next;
+    ranks.push_back(*next);
+    leaf.erase(next);
+    previous = &leaf;
+  }
+  return ranks;
+}
+
+}  // namespace
+
+std::string rank_name(const Fabric& fabric, const Rank& rank) {
+  const bool several_rails = std::any_of(fabric.host_ports.begin(), fabric.host_ports.end(),
+                                         [](const HostPort& port) { return port.rail > 0; });
+  return several_rails ? fmt::format("{}/r{}", rank.host, rank.seat.rail) : rank.host;
+}
+
+std::vector<Rank> place_ranks(const Fabric& fabric, const Workload& workload) {
+  std::map<std::string, std::vector<Rank>> gpus;
+  for (Rank& gpu : all_gpus(fabric)) {
+    gpus[gpu.host].push_back(std::move(gpu));
+  }
+  std::vector<Rank> ranks;
+  for (const auto& host : workload.hosts.empty() ? host_names(fabric) : workload.hosts) {
+    std::ranges::copy_if(gpus[host], std::back_inserter(ranks), [&](const Rank& gpu) {
+      return workload.rails.empty() || std::ranges::count(workload.rails, gpu.seat.rail) > 0;
+    });
+  }
+  if (workload.placement == Placement::scattered) {
+    ranks = scatter(fabric, ranks);
+  }
+  if (workload.script) {
+    ranks.resize(std::min(ranks.size(), workload.script->program.ranks.size()));
+  }
+  return ranks;
+}
+
+}  // namespace railyard

@@ -1,0 +1,61 @@
+#include "controller/model/scenario/queue_pairs.hpp"
+
+#include <set>
+
+#include "controller/model/scenario/demand.hpp"
+
+namespace railyard {
+namespace {
+
+using traffic::ConnectionId;
+
+void add_connections(std::set<ConnectionId>& connections, const traffic::Call& call, int group,
+                     const std::vector<int>& members, const std::vector<Rank>& ranks) {
+  std::vector<traffic::Seat> seats;
+  seats.reserve(members.size());
+  for (const int member : members) {
+    seats.push_back(ranks.at(member).seat);
+  }
+  const auto schedules = make_schedules(call, seats);
+  for (std::size_t position = 0; position < members.size(); ++position) {
+    for (const traffic::Step& step : schedules[position].steps) {
+      if (step.kind == traffic::Step::Kind::send &&
+          !share_domain(seats[position], seats[step.peer])) {
+        connections.insert({members[position], members[step.peer], step.channel, group});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<QueuePair> queue_pairs(const Fabric& fabric, const Workload& workload) {
+  const std::vector<Rank> ranks = place_ranks(fabric, workload);
+  const traffic::Program program = program_of(workload, static_cast<int>(ranks.size()));
+  std::set<ConnectionId> connections;
+  for (int rank = 0; rank < std::ssize(ranks); ++rank) {
+    for (const traffic::Operation& operation : program.ranks[rank]) {
+      const auto* call = std::get_if<traffic::Communicate>(&operation);
+      if (call != nullptr && program.groups[call->group].front() == rank) {
+        add_connections(connections, to_call(*call, workload.call), call->group,
+                        program.groups[call->group], ranks);
+      }
+    }
+  }
+  std::vector<QueuePair> pairs;
+  for (const ConnectionId id : connections) {
+    for (int plane = 0; plane < std::ssize(ranks[id.sender].ports); ++plane) {
+      const auto port_of = [&](int rank) {
+        return fabric.host_ports[ranks[rank].ports[plane]].port;
+      };
+      for (int number = 0; number < workload.qps; ++number) {
+        pairs.push_back(
+            {id, plane, number, port_of(id.sender), port_of(id.receiver),
+             traffic::source_port_of(flow_label(workload.call.seed, id, plane, number, false))});
+      }
+    }
+  }
+  return pairs;
+}
+
+}  // namespace railyard
