@@ -31,7 +31,7 @@ railyard_optimise_folders(-O2 asic system datapath)
 railyard_optimise_folders(-O2 predict)
 # Every line of a log passes through these files, and logs reach hundreds of megabytes.
 if(NOT CMAKE_BUILD_TYPE)
-  set_source_files_properties(nccl/debug_reader.cpp nccl/line_reader.cpp
+  set_source_files_properties(input/nccl/debug_reader.cpp input/nccl/line_reader.cpp
                               model/logs/words.cpp PROPERTIES COMPILE_OPTIONS -O2)
 endif()
 

@@ -9,8 +9,8 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "controller/formats/lab_file.hpp"
-#include "controller/formats/scenario_file.hpp"
+#include "controller/input/files/lab_file.hpp"
+#include "controller/input/files/scenario_file.hpp"
 #include "controller/model/faults/random_faults.hpp"
 #include "controller/report/columns.hpp"
 #include "controller/system/files.hpp"

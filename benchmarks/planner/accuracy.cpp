@@ -7,7 +7,7 @@
 #include <random>
 
 #include "benchmarks/planner/sections.hpp"
-#include "controller/formats/fabric_file.hpp"
+#include "controller/input/files/fabric_file.hpp"
 #include "controller/predict/spread.hpp"
 #include "controller/report/columns.hpp"
 #include "controller/system/files.hpp"

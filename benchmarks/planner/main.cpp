@@ -4,7 +4,7 @@
 #include "benchmarks/planner/sections.hpp"
 #include "benchmarks/support/harness.hpp"
 #include "common/errors.hpp"
-#include "controller/formats/document.hpp"
+#include "controller/input/document/document.hpp"
 #include "controller/system/files.hpp"
 
 namespace railyard::planner {

@@ -7,7 +7,7 @@
 #include "common/text.hpp"
 #include "controller/cabling/plan_names.hpp"
 #include "controller/diagnose/cabling.hpp"
-#include "controller/formats/document.hpp"
+#include "controller/input/document/document.hpp"
 
 namespace railyard {
 namespace {

@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "common/text.hpp"
-#include "controller/formats/document.hpp"
+#include "controller/input/document/document.hpp"
 
 namespace railyard {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "controller/cabling/plan.hpp"
+#include "controller/input/cabling/plan.hpp"
 
 namespace railyard {
 

@@ -1,8 +1,8 @@
 // Turns LLDP dumps into neighbours that bear the plan's names.
 #pragma once
 
-#include "controller/cabling/lldp_dump.hpp"
-#include "controller/cabling/plan.hpp"
+#include "controller/input/cabling/lldp_dump.hpp"
+#include "controller/input/cabling/plan.hpp"
 #include "controller/model/observation/finding.hpp"
 #include "controller/model/observation/survey.hpp"
 

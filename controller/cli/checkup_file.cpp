@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "controller/formats/input_file.hpp"
+#include "controller/input/document/input_file.hpp"
 #include "controller/report/json.hpp"
 
 namespace railyard {

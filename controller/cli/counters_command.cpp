@@ -5,7 +5,7 @@
 
 #include "common/text.hpp"
 #include "controller/cli/commands.hpp"
-#include "controller/formats/document.hpp"
+#include "controller/input/document/document.hpp"
 #include "controller/report/columns.hpp"
 #include "controller/report/json.hpp"
 #include "controller/site/standing_lab.hpp"

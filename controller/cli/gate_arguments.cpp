@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "common/text.hpp"
-#include "controller/formats/document.hpp"
-#include "controller/formats/gate.hpp"
+#include "controller/input/document/document.hpp"
+#include "controller/input/files/gate.hpp"
 
 namespace railyard {
 namespace {

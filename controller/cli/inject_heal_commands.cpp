@@ -2,7 +2,7 @@
 
 #include "controller/cli/commands.hpp"
 #include "controller/cli/status_view.hpp"
-#include "controller/formats/scenario_file.hpp"
+#include "controller/input/files/scenario_file.hpp"
 #include "controller/site/standing_lab.hpp"
 #include "controller/teaching/sitting.hpp"
 

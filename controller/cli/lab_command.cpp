@@ -8,7 +8,7 @@
 #include "controller/cli/commands.hpp"
 #include "controller/cli/lab_arguments.hpp"
 #include "controller/cli/shipped_files.hpp"
-#include "controller/formats/document.hpp"
+#include "controller/input/document/document.hpp"
 #include "controller/report/columns.hpp"
 #include "controller/report/json.hpp"
 #include "controller/system/files.hpp"

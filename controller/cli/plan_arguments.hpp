@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "controller/formats/document.hpp"
+#include "controller/input/document/document.hpp"
 
 namespace railyard {
 

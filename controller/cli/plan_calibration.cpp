@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/nccl/log_file.hpp"
+#include "controller/input/nccl/log_file.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {

@@ -3,7 +3,7 @@
 
 #include "controller/cli/commands.hpp"
 #include "controller/cli/plan_hardware.hpp"
-#include "controller/formats/fabric_writer.hpp"
+#include "controller/input/files/fabric_writer.hpp"
 #include "controller/predict/sizing.hpp"
 #include "controller/system/files.hpp"
 #include "controller/system/progress.hpp"

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "common/errors.hpp"
-#include "controller/formats/platform_file.hpp"
+#include "controller/input/files/platform_file.hpp"
 #include "controller/model/fabric/clos.hpp"
 
 namespace railyard {

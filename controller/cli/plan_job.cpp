@@ -5,7 +5,7 @@
 
 #include "controller/cli/commands.hpp"
 #include "controller/cli/plan_hardware.hpp"
-#include "controller/formats/job_file.hpp"
+#include "controller/input/files/job_file.hpp"
 #include "controller/model/fabric/clos.hpp"
 #include "controller/predict/job_plan.hpp"
 #include "controller/report/columns.hpp"

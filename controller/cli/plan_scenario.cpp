@@ -7,7 +7,7 @@
 #include "controller/cli/plan_arguments.hpp"
 #include "controller/cli/plan_sheet.hpp"
 #include "controller/cli/shipped_files.hpp"
-#include "controller/formats/scenario_file.hpp"
+#include "controller/input/files/scenario_file.hpp"
 #include "controller/predict/scenario_plan.hpp"
 #include "controller/predict/spread.hpp"
 #include "controller/report/columns.hpp"

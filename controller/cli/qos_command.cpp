@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "controller/cli/commands.hpp"
-#include "controller/formats/qos_file.hpp"
+#include "controller/input/qos/qos_file.hpp"
 #include "controller/qos/report.hpp"
 
 namespace railyard {

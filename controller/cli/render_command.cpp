@@ -3,7 +3,7 @@
 
 #include "controller/cli/commands.hpp"
 #include "controller/cli/shipped_files.hpp"
-#include "controller/formats/lab_file.hpp"
+#include "controller/input/files/lab_file.hpp"
 #include "controller/report/json.hpp"
 #include "controller/system/files.hpp"
 

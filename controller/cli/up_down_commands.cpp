@@ -5,8 +5,8 @@
 #include "controller/cli/shipped_files.hpp"
 #include "controller/cli/site_arguments.hpp"
 #include "controller/cli/status_view.hpp"
+#include "controller/input/files/lab_file.hpp"
 #include "controller/site/lab_record.hpp"
-#include "controller/formats/lab_file.hpp"
 #include "controller/site/standing_lab.hpp"
 
 namespace railyard {

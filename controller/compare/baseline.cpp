@@ -7,7 +7,7 @@
 
 #include "common/text.hpp"
 #include "controller/compare/comparison.hpp"
-#include "controller/formats/input_file.hpp"
+#include "controller/input/document/input_file.hpp"
 #include "controller/model/scenario/placement.hpp"
 #include "controller/report/json.hpp"
 

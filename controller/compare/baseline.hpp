@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
+#include "controller/input/document/json_input.hpp"
 #include "controller/model/result/result.hpp"
-#include "controller/nccl/json_input.hpp"
 
 namespace railyard {
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "common/errors.hpp"
-#include "controller/formats/input_file.hpp"
-#include "controller/nccl/tests_json.hpp"
+#include "controller/input/document/input_file.hpp"
+#include "controller/input/nccl/tests_json.hpp"
 
 namespace railyard {
 namespace {

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "controller/nccl/log_file.hpp"
+#include "controller/input/nccl/log_file.hpp"
 
 namespace railyard {
 

@@ -4,8 +4,8 @@
 
 #include "controller/experiment/lab_testbed.hpp"
 #include "controller/experiment/memory.hpp"
-#include "controller/formats/scenario_file.hpp"
-#include "controller/formats/scenario_tables.hpp"
+#include "controller/input/files/scenario_file.hpp"
+#include "controller/input/files/scenario_tables.hpp"
 
 namespace railyard {
 

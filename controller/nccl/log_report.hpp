@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "controller/nccl/log_file.hpp"
+#include "controller/input/nccl/log_file.hpp"
 
 namespace railyard {
 

@@ -1,7 +1,7 @@
 // The values that a sweep tries.
 #pragma once
 
-#include "controller/formats/document.hpp"
+#include "controller/input/document/document.hpp"
 
 namespace railyard {
 

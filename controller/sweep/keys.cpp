@@ -7,7 +7,7 @@
 #include <span>
 
 #include "common/text.hpp"
-#include "controller/formats/lab_file.hpp"
+#include "controller/input/files/lab_file.hpp"
 
 namespace railyard {
 namespace {

@@ -1,7 +1,7 @@
 // Finds what a key of `--vary` stands for in a scenario or its fabric, and sets it there.
 #pragma once
 
-#include "controller/formats/document.hpp"
+#include "controller/input/document/document.hpp"
 
 namespace railyard {
 

@@ -7,9 +7,9 @@
 #include <map>
 
 #include "common/text.hpp"
-#include "controller/formats/scenario_tables.hpp"
-#include "controller/formats/shell_syntax.hpp"
-#include "controller/formats/lab_file.hpp"
+#include "controller/input/document/shell_syntax.hpp"
+#include "controller/input/files/lab_file.hpp"
+#include "controller/input/files/scenario_tables.hpp"
 #include "controller/sweep/grid.hpp"
 
 namespace railyard {

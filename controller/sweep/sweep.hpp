@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "controller/formats/scenario_file.hpp"
+#include "controller/input/files/scenario_file.hpp"
 #include "controller/model/result/result.hpp"
 #include "controller/sweep/keys.hpp"
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "common/errors.hpp"
-#include "controller/formats/scenario_tables.hpp"
+#include "controller/input/files/scenario_tables.hpp"
 #include "controller/model/faults/random_faults.hpp"
 
 namespace railyard {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "controller/formats/document.hpp"
+#include "controller/input/document/document.hpp"
 #include "controller/model/result/result.hpp"
 #include "controller/teaching/sitting.hpp"
 

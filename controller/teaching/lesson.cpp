@@ -6,7 +6,7 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "controller/formats/document.hpp"
+#include "controller/input/document/document.hpp"
 #include "controller/system/files.hpp"
 
 namespace railyard {

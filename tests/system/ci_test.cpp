@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "controller/formats/document.hpp"
+#include "controller/input/document/document.hpp"
 #include "tests/system/outside_readers.hpp"
 
 namespace railyard {

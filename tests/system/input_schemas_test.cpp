@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "controller/formats/fabric_file.hpp"
-#include "controller/formats/job_file.hpp"
-#include "controller/formats/qos_toml.hpp"
-#include "controller/formats/scenario_file.hpp"
+#include "controller/input/files/fabric_file.hpp"
+#include "controller/input/files/job_file.hpp"
+#include "controller/input/files/scenario_file.hpp"
+#include "controller/input/qos/toml.hpp"
 #include "controller/teaching/lesson.hpp"
 #include "tests/system/outside_readers.hpp"
 

@@ -9,7 +9,7 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-std::string sample(const std::string& name) { return "tests/unit/qos/files/" + name; }
+std::string sample(const std::string& name) { return "tests/unit/input/qos/files/" + name; }
 
 TEST(QosCommand, ShowsTheQueueOnEveryKindOfDevice) {
   const json result = railyard_json({"qos", sample("sonic.json"), sample("nvue.yaml"),

@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "controller/formats/scenario_file.hpp"
+#include "controller/input/files/scenario_file.hpp"
 #include "controller/report/json.hpp"
+#include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
-#include "tests/unit/formats/refusal.hpp"
 
 namespace railyard {
 namespace {

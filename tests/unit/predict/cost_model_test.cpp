@@ -4,12 +4,12 @@
 
 #include <map>
 
-#include "controller/formats/job_file.hpp"
+#include "controller/input/files/job_file.hpp"
 #include "controller/predict/calibration.hpp"
 #include "controller/predict/job_plan.hpp"
 #include "controller/predict/predictor.hpp"
 #include "controller/predict/sizing.hpp"
-#include "tests/unit/formats/refusal.hpp"
+#include "tests/support/refusal.hpp"
 
 namespace railyard::predict {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "common/text.hpp"
 #include "controller/experiment/experiment.hpp"
-#include "controller/formats/scenario_file.hpp"
+#include "controller/input/files/scenario_file.hpp"
 #include "controller/model/fabric/clos.hpp"
 #include "controller/model/scenario/queue_pairs.hpp"
 #include "controller/predict/cost_model.hpp"

@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "controller/cabling/plan.hpp"
-#include "controller/formats/fabric_file.hpp"
-#include "controller/formats/fabric_writer.hpp"
-#include "controller/formats/lab_file.hpp"
+#include "controller/input/cabling/plan.hpp"
+#include "controller/input/files/fabric_file.hpp"
+#include "controller/input/files/fabric_writer.hpp"
+#include "controller/input/files/lab_file.hpp"
 #include "tests/support/temp_dir.hpp"
 #include "tests/unit/properties/holds.hpp"
 

@@ -3,13 +3,13 @@
 
 #include <iomanip>
 
-#include "controller/cabling/plan.hpp"
-#include "controller/formats/document.hpp"
-#include "controller/formats/shell_syntax.hpp"
-#include "controller/nccl/line_reader.hpp"
+#include "controller/input/cabling/plan.hpp"
+#include "controller/input/document/document.hpp"
+#include "controller/input/document/shell_syntax.hpp"
+#include "controller/input/nccl/line_reader.hpp"
 #include "controller/sweep/grid.hpp"
+#include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
-#include "tests/unit/formats/refusal.hpp"
 #include "tests/unit/properties/holds.hpp"
 
 namespace railyard {

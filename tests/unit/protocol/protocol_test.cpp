@@ -2,9 +2,9 @@
 
 #include <future>
 
+#include "controller/input/files/lab_file.hpp"
 #include "controller/protocol/connection.hpp"
 #include "controller/protocol/multiplexer.hpp"
-#include "controller/formats/lab_file.hpp"
 #include "controller/sandbox/pacer.hpp"
 
 namespace railyard {

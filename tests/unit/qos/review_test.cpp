@@ -1,5 +1,5 @@
 #include "controller/qos/checks.hpp"
-#include "tests/unit/qos/samples.hpp"
+#include "tests/unit/input/qos/samples.hpp"
 
 namespace railyard::qos {
 namespace {

@@ -3,8 +3,8 @@
 #include "controller/report/json.hpp"
 #include "controller/sweep/merge.hpp"
 #include "controller/sweep/sweep_report.hpp"
+#include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
-#include "tests/unit/formats/refusal.hpp"
 
 namespace railyard {
 namespace {

@@ -6,8 +6,8 @@
 #include "controller/sweep/grid.hpp"
 #include "controller/sweep/summary.hpp"
 #include "controller/sweep/sweep_report.hpp"
+#include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
-#include "tests/unit/formats/refusal.hpp"
 
 namespace railyard {
 namespace {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "common/text.hpp"
-#include "controller/formats/lab_file.hpp"
+#include "controller/input/files/lab_file.hpp"
 #include "controller/system/files.hpp"
 #include "controller/teaching/checks.hpp"
 #include "controller/teaching/hidden_faults.hpp"

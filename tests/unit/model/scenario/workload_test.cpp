@@ -2,12 +2,12 @@
 #include <gmock/gmock.h>
 
 #include "common/text.hpp"
-#include "controller/formats/scenario_file.hpp"
+#include "controller/input/files/scenario_file.hpp"
 #include "controller/model/fabric/clos.hpp"
 #include "controller/model/scenario/demand.hpp"
 #include "controller/model/scenario/job.hpp"
+#include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
-#include "tests/unit/formats/refusal.hpp"
 
 namespace railyard {
 namespace {

@@ -1,0 +1,15 @@
+// Reads a containerlab topology, and sorts out what the embedded launcher can make of it.
+#pragma once
+
+#include <filesystem>
+
+#include "controller/input/containerlab/lab_folder.hpp"
+#include "controller/model/fabric/lab_source.hpp"
+
+namespace railyard {
+
+/// Fills all of a LabSource but `fabric` and `original_path`. `text` is the content of `file`,
+/// which lies in `folder`.
+LabSource read_clab(const std::string& text, const std::filesystem::path& file, LabFolder folder);
+
+}  // namespace railyard

@@ -1,0 +1,280 @@
+#include "controller/input/files/fabric_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "common/text.hpp"
+#include "controller/input/containerlab/frr_config.hpp"
+#include "controller/input/files/platform_file.hpp"
+#include "controller/input/files/scenario_tables.hpp"
+#include "controller/input/qos/qos_file.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr int max_uplinks = 64;
+constexpr std::int64_t max_cables = 2'000'000;
+constexpr std::int64_t max_lab_cables = 8192;
+constexpr Seconds max_lab_delay{60};
+
+/// The keys that a platform gives defaults for.
+struct HostShape {
+  std::optional<Value> scale_up_domain;
+  std::optional<BitRate> scale_up_rate;
+};
+
+void read_host_keys(const Table& table, ClosSpec& spec, HostShape& shape) {
+  table.read_int("rails", spec.rails, 1, max_rails);
+  table.read_int("planes", spec.planes, 1, max_planes);
+  if (const Value* rate = table.find("port_rate")) {
+    spec.port_rate = rate->as_rate();
+  }
+  if (const Value* rate = table.find("scale_up_rate")) {
+    shape.scale_up_rate = rate->as_rate();
+  }
+  if (const Value* domain = table.find("scale_up_domain")) {
+    shape.scale_up_domain = *domain;
+  }
+}
+
+std::optional<ScaleUp> scale_up_of(const HostShape& shape, int rails, const Table& fabric) {
+  const int gpus = shape.scale_up_domain ? shape.scale_up_domain->as_int(1, max_gpus) : rails;
+  if (gpus == 1) {
+    if (const Value* rate = fabric.find("scale_up_rate")) {
+      rate->fail(
+          "a scale-up domain of one GPU carries nothing; raise rails or scale_up_domain, or "
+          "remove scale_up_rate");
+    }
+    return std::nullopt;
+  }
+  if (!shape.scale_up_rate) {
+    if (shape.scale_up_domain) {
+      shape.scale_up_domain->fail(
+          "the scale-up domain has no rate; add scale_up_rate, such as \"450GB/s\"");
+    }
+    return std::nullopt;
+  }
+  if (rails % gpus != 0 && gpus % rails != 0) {
+    shape.scale_up_domain->fail(
+        fmt::format("domains of {0} GPUs do not fit hosts of {1}; make scale_up_domain a divisor "
+                    "or a multiple of {1}",
+                    gpus, rails));
+  }
+  return ScaleUp{gpus, *shape.scale_up_rate};
+}
+
+void read_hosts(const Table& table, const std::filesystem::path& folder, ClosSpec& spec) {
+  HostShape shape;
+  if (const Value* name = table.find("platform")) {
+    const Value document = read_platform(*name, folder);
+    read_host_keys(Table(document, "a platform"), spec, shape);
+  }
+  read_host_keys(table, spec, shape);
+  spec.scale_up = scale_up_of(shape, spec.rails, table);
+  spec.hosts = table.at("hosts").as_int(1, max_gpus);
+  if (spec.hosts * spec.rails > max_gpus) {
+    table.at("hosts").fail(
+        fmt::format("{} hosts of {} GPUs exceed the {} that a plane has addresses for; use fewer",
+                    spec.hosts, spec.rails, max_gpus));
+  }
+}
+
+void read_switches(const Table& table, ClosSpec& spec) {
+  table.read_int("hosts_per_leaf", spec.hosts_per_leaf, 1, max_gpus);
+  table.read_int("spines", spec.spines, 0, max_spines);
+  table.read_int("uplinks", spec.uplinks, 1, max_uplinks);
+  table.read_int("mtu", spec.mtu, min_mtu, max_mtu);
+  if (const Value* layout = table.find("layout")) {
+    spec.layout = static_cast<Layout>(layout->as_choice({"rail", "tor"}, "layout"));
+  }
+  if (const Value* family = table.find("address_family")) {
+    spec.address_family =
+        static_cast<AddressFamily>(family->as_choice({"ipv4", "ipv6"}, "address family"));
+  }
+  if (const Value* rate = table.find("uplink_rate")) {
+    spec.uplink_rate = rate->as_rate();
+  }
+  if (const Value* buffer = table.find("buffer")) {
+    spec.buffer = read_buffer(*buffer);
+  }
+  if (spec.spines == 0 && leaves_per_plane(spec) > 1) {
+    table.at("spines").fail(
+        fmt::format("without a spine, a plane's {} leaves cannot reach each other; add spines, or "
+                    "put all ports on one leaf with hosts_per_leaf = {} and layout = \"tor\"",
+                    leaves_per_plane(spec), spec.hosts));
+  }
+}
+
+void read_third_tier(const Table& table, ClosSpec& spec) {
+  table.read_int("tiers", spec.tiers, 2, 3);
+  if (spec.tiers == 2) {
+    table.forbid({"leaves_per_pod", "cores", "core_rate"}, "describes a third tier; add tiers = 3");
+    return;
+  }
+  if (spec.spines == 0) {
+    table.at("spines").fail("three tiers need a spine in each pod; add spines, or remove tiers");
+  }
+  spec.cores = 2 * spec.spines;
+  table.read_int("leaves_per_pod", spec.leaves_per_pod, 1, max_gpus);
+  table.read_int("cores", spec.cores, 1, max_cores);
+  if (const Value* rate = table.find("core_rate")) {
+    spec.core_rate = rate->as_rate();
+  }
+  if (spec.cores % spec.spines != 0) {
+    table.at("cores").fail(fmt::format(
+        "each of a pod's {0} spines has an equal share of the cores; make cores a multiple of {0}",
+        spec.spines));
+  }
+  if (pods_per_plane(spec) * spec.spines >= max_spines_in_plane) {
+    fail_at(
+        table.place_of("leaves_per_pod"),
+        fmt::format(
+            "{} pods of {} spines exceed the {} that a plane has addresses for; use larger pods",
+            pods_per_plane(spec), spec.spines, max_spines_in_plane - 1));
+  }
+}
+
+void limit_cables(const Table& table, const ClosSpec& spec, std::int64_t most, const char* holder) {
+  const std::int64_t uplinks = std::int64_t{leaves_per_plane(spec)} * spec.spines * spec.uplinks;
+  const int to_cores = spec.tiers == 2 ? 0 : pods_per_plane(spec) * spec.cores;
+  const std::int64_t cables = spec.planes * (uplinks + (spec.hosts * spec.rails + to_cores));
+  if (cables > most) {
+    fail_at(table.place_of("hosts"),
+            fmt::format("the fabric has {} cables, and {} holds at most {}; use fewer hosts, "
+                        "rails or spines",
+                        cables, holder, most));
+  }
+}
+
+bool has_only(std::string_view name, std::string_view punctuation) {
+  return !name.empty() && std::isalnum(static_cast<unsigned char>(name.front())) != 0 &&
+         std::ranges::all_of(name, [&](char letter) {
+           return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+                  punctuation.find(letter) != std::string_view::npos;
+         });
+}
+
+Images read_images(const Value& value) {
+  const Table table(value, "[images]");
+  table.allow({"switch", "host"});
+  const auto image = [&](std::string_view key) -> std::optional<std::string> {
+    const Value* name = table.find(key);
+    if (name == nullptr) {
+      return std::nullopt;
+    }
+    if (!has_only(name->as_string(), "._-/:@")) {
+      name->fail(in_quotes(name->text) + " is not an image's name; write repository/name:tag");
+    }
+    return name->text;
+  };
+  return {image("switch"), image("host")};
+}
+
+}  // namespace
+
+FabricFile read_fabric_file(const std::filesystem::path& file, const DocumentEdit& edit) {
+  FabricFile result{.document = read_toml(file)};
+  if (edit) {
+    edit(result.document);
+  }
+  const Table table(result.document, "a fabric");
+  if (const Value* workload = table.find("workload")) {
+    workload->fail("this is a scenario, not a fabric; give the file that its \"fabric\" key names");
+  }
+  check_format(table);
+  table.allow({"format",      "name",    "hosts",          "hosts_per_leaf", "rails",
+               "planes",      "layout",  "spines",         "uplinks",        "port_rate",
+               "uplink_rate", "mtu",     "platform",       "scale_up_rate",  "scale_up_domain",
+               "hop_latency", "buffer",  "address_family", "host_routing",   "tiers",
+               "dilation",    "images",  "leaves_per_pod", "cores",          "core_rate",
+               "qos",         "node_qos"});
+
+  ClosSpec& spec = result.spec;
+  spec.name = table.at("name").as_string();
+  check_lab_name(spec.name, table.place_of("name"));
+  read_hosts(table, file.parent_path(), spec);
+  read_switches(table, spec);
+  read_third_tier(table, spec);
+  limit_cables(table, spec, max_cables, "a fabric file");
+  if (const Value* routing = table.find("host_routing")) {
+    spec.host_routing =
+        static_cast<HostRouting>(routing->as_choice({"static", "bgp"}, "host routing"));
+  }
+  if (spec.qos = read_fabric_qos(table, file.parent_path()); spec.qos && !spec.qos->nodes.empty()) {
+    check_qos_nodes(table, generate_clos(spec));
+  }
+  if (const Value* dilation = table.find("dilation")) {
+    spec.dilation = read_dilation(
+        *dilation, std::min({spec.port_rate, spec.uplink_rate.value_or(spec.port_rate),
+                             spec.core_rate.value_or(spec.port_rate)}));
+  }
+  if (const Value* latency = table.find("hop_latency")) {
+    spec.hop_latency = read_fabric_time(*latency, 1);
+  }
+  if (const Value* images = table.find("images")) {
+    result.images = read_images(*images);
+  }
+  return result;
+}
+
+void check_lab_limits(const FabricFile& file) {
+  const Table table(file.document, "a fabric");
+  const ClosSpec& spec = file.spec;
+  const int paths = spec.spines * spec.uplinks;
+  const int cores = spec.tiers == 2 ? 0 : spec.cores;
+  if (cores > frr_max_paths * spec.spines) {
+    table.at("cores").fail(fmt::format(
+        "FRR balances over at most {} of a spine's uplinks; use fewer cores", frr_max_paths));
+  }
+  if (paths > frr_max_paths) {
+    fail_at(table.place_of("spines"),
+            fmt::format("a leaf would have {} uplinks, and FRR balances over at most {}; use fewer "
+                        "spines or uplinks",
+                        paths, frr_max_paths));
+  }
+  limit_cables(table, spec, max_lab_cables, "a lab");
+  if (const Value* latency = table.find("hop_latency")) {
+    read_fabric_time(*latency, generate_clos(spec).dilation);
+  }
+}
+
+void check_qos_nodes(const Table& table, const Fabric& fabric) {
+  if (const Value* nodes = table.find("node_qos")) {
+    Table(*nodes, "[node_qos]").allow(names_of(fabric.nodes));
+  }
+}
+
+Bytes read_buffer(const Value& value) {
+  constexpr Bytes one_frame = 10_KiB;
+  return value.as_bytes(one_frame, 1_GiB);
+}
+
+double read_dilation(const Value& value, BitRate slowest_port) {
+  constexpr BitRate slowest_lab_port{1000};
+  return value.as_number(1, slowest_port / slowest_lab_port);
+}
+
+Seconds read_fabric_time(const Value& value, double dilation) {
+  const Seconds time = value.as_time(max_lab_delay);
+  if (time * dilation > max_lab_delay) {
+    value.fail(
+        fmt::format("{} of fabric time is {} in this lab, which runs {:g} times slower; "
+                    "use at most {}",
+                    to_string(time), to_string(time * dilation), dilation,
+                    to_string(max_lab_delay / dilation)));
+  }
+  return time;
+}
+
+void check_lab_name(const std::string& name, const Place& place) {
+  constexpr std::size_t longest = 63;
+  if (!has_only(name, "._-") || name.size() > longest) {
+    fail_at(place, fmt::format("{} cannot name files and containers; use up to {} letters, digits, "
+                               "\"-\", \"_\" and \".\", starting with a letter or digit",
+                               in_quotes(name), longest));
+  }
+}
+
+}  // namespace railyard

@@ -1,0 +1,46 @@
+// Reads a fabric's TOML description.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "controller/input/document/document.hpp"
+#include "controller/model/fabric/clos.hpp"
+
+namespace railyard {
+
+// BGP unnumbered runs over IPv6, which needs 1280.
+inline constexpr int min_mtu = 1280;
+inline constexpr int max_mtu = 9500;
+
+/// The container images that a fabric names in place of Railyard's own.
+struct Images {
+  std::optional<std::string> switches;
+  std::optional<std::string> hosts;
+};
+
+struct FabricFile {
+  ClosSpec spec;
+  Images images;
+  Value document;
+};
+
+FabricFile read_fabric_file(const std::filesystem::path& file, const DocumentEdit& edit = {});
+
+/// Refuses a fabric that is sound, but too large to be rendered as a lab.
+void check_lab_limits(const FabricFile& file);
+
+// Keys that a scenario shares with a fabric.
+
+/// Refuses a `node_qos` entry for a node that the fabric does not have.
+void check_qos_nodes(const Table& table, const Fabric& fabric);
+Bytes read_buffer(const Value& value);
+double read_dilation(const Value& value, BitRate slowest_port);
+/// A time that the lab stretches by `dilation`.
+Seconds read_fabric_time(const Value& value, double dilation);
+
+/// Refuses a name that cannot be part of the names of files and containers.
+void check_lab_name(const std::string& name, const Place& place);
+
+}  // namespace railyard

@@ -1,0 +1,124 @@
+#include "controller/input/files/own_fabric.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "common/text.hpp"
+#include "controller/input/document/document.hpp"
+#include "controller/model/fabric/clos.hpp"
+#include "controller/model/fabric/dilation.hpp"
+
+namespace railyard {
+namespace {
+
+/// Reads the rail and plane from a name such as "r0a".
+std::optional<HostPort> by_name(const Port& port) {
+  const std::string& name = port.name;
+  if (name.size() < 3 || name.front() != 'r' || name.back() < 'a' ||
+      name.back() >= 'a' + max_planes) {
+    return std::nullopt;
+  }
+  int rail = 0;
+  const auto [end, error] = std::from_chars(&name[1], &name.back(), rail);
+  if (error != std::errc{} || end != &name.back() || rail < 0) {
+    return std::nullopt;
+  }
+  return HostPort{.port = port, .rail = rail, .plane = name.back() - 'a'};
+}
+
+std::string port_names(const std::vector<HostPort>& ports) {
+  Names names;
+  for (const auto& port : ports) {
+    names.push_back(port.port.name);
+  }
+  return join(names, ", ");
+}
+
+std::vector<HostPort> ports_of(const std::string& host, const std::vector<ClabLink>& links,
+                               const Place& place) {
+  std::vector<HostPort> in_order;
+  std::vector<HostPort> named;
+  for (const auto& link : links) {
+    for (const Port& port : {link.a.port, link.b.port}) {
+      if (port.node == host) {
+        in_order.push_back({.port = port, .plane = static_cast<int>(in_order.size())});
+        if (const auto parsed = by_name(port)) {
+          named.push_back(*parsed);
+        }
+      }
+    }
+  }
+  if (named.empty()) {
+    if (in_order.empty() || in_order.size() > max_planes) {
+      fail_at(place, fmt::format("host \"{}\" has {} cables, and needs from 1 to {}; name a node "
+                                 "that is cabled to the fabric",
+                                 host, in_order.size(), max_planes));
+    }
+    return in_order;
+  }
+  std::ranges::sort(named, {}, [](const auto& port) { return std::pair(port.rail, port.plane); });
+  const int planes = named.back().plane + 1;
+  for (int index = 0; const auto& port : named) {
+    if (port.rail != index / planes || port.plane != index % planes) {
+      fail_at(place, fmt::format("host \"{}\" has the ports {}; give each rail from r0 a port in "
+                                 "each plane from a",
+                                 host, port_names(named)));
+    }
+    ++index;
+  }
+  return named;
+}
+
+void add_hosts(Fabric& fabric, const ClabTopology& topology, const Names& hosts,
+               const Place& place) {
+  Names nodes;
+  for (const auto& node : topology.nodes) {
+    nodes.push_back(node.name);
+  }
+  std::vector<HostPort> first;
+  for (const auto& given : hosts) {
+    const Value value{.type = Value::Type::string, .place = place, .text = given, .key = "hosts"};
+    const std::string& host = nodes[value.as_choice(nodes, "node")];
+    if (find_node(fabric, host) != nullptr) {
+      value.fail(fmt::format("host \"{}\" is named twice; name it once", host));
+    }
+    const auto ports = ports_of(host, topology.links, place);
+    if (first.empty()) {
+      first = ports;
+    } else if (ports.size() != first.size() || ports.back().plane != first.back().plane) {
+      value.fail(
+          fmt::format("host \"{}\" has the ports {}, but \"{}\" has {}; every host needs "
+                      "the same rails and planes",
+                      host, port_names(ports), first.front().port.node, port_names(first)));
+    }
+    fabric.nodes.push_back({.name = host, .role = Role::host});
+    fabric.host_ports.insert(fabric.host_ports.end(), ports.begin(), ports.end());
+  }
+}
+
+}  // namespace
+
+Fabric own_fabric(const ClabTopology& topology, const LabOptions& options, const Place& place) {
+  Fabric fabric{
+      .name = topology.name, .generated = false, .buffer = options.buffer, .qos = options.qos};
+  add_hosts(fabric, topology, options.hosts, place);
+  const Names hosts = host_names(fabric);
+  for (const auto& node : topology.nodes) {
+    if (!contains(hosts, node.name)) {
+      fabric.nodes.push_back({.name = node.name});
+    }
+  }
+  for (const auto& link : topology.links) {
+    Cable cable{link.a.port, link.b.port, options.port_rate.value_or(default_port_rate), link.mtu};
+    if (contains(hosts, cable.b.node) && !contains(hosts, cable.a.node)) {
+      std::swap(cable.a, cable.b);
+    }
+    fabric.cables.push_back(cable);
+  }
+  fabric.dilation = options.dilation ? *options.dilation : default_dilation(fabric);
+  return fabric;
+}
+
+}  // namespace railyard

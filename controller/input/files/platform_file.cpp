@@ -1,0 +1,49 @@
+#include "controller/input/files/platform_file.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "common/text.hpp"
+
+namespace railyard {
+namespace {
+
+Value find_platform(const Value& name, const std::filesystem::path& folder) {
+  if (name.as_string().find('/') != std::string::npos || lower(name.text).ends_with(".toml")) {
+    const auto file = folder / name.text;
+    if (std::error_code error; !std::filesystem::exists(file, error)) {
+      name.fail(fmt::format("there is no file {}; the path is relative to the {}",
+                            in_quotes(file.string()),
+                            name.type == Value::Type::word ? "current folder" : "fabric file"));
+    }
+    return read_toml(file);
+  }
+  const std::map<std::string, std::string> built_in{
+#include "platforms.inc"
+  };
+  Names names;
+  for (const auto& platform : built_in) {
+    names.push_back(platform.first);
+  }
+  const std::string& chosen = names[name.as_choice(names, "platform")];
+  Value platform = parse_toml(built_in.at(chosen), chosen);
+  // The user cannot open a built-in file, so complaints point at the line that chose it.
+  for (Value& entry : platform.items) {
+    entry.place = name.place;
+  }
+  return platform;
+}
+
+}  // namespace
+
+Value read_platform(const Value& name, const std::filesystem::path& folder) {
+  Value document = find_platform(name, folder);
+  const Table platform(document, "a platform");
+  check_format(platform);
+  platform.allow(
+      {"format", "figures", "rails", "planes", "port_rate", "scale_up_rate", "scale_up_domain"});
+  return document;
+}
+
+}  // namespace railyard

@@ -1,0 +1,276 @@
+#include "controller/input/files/scenario_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "common/text.hpp"
+#include "controller/input/files/fabric_file.hpp"
+#include "controller/input/files/lab_file.hpp"
+#include "controller/input/files/own_fabric.hpp"
+#include "controller/input/files/scenario_tables.hpp"
+#include "controller/input/qos/qos_file.hpp"
+#include "controller/model/scenario/placement.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr std::size_t max_workloads = 256;
+constexpr std::size_t max_cases = 10'000;
+
+void refuse_lab_keys(const Table& table, std::string_view remedy) {
+  for (const char* key : {"hosts", "port_rate", "buffer", "dilation", "qos", "node_qos"}) {
+    if (const Value* value = table.find(key)) {
+      fail_at(
+          value->key_place,
+          fmt::format("a scenario sets \"{}\" only beside a containerlab file; {}", key, remedy));
+    }
+  }
+}
+
+LabOptions read_lab_options(const Table& table) {
+  const Value* hosts = table.find("hosts");
+  if (hosts == nullptr || hosts->as_list().empty()) {
+    fail_at(
+        table.place_of("fabric"),
+        R"(a containerlab file does not say which nodes are hosts; add hosts = ["PC1", "PC2"])");
+  }
+  LabOptions options{.hosts_place = to_string(hosts->place)};
+  for (const Value& host : hosts->items) {
+    options.hosts.push_back(host.as_string());
+  }
+  if (const Value* rate = table.find("port_rate")) {
+    options.port_rate = rate->as_rate();
+  }
+  if (const Value* buffer = table.find("buffer")) {
+    options.buffer = read_buffer(*buffer);
+  }
+  if (const Value* dilation = table.find("dilation")) {
+    options.dilation = read_dilation(*dilation, options.port_rate.value_or(default_port_rate));
+  }
+  return options;
+}
+
+LabSource read_lab(const Table& table, const std::filesystem::path& folder,
+                   const ScenarioOptions& scenario_options) {
+  const auto file = read_path(table.at("fabric"), folder);
+  LabOptions options;
+  if (is_containerlab_file(file)) {
+    options = read_lab_options(table);
+    options.qos = read_fabric_qos(table, folder);
+  } else {
+    refuse_lab_keys(table, "set it in the fabric file");
+  }
+  options.frr_configs = scenario_options.frr_configs;
+  options.on_paper = scenario_options.on_paper;
+  options.edit_fabric = scenario_options.edit_fabric;
+  LabSource lab = load_lab(file, options);
+  check_qos_nodes(table, lab.fabric);
+  return lab;
+}
+
+/// The tables of a list whose items have names, no two of which differ only in letter case.
+std::vector<Value> named_tables(const Table& scenario, const std::string& key, std::size_t most) {
+  const Value* list = scenario.find(key);
+  if (list != nullptr && list->type == Value::Type::list && list->items.size() > most) {
+    list->items[most].fail(
+        fmt::format("the scenario has more than {} {}s; divide it into several", most, key));
+  }
+  std::vector<Value> tables = tables_of(list);
+  std::set<std::string> taken;
+  for (const Value& table : tables) {
+    const Value* name = Table(table, "a " + key).find("name");
+    if (name != nullptr && !taken.insert(lower(name->as_string())).second) {
+      name->fail(
+          fmt::format("there is already a {} named {}; rename one", key, in_quotes(name->text)));
+    }
+  }
+  return tables;
+}
+
+std::vector<Workload> read_workloads(const Table& table, const RunTarget& target) {
+  std::vector<Workload> workloads;
+  for (const Value& value : named_tables(table, "workload", max_workloads)) {
+    workloads.push_back(read_workload(value, target, workloads));
+    // Only the command line may leave it out.
+    std::ignore = Table(value, "a workload").at("name");
+  }
+  if (workloads.empty()) {
+    fail_at(table.place_of("workload"),
+            "the scenario runs nothing; add a [[workload]] with name, collective and size");
+  }
+  return workloads;
+}
+
+Case read_baseline(const Value* value, const std::vector<Workload>& workloads) {
+  Case baseline{.name = "baseline", .workloads = names_of(workloads)};
+  if (value != nullptr) {
+    const Table table(*value, "[baseline]");
+    table.allow({"expect"});
+    baseline.expectations = read_expectations(table.find("expect"), workloads);
+  }
+  return baseline;
+}
+
+std::vector<Workload> choose_workloads(const Value& list, const std::vector<Workload>& all) {
+  std::vector<Workload> chosen;
+  for (const Value& item : list.as_list()) {
+    const Workload& workload = all[item.as_choice(names_of(all), "workload")];
+    if (contains(names_of(chosen), workload.name)) {
+      item.fail(fmt::format("workload \"{}\" is named twice; name it once", workload.name));
+    }
+    chosen.push_back(workload);
+  }
+  if (chosen.empty()) {
+    list.fail("the list of workloads is empty; name some, or remove it to run them all");
+  }
+  return chosen;
+}
+
+Case read_case(const Value& value, const Scenario& scenario, const RunTarget& target) {
+  const Table table(value, "a case");
+  table.allow({"name", "faults", "workloads", "together", "expect"});
+  Case result{.name = read_label(table.at("name"))};
+  if (lower(result.name) == "baseline") {
+    table.at("name").fail(
+        "the baseline always runs first; rename this case, or put its expect under [baseline]");
+  }
+  const Value* list = table.find("workloads");
+  const auto workloads =
+      list != nullptr ? choose_workloads(*list, scenario.workloads) : scenario.workloads;
+  result.workloads = names_of(workloads);
+  table.read_bool("together", result.together);
+  if (result.together) {
+    check_tenants(table.at("together"), workloads, target);
+  }
+  result.faults = read_faults(table.find("faults"), workloads, target);
+  result.expectations = read_expectations(table.find("expect"), workloads);
+  return result;
+}
+
+}  // namespace
+
+void check_tenants(const Value& key, const std::vector<Workload>& workloads,
+                   const RunTarget& target) {
+  if (target.on_hardware) {
+    key.fail("on hardware the launcher runs one workload at a time; remove \"together\"");
+  }
+  if (workloads.size() < 2) {
+    key.fail("the case has only one workload to run together; give it more, or remove the key");
+  }
+  if (!target.fabric->scale_up) {
+    return;
+  }
+  // Each process paces its own scale-up port, so two on one GPU would have twice its rate.
+  std::map<int, std::string> owners;
+  for (const Workload& workload : workloads) {
+    for (const Rank& rank : place_ranks(*target.fabric, workload)) {
+      if (const auto [owner, is_new] = owners.emplace(rank.gpu, workload.name); !is_new) {
+        key.fail(fmt::format(
+            "workloads \"{}\" and \"{}\" both use {}, and tenants cannot share a GPU of a scale-up "
+            "domain; give each its own hosts or rails",
+            owner->second, workload.name, rank_name(*target.fabric, rank)));
+      }
+    }
+  }
+}
+
+std::string read_label(const Value& value) {
+  constexpr std::size_t longest = 100;
+  const std::string& name = value.as_string();
+  if (trim(name).empty() || name.size() > longest ||
+      std::ranges::any_of(name, [](unsigned char letter) { return letter < ' '; })) {
+    value.fail(fmt::format("{} cannot be a name; use 1 to {} characters on one line",
+                           in_quotes(name), longest));
+  }
+  return name;
+}
+
+std::filesystem::path read_path(const Value& value, const std::filesystem::path& folder) {
+  auto file = folder / value.as_string();
+  std::error_code error;
+  if (std::filesystem::is_regular_file(file, error)) {
+    return file;
+  }
+  Names beside;
+  for (const auto& entry : std::filesystem::directory_iterator(file.parent_path() / ".", error)) {
+    if (contains({".toml", ".log", file.extension()}, entry.path().extension().string()) ||
+        is_containerlab_file(entry)) {
+      beside.push_back(entry.path().filename());
+    }
+  }
+  std::ranges::sort(beside);
+  const std::string nearest = nearest_name(file.filename().string(), beside);
+  value.fail(fmt::format("there is no file {}; the path is relative to the {}{}",
+                         in_quotes(file.string()),
+                         value.type == Value::Type::word ? "current folder" : "scenario",
+                         nearest.empty() ? "" : ", and the nearest name is " + in_quotes(nearest)));
+}
+
+std::vector<Value> tables_of(const Value* value) {
+  if (value == nullptr) {
+    return {};
+  }
+  return value->type == Value::Type::list ? value->items : std::vector{*value};
+}
+
+LoadedScenario load_scenario(const std::filesystem::path& file, const ScenarioOptions& options) {
+  constexpr auto not_a_scenario =
+      "this describes a lab, not a scenario; write a scenario whose \"fabric\" key names this file";
+  if (is_containerlab_file(file)) {
+    fail_at({file}, not_a_scenario);
+  }
+  Value document = read_toml(file);
+  if (options.edit_scenario) {
+    options.edit_scenario(document);
+  }
+  const Table table(document, "a scenario");
+  if (const Value* hosts = table.find("hosts");
+      hosts != nullptr && table.find("fabric") == nullptr && hosts->type == Value::Type::integer) {
+    hosts->fail(not_a_scenario);
+  }
+  check_format(table);
+  table.allow({"format", "name", "fabric", "seed", "hosts", "port_rate", "buffer", "dilation",
+               "workload", "baseline", "case", "qos", "node_qos", "diagnose"});
+
+  LoadedScenario loaded;
+  if (options.on_hardware && options.frr_configs) {
+    fail_at({*options.frr_configs}, "no FRR is started on hardware; leave out --frr-configs");
+  }
+  if (options.on_hardware && table.find("fabric") == nullptr) {
+    refuse_lab_keys(table, "remove it");
+  } else {
+    loaded.lab = read_lab(table, file.parent_path(), options);
+  }
+
+  Scenario& scenario = loaded.scenario;
+  const Value* name = table.find("name");
+  scenario.name = name != nullptr ? read_label(*name) : file.stem().string();
+  if (const Value* seed = table.find("seed")) {
+    scenario.seed = static_cast<std::uint64_t>(seed->as_int64(0));
+  }
+  const RunTarget target{loaded.lab ? &loaded.lab->fabric : nullptr, options.on_hardware,
+                         file.parent_path(), scenario.seed, options.on_paper};
+  table.read_bool("diagnose", scenario.diagnose);
+  scenario.workloads = read_workloads(table, target);
+  scenario.cases = {read_baseline(table.find("baseline"), scenario.workloads)};
+  for (const Value& value : named_tables(table, "case", max_cases)) {
+    scenario.cases.push_back(read_case(value, scenario, target));
+  }
+  return loaded;
+}
+
+Fault parse_fault(const std::string& kind, const std::vector<std::string>& words,
+                  const Fabric& fabric) {
+  Names all{"kind=" + kind};
+  all.insert(all.end(), words.begin(), words.end());
+  return read_fault(parse_words(all, "command line"), {&fabric});
+}
+
+Workload parse_workload(const std::vector<std::string>& words, const Fabric& fabric) {
+  return read_workload(parse_words(words, "command line"), {&fabric});
+}
+
+}  // namespace railyard

@@ -1,0 +1,37 @@
+// Finds the runs of nccl-tests among whatever else a job printed.
+#pragma once
+
+#include <map>
+
+#include "controller/input/nccl/run_reader.hpp"
+
+namespace railyard {
+
+class TableReader {
+ public:
+  explicit TableReader(LogWarnings& warnings) : warnings_(warnings) {}
+
+  void read(std::string_view line, std::uint64_t number);
+  /// In the order of their first lines.
+  std::vector<TestsRun> finish();
+
+ private:
+  std::string_view take_label(std::string_view line);
+  void read_figures(std::string_view text, bool before_comment);
+  void read_comment(std::string_view text);
+  void read_other(std::string_view line);
+  RunReader& reader_for(RunPart part);
+
+  LogWarnings& warnings_;
+  std::vector<TestsRun> runs_;
+  /// By the launcher's label: under pdsh or srun, the runs of several machines interleave.
+  std::map<std::string, RunReader> open_;
+  std::string hint_;
+
+  std::uint64_t line_ = 0;
+  std::string label_;
+  std::string untagged_;
+  Words words_;
+};
+
+}  // namespace railyard

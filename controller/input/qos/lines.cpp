@@ -1,0 +1,263 @@
+#include "controller/input/qos/lines.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/numbers.hpp"
+#include "common/text.hpp"
+
+namespace railyard::qos {
+namespace {
+
+bool same_word(std::string_view a, std::string_view b) {
+  return std::ranges::equal(
+      a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
+}
+
+std::optional<int> named_dscp(const std::string& name) {
+  const auto digit = [&](std::size_t index) { return name[index] - '0'; };
+  if (name.size() == 3 && name.starts_with("cs") && digit(2) >= 0 && digit(2) <= 7) {
+    return digit(2) * 8;
+  }
+  if (name.size() == 4 && name.starts_with("af") && digit(2) >= 1 && digit(2) <= 4 &&
+      digit(3) >= 1 && digit(3) <= 3) {
+    return digit(2) * 8 + digit(3) * 2;
+  }
+  if (name == "default" || name == "be") {
+    return 0;
+  }
+  return name == "ef" ? std::optional(46) : std::nullopt;
+}
+
+int to_bounded(const Line& line, const std::string& word, std::string_view what, int most) {
+  auto number = to_number<int>(word);
+  if (!number && most == dscp_count - 1) {
+    number = named_dscp(lower(word));
+  }
+  if (!number || *number < 0 || *number > most) {
+    line.fail(fmt::format("{} must be a number from 0 to {}, not {}", what, most,
+                          word.empty() ? "nothing" : in_quotes(word)));
+  }
+  return *number;
+}
+
+/// Web pages leave no-break spaces in copied text, and terminals colours and pagers' prompts.
+std::string plain(std::string_view text) {
+  std::string line;
+  while (!text.empty()) {
+    if (text.starts_with("\u00a0")) {
+      line += ' ';
+      text.remove_prefix(2);
+    } else if (text.starts_with("\x1b[")) {
+      text.remove_prefix(std::min(text.find_first_not_of("0123456789;?", 2), text.size() - 1) + 1);
+    } else if (text.starts_with("--More--")) {
+      text.remove_prefix(8);
+    } else {
+      line += static_cast<unsigned char>(text[0]) < ' ' ? ' ' : text[0];
+      text.remove_prefix(1);
+    }
+  }
+  return line;
+}
+
+bool begins_section(const Line& line) {
+  return line.starts_any({"interface",
+                          "class-map",
+                          "policy-map",
+                          "system qos",
+                          "qos profile",
+                          "qos map",
+                          "qos rewrite",
+                          "qos random-detect",
+                          "ip access-list",
+                          "ipv6 access-list",
+                          "mac access-list",
+                          "router",
+                          "route-map",
+                          "control-plane",
+                          "system control-plane",
+                          "hardware",
+                          "platform",
+                          "switchport default",
+                          "priority-flow-control all",
+                          "priority-flow-control pause watchdog default",
+                          "priority-flow-control pause watchdog action"});
+}
+
+}  // namespace
+
+const std::string& Line::word(std::size_t index) const {
+  static const std::string none;
+  return index < words.size() ? words[index] : none;
+}
+
+std::string Line::keyword(std::size_t index) const { return lower(word(index)); }
+
+bool Line::starts(std::string_view phrase) const {
+  for (std::size_t index = 0; !phrase.empty(); ++index) {
+    const std::string_view first = phrase.substr(0, phrase.find(' '));
+    if (!same_word(first, word(index))) {
+      return false;
+    }
+    phrase.remove_prefix(std::min(first.size() + 1, phrase.size()));
+  }
+  return true;
+}
+
+bool Line::starts_any(std::initializer_list<std::string_view> phrases) const {
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return starts(phrase); });
+}
+
+std::size_t Line::find(std::string_view word) const {
+  return std::ranges::find_if(words, [&](const auto& each) { return same_word(each, word); }) -
+         words.begin();
+}
+
+int Line::number(std::size_t index, std::string_view what, int most) const {
+  return to_bounded(*this, word(index), what, most);
+}
+
+int Line::number_after(std::string_view key, int most) const {
+  return number(find(key) + 1, key, most);
+}
+
+double Line::real(std::size_t index, std::string_view what) const {
+  const auto value = to_number<double>(word(index));
+  if (!value || !std::isfinite(*value) || *value < 0 || *value >= 1e10) {
+    fail(fmt::format("{} must be a number, not {}", what,
+                     word(index).empty() ? "nothing" : in_quotes(word(index))));
+  }
+  return *value;
+}
+
+std::vector<int> Line::numbers(std::size_t first, std::size_t end, std::string_view what,
+                               int most) const {
+  std::vector<int> all;
+  for (std::size_t index = first; index < end; ++index) {
+    for (const auto& piece : split(word(index), ',')) {
+      const auto dash = piece.find('-', 1);
+      const int low = to_bounded(*this, piece.substr(0, dash), what, most);
+      const int high =
+          dash == std::string::npos ? low : to_bounded(*this, piece.substr(dash + 1), what, most);
+      if (high < low) {
+        fail(fmt::format("the range {} runs backwards", in_quotes(piece)));
+      }
+      for (int number = low; number <= high; ++number) {
+        all.push_back(number);
+      }
+    }
+  }
+  return all.empty() ? std::vector{to_bounded(*this, "", what, most)} : all;
+}
+
+Bytes Line::size_after(std::string_view key, BitRate rate) const {
+  const double per_second = rate.bits_per_second / 8;
+  // Segments and packets are buffer cells, whose size depends on the chip.
+  const std::map<std::string, double> units{
+      {"kbytes", 1024},         {"mbytes", 1024 * 1024},
+      {"segments", 208},        {"packets", 208},
+      {"us", per_second / 1e6}, {"microseconds", per_second / 1e6},
+      {"ms", per_second / 1e3}, {"milliseconds", per_second / 1e3}};
+  const std::size_t index = find(key) + 1;
+  const auto unit = units.find(lower(word(index + 1)));
+  return {static_cast<std::uint64_t>(
+      std::min(1e15, real(index, key) * (unit == units.end() ? 1 : unit->second)))};
+}
+
+void Line::fail(std::string_view problem) const {
+  fail_at(place, fmt::format("{}, in {}; correct the line", problem, in_quotes(text)));
+}
+
+Line make_line(const Place& place, std::string_view text) {
+  const std::string spaced = plain(text);
+  Line line{place, spaced.find_first_not_of(' '), "", split(spaced, ' ')};
+  if (line.word(0).find("(config") != std::string::npos) {
+    if (const auto end = spaced.find(")#"); end != std::string::npos) {
+      line.words = split(spaced.substr(end + 2), ' ');
+      line.indent = 0;
+    }
+  }
+  line.text = join(line.words, " ");
+  return line;
+}
+
+std::vector<Line> lines_of(std::string_view text, const std::string& file) {
+  constexpr std::ptrdiff_t max_lines = 1'000'000;
+  if (std::ranges::count(text, '\n') > max_lines) {
+    fail_at({file}, fmt::format("the file has more than {} lines; check that it is the right one",
+                                max_lines));
+  }
+  std::vector<Line> lines;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view raw = text.substr(0, text.find('\n'));
+    if (Line line = make_line({file, number}, raw); !line.words.empty()) {
+      lines.push_back(std::move(line));
+    }
+    text.remove_prefix(std::min(raw.size() + 1, text.size()));
+  }
+  return lines;
+}
+
+std::vector<Section> sections_of(const std::vector<Line>& lines) {
+  std::vector<Section> sections;
+  bool open = false;
+  for (Line line : lines) {
+    line.words.erase(std::ranges::find_if(line.words,
+                                          [](const std::string& word) {
+                                            return word.starts_with('!') || word.starts_with('#');
+                                          }),
+                     line.words.end());
+    if (line.words.empty() || line.starts_any({"exit", "end"})) {
+      continue;
+    }
+    bool inside = false;
+    if (open) {
+      const auto& [head, body] = sections.back();
+      const bool indented = (body.empty() ? line : body.front()).indent > head.indent;
+      inside = indented ? line.indent > head.indent : !begins_section(line);
+    }
+    if (inside) {
+      sections.back().body.push_back(std::move(line));
+    } else {
+      open = begins_section(line) &&
+             !line.starts_any({"qos map", "qos rewrite", "hardware", "platform",
+                               "priority-flow-control", "qos random-detect", "switchport"});
+      sections.push_back({std::move(line)});
+    }
+  }
+  return sections;
+}
+
+bool concerns_qos(const Line& line) {
+  if (line.starts_any({"description", "remark", "name", "alias", "hostname"})) {
+    return false;
+  }
+  return std::ranges::any_of(
+      std::array{"qos", "priority-flow-control", "pfc", "flowcontrol", "dcbx", "ecn", "wred",
+                 "random-detect", "shape", "service-policy", "service-profile", "mmu", "buffer",
+                 "headroom", "queue-monitor", "mc-tx-queue", "traffic-policy", "queuing"},
+      [&](const char* word) { return line.has(word); });
+}
+
+void skip(Device& device, const Line& line) { device.skip(line.place.line, line.text); }
+
+std::optional<BitRate> port_speed(std::string_view word) {
+  const std::string digits(word.substr(0, word.find_first_not_of("0123456789")));
+  const auto number = to_number<int>(digits);
+  if (!number || *number == 0 || *number > 10'000'000) {
+    return std::nullopt;
+  }
+  return (lower(word.substr(digits.size())).starts_with('g') ? 1_Gbps : 1_Mbps) * *number;
+}
+
+Wred checked_wred(const Place& place, Wred wred) {
+  if (wred.kmax < wred.kmin) {
+    fail_at(place, fmt::format("the ECN minimum, {}, is above the maximum, {}; correct one",
+                               to_string(wred.kmin), to_string(wred.kmax)));
+  }
+  return wred;
+}
+
+}  // namespace railyard::qos

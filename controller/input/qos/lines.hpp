@@ -1,0 +1,62 @@
+// The lines of a switch's configuration or of a terminal session, as words.
+#pragma once
+
+#include <optional>
+
+#include "controller/input/document/document.hpp"
+#include "controller/model/qos/device.hpp"
+
+namespace railyard::qos {
+
+/// The accessors throw InputError, which names the line.
+struct Line {
+  Place place;
+  std::size_t indent = 0;
+  std::string text;
+  Names words;
+
+  /// Empty past the end.
+  [[nodiscard]] const std::string& word(std::size_t index) const;
+  /// In lower case, for a word that is no name.
+  [[nodiscard]] std::string keyword(std::size_t index) const;
+  /// Whether the words of `phrase` come first, in any letter case.
+  [[nodiscard]] bool starts(std::string_view phrase) const;
+  [[nodiscard]] bool starts_any(std::initializer_list<std::string_view> phrases) const;
+  /// The index of the first such word, or the number of words.
+  [[nodiscard]] std::size_t find(std::string_view word) const;
+  [[nodiscard]] bool has(std::string_view word) const { return find(word) < words.size(); }
+
+  [[nodiscard]] int number(std::size_t index, std::string_view what, int most) const;
+  [[nodiscard]] int number_after(std::string_view key, int most) const;
+  [[nodiscard]] double real(std::size_t index, std::string_view what) const;
+  /// Of words such as "1,3", "24-31" and, where `most` is a DSCP's, "af31".
+  [[nodiscard]] std::vector<int> numbers(std::size_t first, std::size_t end, std::string_view what,
+                                         int most) const;
+  /// A number and the unit after it; bytes if none follows. A time counts at `rate`.
+  [[nodiscard]] Bytes size_after(std::string_view key, BitRate rate) const;
+  [[noreturn]] void fail(std::string_view problem) const;
+};
+
+Line make_line(const Place& place, std::string_view text);
+/// Leaves out blank lines, and prompts such as "leaf1(config-if)#".
+std::vector<Line> lines_of(std::string_view text, const std::string& file);
+
+/// A top-level command with the lines of its mode.
+struct Section {
+  Line head;
+  std::vector<Line> body;
+};
+
+/// By indentation or, where a pasted text has lost it, by the commands that begin a section.
+std::vector<Section> sections_of(const std::vector<Line>& lines);
+
+/// Whether a line that no reader understood deserves to be listed.
+bool concerns_qos(const Line& line);
+void skip(Device& device, const Line& line);
+
+/// "400g", "100gfull", "400g-8" or, in Mb/s, "100000".
+std::optional<BitRate> port_speed(std::string_view word);
+/// Refuses a minimum above the maximum.
+Wred checked_wred(const Place& place, Wred wred);
+
+}  // namespace railyard::qos

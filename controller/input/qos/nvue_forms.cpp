@@ -1,0 +1,140 @@
+// Turns NVUE's commands and its YAML into one list of settings.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "common/numbers.hpp"
+#include "common/text.hpp"
+#include "controller/input/qos/vendors.hpp"
+
+namespace railyard::qos {
+namespace {
+
+/// With each range of interfaces written out.
+constexpr std::size_t most_settings = 100'000;
+
+/// One for each interface, so that a later command can unset a part of a range.
+std::vector<Line> settings_of(const Place& place, const Names& words) {
+  const Line line{place, 0, join(words, " "), words};
+  if (line.starts("qos")) {
+    return {line};
+  }
+  std::vector<Line> each;
+  if (line.starts("interface") && contains({"qos", "link"}, line.keyword(2))) {
+    const std::string text = words[1].size() <= 40
+                                 ? line.text
+                                 : fmt::format("interface {}... {}", words[1].substr(0, 30),
+                                               join({words.begin() + 2, words.end()}, " "));
+    for (const auto& name : nvue_interfaces(line, words[1])) {
+      each.push_back({place, 0, text, words});
+      each.back().words[1] = name;
+    }
+  }
+  return each;
+}
+
+/// `unset` are the settings of one command, which differ only in their second word.
+void remove_settings(std::vector<Line>& settings, const std::vector<Line>& unset) {
+  std::map<std::string, std::string> paths;
+  for (const Line& line : unset) {
+    paths[line.keyword(1)] = join(line.words, " ");
+  }
+  std::erase_if(settings, [&](const Line& earlier) {
+    const auto path = paths.find(unset[0].words.size() > 1 ? earlier.keyword(1) : "");
+    return path != paths.end() && earlier.starts(path->second);
+  });
+  // Without its mode, RoCE stays on, in the default mode.
+  if (unset[0].starts("qos roce mode")) {
+    settings.push_back(make_line(unset[0].place, "qos roce"));
+  }
+}
+
+void apply(std::vector<Line>& settings, bool unset, const Place& place, const Names& words) {
+  std::vector<Line> named = settings_of(place, words);
+  if (!unset) {
+    std::ranges::move(named, std::back_inserter(settings));
+  } else if (!named.empty()) {
+    remove_settings(settings, named);
+  }
+  if (settings.size() > most_settings) {
+    fail_at(place, fmt::format("the file makes more than {} settings of ports and QoS; give the "
+                               "configuration of one switch",
+                               most_settings));
+  }
+}
+
+void flatten(const Value& value, Names path, bool unset, std::vector<Line>& settings) {
+  if (value.items.empty()) {
+    if (!value.text.empty()) {
+      path.push_back(value.text);
+    }
+    apply(settings, unset, {value.key_place.file, value.key_place.line}, path);
+  }
+  for (const Value& item : value.items) {
+    if (value.type == Value::Type::list) {
+      flatten(item, path, unset, settings);
+    } else if (path.empty() && contains({"set", "unset"}, lower(item.key))) {
+      flatten(item, path, lower(item.key) == "unset", settings);
+    } else {
+      Names longer = path;
+      longer.push_back(item.key);
+      flatten(item, longer, unset, settings);
+    }
+  }
+}
+
+}  // namespace
+
+Names nvue_interfaces(const Line& line, const std::string& list) {
+  constexpr std::string_view digits = "0123456789";
+  Names names;
+  std::string stem;
+  for (std::string piece : split(list, ',')) {
+    if (piece.find_first_of(digits) == 0) {
+      piece.insert(0, stem);
+    }
+    const std::string first = piece.substr(0, piece.find('-'));
+    const std::string last = piece.substr(piece.find('-') + 1);
+    stem = first.substr(0, first.find_last_not_of(digits) + 1);
+    const auto low = to_number<unsigned>(first.substr(stem.size()));
+    const auto high = to_number<unsigned>(last.substr(last.starts_with(stem) ? stem.size() : 0));
+    if (!low || !high || *high < *low) {
+      names.push_back(piece);
+      continue;
+    }
+    if (names.size() + *high - *low > most_nvue_interfaces) {
+      line.fail(fmt::format("more than {} interfaces are named", most_nvue_interfaces));
+    }
+    for (std::uint64_t number = *low; number <= *high; ++number) {
+      names.push_back(stem + std::to_string(number));
+    }
+  }
+  return names;
+}
+
+std::vector<Line> nvue_commands(const std::vector<Line>& lines) {
+  std::vector<Line> settings;
+  for (const Line& line : lines) {
+    const std::size_t nv = line.find("nv");
+    const std::string verb = line.keyword(nv + 1);
+    if (line.text.starts_with('#') || (verb != "set" && verb != "unset")) {
+      continue;
+    }
+    Names words;
+    for (std::size_t i = nv + 2; i < line.words.size() && !line.word(i).starts_with('#'); ++i) {
+      words.push_back(line.word(i));
+      std::erase_if(words.back(), [](char letter) { return letter == '\'' || letter == '"'; });
+    }
+    apply(settings, verb == "unset", line.place, words);
+  }
+  return settings;
+}
+
+std::vector<Line> nvue_settings(const Value& yaml) {
+  std::vector<Line> settings;
+  flatten(yaml, {}, false, settings);
+  return settings;
+}
+
+}  // namespace railyard::qos

@@ -1,0 +1,195 @@
+#include "controller/input/qos/toml.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "controller/input/document/document.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr int max_dscp = 63;
+constexpr Bytes largest = 16_GiB;
+constexpr Seconds longest{60};
+
+/// The key of `entry`, which is a number here.
+int key_number(const Value& entry, std::string_view what, int most) {
+  for (int number = 0; number <= most; ++number) {
+    if (entry.key == std::to_string(number)) {
+      return number;
+    }
+  }
+  fail_at(entry.key_place, fmt::format("{} is not a {}; write a number from 0 to {}, and put other "
+                                       "keys above the first table",
+                                       in_quotes(entry.key), what, most));
+}
+
+std::vector<int> read_priorities(const Value& list) {
+  std::vector<int> priorities;
+  for (const Value& item : list.as_list()) {
+    const int priority = item.as_int(0, priority_count - 1);
+    if (std::ranges::count(priorities, priority) > 0) {
+      item.fail(fmt::format("priority {} is given twice; keep one", priority));
+    }
+    priorities.push_back(priority);
+  }
+  std::ranges::sort(priorities);
+  return priorities;
+}
+
+std::vector<int> read_some_priorities(const Value& list) {
+  auto priorities = read_priorities(list);
+  if (priorities.empty()) {
+    list.fail("\"priorities\" is empty; name one, or remove the whole table");
+  }
+  return priorities;
+}
+
+template <typename Target>
+void read_period(const Table& table, std::string_view key, Target& target) {
+  if (const Value* value = table.find(key)) {
+    const Seconds period = value->as_time(longest);
+    if (period < Seconds{1e-7}) {
+      value->fail(fmt::format("\"{}\" must be at least 100ns", key));
+    }
+    target = period;
+  }
+}
+
+void read_rate(const Table& table, std::string_view key, std::optional<BitRate>& target) {
+  if (const Value* value = table.find(key)) {
+    target = value->as_rate();
+  }
+}
+
+Pfc read_pfc(const Table& table) {
+  table.allow({"priorities", "xoff", "xon", "headroom", "watchdog", "watchdog_restore"});
+  Pfc pfc{.priorities = read_some_priorities(table.at("priorities")),
+          .xoff = table.at("xoff").as_bytes(1_KiB, largest)};
+  pfc.xon = {pfc.xoff.count * 3 / 4};
+  if (const Value* xon = table.find("xon")) {
+    pfc.xon = xon->as_bytes({0}, largest);
+    if (pfc.xon > pfc.xoff) {
+      xon->fail(
+          fmt::format("\"xon\" is above \"xoff\" ({}); a pause ends below where it begins, "
+                      "so lower it",
+                      to_string(pfc.xoff)));
+    }
+  }
+  if (const Value* headroom = table.find("headroom")) {
+    pfc.headroom = headroom->as_bytes({0}, largest);
+  }
+  read_period(table, "watchdog", pfc.watchdog);
+  read_period(table, "watchdog_restore", pfc.watchdog_restore);
+  if (!pfc.watchdog) {
+    table.forbid({"watchdog_restore"}, "does nothing without \"watchdog\"; add that, or remove it");
+  }
+  return pfc;
+}
+
+Ecn read_ecn(const Table& table) {
+  table.allow({"priorities", "kmin", "kmax", "pmax"});
+  Ecn ecn{.kmin = table.at("kmin").as_bytes({0}, largest),
+          .kmax = table.at("kmax").as_bytes({0}, largest),
+          .pmax = table.at("pmax").as_number(0, 1)};
+  if (ecn.kmax < ecn.kmin) {
+    table.at("kmax").fail(
+        fmt::format(R"("kmax" is below "kmin" ({}); raise it)", to_string(ecn.kmin)));
+  }
+  if (const Value* priorities = table.find("priorities")) {
+    ecn.priorities = read_some_priorities(*priorities);
+  }
+  return ecn;
+}
+
+std::optional<Dcqcn> read_dcqcn(const Table& table) {
+  table.allow({"enabled", "g", "cnp_interval", "alpha_period", "decrease_period", "increase_period",
+               "byte_counter", "fast_recovery_steps", "additive_increase", "hyper_increase",
+               "min_rate"});
+  Dcqcn dcqcn;
+  if (const Value* gain = table.find("g")) {
+    dcqcn.g = gain->as_number(1e-6, 1);
+  }
+  read_period(table, "cnp_interval", dcqcn.cnp_interval);
+  read_period(table, "alpha_period", dcqcn.alpha_period);
+  read_period(table, "decrease_period", dcqcn.decrease_period);
+  read_period(table, "increase_period", dcqcn.increase_period);
+  if (const Value* counter = table.find("byte_counter")) {
+    dcqcn.byte_counter = counter->as_bytes(1_KiB, largest);
+  }
+  table.read_int("fast_recovery_steps", dcqcn.fast_recovery_steps, 0, 100);
+  read_rate(table, "additive_increase", dcqcn.additive_increase);
+  read_rate(table, "hyper_increase", dcqcn.hyper_increase);
+  read_rate(table, "min_rate", dcqcn.min_rate);
+  bool enabled = true;
+  table.read_bool("enabled", enabled);
+  return enabled ? std::optional(dcqcn) : std::nullopt;
+}
+
+int priority_of(const QosProfile& profile, int dscp) {
+  const auto found = profile.priorities.find(dscp);
+  return found == profile.priorities.end() ? 0 : found->second;
+}
+
+void read_scheduling(const Table& file, QosProfile& profile) {
+  const Value* strict = file.find("strict");
+  if (strict != nullptr) {
+    profile.strict = read_priorities(*strict);
+  }
+  if (const Value* weights = file.find("weights")) {
+    const Table table(*weights, "[weights]");
+    for (const Value& entry : table.entries()) {
+      const int priority = key_number(entry, "priority", priority_count - 1);
+      if (std::ranges::count(profile.strict, priority) > 0) {
+        fail_at(entry.key_place,
+                fmt::format("priority {} is strict, so it has no weight; remove one of the two",
+                            priority));
+      }
+      profile.weights[priority] = entry.as_int(1, 1000);
+    }
+  }
+  const int cnp = priority_of(profile, profile.cnp_dscp);
+  if (strict == nullptr && cnp != 0 && cnp != priority_of(profile, profile.roce_dscp) &&
+      !profile.weights.contains(cnp)) {
+    profile.strict = {cnp};
+  }
+}
+
+}  // namespace
+
+QosProfile parse_qos_toml(std::string_view text, const std::string& file) {
+  const Value document = parse_toml(text, file);
+  const Table table(document, "a QoS profile");
+  check_format(table);
+  table.allow({"format", "roce_dscp", "cnp_dscp", "buffer", "strict", "priorities", "weights",
+               "pfc", "ecn", "dcqcn"});
+  if (table.entries().empty()) {
+    fail_at({file}, "the profile is empty; write format = 1 for a lossy fabric with the defaults");
+  }
+  QosProfile profile{.name = std::filesystem::path(file).filename()};
+  table.read_int("roce_dscp", profile.roce_dscp, 0, max_dscp);
+  table.read_int("cnp_dscp", profile.cnp_dscp, 0, max_dscp);
+  if (const Value* buffer = table.find("buffer")) {
+    profile.buffer = buffer->as_bytes(10_KiB, largest);
+  }
+  if (const Value* priorities = table.find("priorities")) {
+    const Table map(*priorities, "[priorities]");
+    for (const Value& entry : map.entries()) {
+      profile.priorities[key_number(entry, "DSCP", max_dscp)] = entry.as_int(0, priority_count - 1);
+    }
+  }
+  read_scheduling(table, profile);
+  if (const Value* pfc = table.find("pfc")) {
+    profile.pfc = read_pfc(Table(*pfc, "[pfc]"));
+  }
+  if (const Value* ecn = table.find("ecn")) {
+    profile.ecn = read_ecn(Table(*ecn, "[ecn]"));
+  }
+  if (const Value* dcqcn = table.find("dcqcn")) {
+    profile.dcqcn = read_dcqcn(Table(*dcqcn, "[dcqcn]"));
+  }
+  return profile;
+}
+
+}  // namespace railyard
