@@ -28,7 +28,7 @@ railyard_controller_library(
 # These run in the sandbox, where every instruction is emulated.
 railyard_optimise_folders(-O2 asic system datapath)
 # The planner routes millions of flows.
-railyard_optimise_folders(-O2 predict)
+railyard_optimise_folders(-O2 analysis/predict)
 # Every line of a log passes through these files, and logs reach hundreds of megabytes.
 if(NOT CMAKE_BUILD_TYPE)
   set_source_files_properties(input/nccl/debug_reader.cpp input/nccl/line_reader.cpp

@@ -7,8 +7,8 @@
 #include <random>
 
 #include "benchmarks/planner/sections.hpp"
+#include "controller/analysis/predict/spread.hpp"
 #include "controller/input/files/fabric_file.hpp"
-#include "controller/predict/spread.hpp"
 #include "controller/report/columns.hpp"
 #include "controller/system/files.hpp"
 #include "controller/system/process.hpp"

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/text.hpp"
-#include "controller/cabling/audit.hpp"
+#include "controller/analysis/cabling/audit.hpp"
 #include "controller/report/json.hpp"
 #include "controller/report/table.hpp"
 

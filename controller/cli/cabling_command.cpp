@@ -1,4 +1,4 @@
-#include "controller/cabling/audit.hpp"
+#include "controller/analysis/cabling/audit.hpp"
 #include "controller/cli/commands.hpp"
 #include "controller/system/progress.hpp"
 

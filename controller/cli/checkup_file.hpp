@@ -1,7 +1,7 @@
 // The JSON that `check` prints and saves, and reads back as a baseline.
 #pragma once
 
-#include "controller/diagnose/checkup.hpp"
+#include "controller/analysis/diagnose/checkup.hpp"
 
 namespace railyard {
 

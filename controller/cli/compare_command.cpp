@@ -1,5 +1,5 @@
+#include "controller/analysis/compare/comparison.hpp"
 #include "controller/cli/commands.hpp"
-#include "controller/compare/comparison.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {

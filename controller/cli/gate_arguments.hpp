@@ -1,8 +1,8 @@
 // The options with which `run` gates a change: bounds for every case, and an earlier result.
 #pragma once
 
+#include "controller/analysis/compare/baseline.hpp"
 #include "controller/cli/command_line.hpp"
-#include "controller/compare/baseline.hpp"
 
 namespace railyard {
 

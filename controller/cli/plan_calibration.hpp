@@ -1,8 +1,8 @@
 // `plan collective --calibrate`: a user's nccl-tests output sets latency and efficiency.
 #pragma once
 
+#include "controller/analysis/predict/calibration.hpp"
 #include "controller/cli/plan_hardware.hpp"
-#include "controller/predict/calibration.hpp"
 
 namespace railyard {
 

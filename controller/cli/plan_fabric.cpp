@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "controller/analysis/predict/sizing.hpp"
 #include "controller/cli/commands.hpp"
 #include "controller/cli/plan_hardware.hpp"
 #include "controller/input/files/fabric_writer.hpp"
-#include "controller/predict/sizing.hpp"
 #include "controller/system/files.hpp"
 #include "controller/system/progress.hpp"
 

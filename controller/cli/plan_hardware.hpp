@@ -1,9 +1,9 @@
 // The hardware that a plan is for: options first, then the platform, then the kind of link.
 #pragma once
 
+#include "controller/analysis/predict/cost_model.hpp"
 #include "controller/cli/plan_arguments.hpp"
 #include "controller/cli/plan_sheet.hpp"
-#include "controller/predict/cost_model.hpp"
 
 namespace railyard {
 

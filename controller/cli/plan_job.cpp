@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
+#include "controller/analysis/predict/job_plan.hpp"
 #include "controller/cli/commands.hpp"
 #include "controller/cli/plan_hardware.hpp"
 #include "controller/input/files/job_file.hpp"
 #include "controller/model/fabric/clos.hpp"
-#include "controller/predict/job_plan.hpp"
 #include "controller/report/columns.hpp"
 
 namespace railyard {

@@ -3,13 +3,13 @@
 
 #include <algorithm>
 
+#include "controller/analysis/predict/scenario_plan.hpp"
+#include "controller/analysis/predict/spread.hpp"
 #include "controller/cli/commands.hpp"
 #include "controller/cli/plan_arguments.hpp"
 #include "controller/cli/plan_sheet.hpp"
 #include "controller/cli/shipped_files.hpp"
 #include "controller/input/files/scenario_file.hpp"
-#include "controller/predict/scenario_plan.hpp"
-#include "controller/predict/spread.hpp"
 #include "controller/report/columns.hpp"
 #include "controller/system/progress.hpp"
 

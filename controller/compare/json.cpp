@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "controller/compare/comparison.hpp"
+#include "controller/analysis/compare/comparison.hpp"
 
 namespace railyard {
 namespace {

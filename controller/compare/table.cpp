@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "common/text.hpp"
-#include "controller/compare/comparison.hpp"
+#include "controller/analysis/compare/comparison.hpp"
 #include "controller/report/columns.hpp"
 
 namespace railyard {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "controller/analysis/predict/predictor.hpp"
 #include "controller/experiment/expectations.hpp"
-#include "controller/predict/predictor.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {

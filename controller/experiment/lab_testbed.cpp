@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/diagnose/diagnosis.hpp"
+#include "controller/analysis/diagnose/diagnosis.hpp"
 #include "controller/experiment/accounting.hpp"
 #include "controller/experiment/rank_report.hpp"
 #include "controller/experiment/stage_evidence.hpp"

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "controller/diagnose/evidence.hpp"
+#include "controller/analysis/diagnose/evidence.hpp"
 #include "controller/model/result/result.hpp"
 #include "controller/protocol/messages.hpp"
 

@@ -1,7 +1,7 @@
 // A review, for a terminal or as JSON.
 #pragma once
 
-#include "controller/qos/review.hpp"
+#include "controller/analysis/qos/review.hpp"
 
 namespace railyard::qos {
 

@@ -4,8 +4,9 @@
 #include <fstream>
 
 #include "common/errors.hpp"
-#include "controller/cabling/audit.hpp"
-#include "controller/compare/comparison.hpp"
+#include "controller/analysis/cabling/audit.hpp"
+#include "controller/analysis/compare/comparison.hpp"
+#include "controller/analysis/qos/review.hpp"
 #include "controller/input/containerlab/clab_reader.hpp"
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/files/fabric_file.hpp"
@@ -16,7 +17,6 @@
 #include "controller/model/scenario/replay.hpp"
 #include "controller/nccl/log_report.hpp"
 #include "controller/qos/report.hpp"
-#include "controller/qos/review.hpp"
 #include "controller/sweep/grid.hpp"
 #include "controller/sweep/shard.hpp"
 #include "trafficgen/schedule/program_json.hpp"

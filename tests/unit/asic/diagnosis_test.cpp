@@ -1,7 +1,7 @@
 // The diagnosis, given what the model's ports counted.
 #include <gmock/gmock.h>
 
-#include "controller/diagnose/qos_findings.hpp"
+#include "controller/analysis/diagnose/qos_findings.hpp"
 #include "controller/model/observation/queue_watch.hpp"
 #include "controller/model/result/queues.hpp"
 #include "tests/unit/asic/test_bench.hpp"

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "controller/cabling/plan_names.hpp"
+#include "controller/analysis/cabling/plan_names.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
 

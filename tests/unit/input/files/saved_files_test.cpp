@@ -6,8 +6,8 @@
 
 #include <fstream>
 
-#include "controller/cabling/audit.hpp"
-#include "controller/compare/comparison.hpp"
+#include "controller/analysis/cabling/audit.hpp"
+#include "controller/analysis/compare/comparison.hpp"
 #include "controller/input/files/fabric_file.hpp"
 #include "controller/input/files/job_file.hpp"
 #include "controller/input/files/lab_file.hpp"

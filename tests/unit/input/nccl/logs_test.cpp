@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "controller/compare/comparison.hpp"
+#include "controller/analysis/compare/comparison.hpp"
 #include "controller/nccl/log_report.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"

@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
+#include "controller/analysis/qos/review.hpp"
 #include "controller/input/qos/qos_file.hpp"
 #include "controller/model/qos/profile.hpp"
-#include "controller/qos/review.hpp"
 #include "tests/support/refusal.hpp"
 
 namespace railyard::qos {

@@ -1,0 +1,43 @@
+// The bring-up sweep: what a survey shows, topic by topic, against the plan or an earlier one.
+#pragma once
+
+#include <map>
+
+#include "controller/analysis/diagnose/evidence.hpp"
+
+namespace railyard {
+
+struct Check {
+  std::string name;
+  std::optional<bool> passed;  ///< Absent if this lab cannot show it.
+  std::string detail;
+};
+
+/// The slowest cable of a path, or the sum of a rail's ports, in fabric time.
+struct Bandwidth {
+  std::string name;
+  BitRate measured;
+  BitRate expected;
+};
+
+struct Checkup {
+  std::vector<Check> checks;
+  std::vector<Bandwidth> rails;
+  std::vector<Bandwidth> paths;
+  std::map<std::string, BitRate> ports;  ///< Those that probes could fill, or found slow.
+  std::map<std::string, int> widths;     ///< Each switch's widest ECMP group.
+  Diagnosis diagnosis;
+};
+
+/// What an earlier checkup saved.
+struct CheckBaseline {
+  std::map<std::string, BitRate> ports;
+  std::map<std::string, int> widths;
+  std::vector<Finding>
+      findings;  ///< Known then, and so accepted. Only their kinds and places count.
+};
+
+Checkup check_fabric(const Fabric& plan, const Survey& survey,
+                     const std::optional<CheckBaseline>& baseline);
+
+}  // namespace railyard

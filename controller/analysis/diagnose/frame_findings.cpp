@@ -1,0 +1,159 @@
+// Cables that lose frames: all, some, or the large ones.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "controller/analysis/diagnose/inquiry.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr double black_hole_share = 0.98;
+
+/// The frames that some ports put on their cables.
+struct Frames {
+  std::uint64_t sent = 0;
+  std::uint64_t lost = 0;
+  std::uint64_t damaged = 0;
+
+  Frames(const std::vector<LinkCounters>& links, const std::set<Port>& senders) {
+    for (const LinkCounters& link : links) {
+      if (senders.contains(link.from)) {
+        sent += link.packets + link.lost;
+        lost += link.lost;
+        damaged += link.fcs_errors;
+      }
+    }
+  }
+  [[nodiscard]] double share() const {
+    return static_cast<double>(lost) / static_cast<double>(std::max<std::uint64_t>(sent, 1));
+  }
+};
+
+std::string probes_lost(const Survey& survey, const std::set<Port>& senders) {
+  int sent = 0;
+  int lost = 0;
+  for (const Probe& probe : survey.probes) {
+    if (std::ranges::any_of(probe.path.hops,
+                            [&](const Port& hop) { return senders.contains(hop); })) {
+      sent += probe.sent;
+      lost += probe.sent - probe.received;
+    }
+  }
+  return fmt::format("{} of {} probes across it were lost afterwards", lost, sent);
+}
+
+Finding describe_loss(const Inquiry& inquiry, const std::string& kind,
+                      const std::set<Port>& senders) {
+  Finding finding = inquiry.about(kind, senders);
+  const Frames frames(inquiry.links, senders);
+  const std::string place = Inquiry::place(finding);
+  finding.evidence = fmt::format(
+      "by the counters of its two ends, {} of {} frames never arrived{}; {}", frames.lost,
+      frames.sent, frames.damaged > 0 ? fmt::format(" ({} FCS errors)", frames.damaged) : "",
+      probes_lost(inquiry.survey, senders));
+  if (kind == "blackhole") {
+    finding.summary = place + " drops all data, though its carrier is up";
+    finding.remedy =
+        "shut the port, so that routing avoids it, then look for an ACL or a failed forwarding "
+        "entry";
+  } else {
+    finding.summary =
+        fmt::format("{} {} {} of its frames", place, kind == "corrupt" ? "corrupts" : "loses",
+                    percent(frames.share()));
+    finding.remedy = "shut the port, then clean or replace the cable and its optics";
+  }
+  return finding;
+}
+
+void examine_losses(Inquiry& inquiry) {
+  std::map<std::string, std::set<Port>> senders;
+  for (const LinkCounters& link : inquiry.links) {
+    if (link.lost > 0) {
+      const bool swallows = Frames(inquiry.survey.links, {link.from}).share() >= black_hole_share;
+      const char* partial = 2 * link.fcs_errors > link.lost ? "corrupt" : "loss";
+      senders[swallows ? "blackhole" : partial].insert(link.from);
+    }
+  }
+  for (const auto& [kind, ports] : senders) {
+    auto cables = inquiry.by_cable(ports);
+    std::ranges::stable_sort(cables, std::greater(),
+                             [&](const auto& ends) { return Frames(inquiry.links, ends).share(); });
+    for (const auto& ends : cables) {
+      inquiry.diagnosis.findings.push_back(describe_loss(inquiry, kind, ends));
+    }
+  }
+}
+
+bool is_too_large(const Probe& probe) {
+  return probe.large_size > 0 && !probe.large_arrived && probe.received > 0;
+}
+
+/// Paths across the port's cable on which small probes arrive, and large ones do not.
+std::ptrdiff_t paths_stopped(const Inquiry& inquiry, const Port& port) {
+  return std::ranges::count_if(inquiry.survey.probes, [&](const Probe& probe) {
+    const auto& hops = probe.path.hops;
+    return is_too_large(probe) &&
+           std::ranges::count(hops, port) + std::ranges::count(hops, inquiry.peer(port)) > 0;
+  });
+}
+
+/// A user's own lab may have bridges and tunnels, whose MTUs no cable shows.
+void examine_hidden_mtus(Inquiry& inquiry) {
+  const Survey& survey = inquiry.survey;
+  const auto blocked = std::ranges::find_if(survey.probes, is_too_large);
+  if (blocked != survey.probes.end() &&
+      std::ranges::none_of(survey.links, [](const LinkCounters& link) { return link.drops > 0; })) {
+    inquiry.diagnosis.findings.push_back(
+        {.kind = "mtu",
+         .nodes = {blocked->path.from.node, blocked->path.to.node},
+         .summary = fmt::format("packets of {} bytes do not get from {} to {}", blocked->large_size,
+                                to_string(blocked->path.from), to_string(blocked->path.to)),
+         .evidence = "small probes arrive, and no cable on the way is known to be too small",
+         .remedy = "raise the MTU of the ports, bridges and tunnels between them"});
+  }
+}
+
+void examine_mtus(Inquiry& inquiry) {
+  std::map<Port, int> mtus;
+  std::set<Port> too_small;
+  for (const PortState& state : inquiry.survey.ports) {
+    mtus[state.port] = state.mtu;
+    // A user's own lab may have cables that are not meant for RoCE.
+    if (state.mtu < inquiry.planned_cable(state.port).mtu &&
+        (inquiry.plan.generated || paths_stopped(inquiry, state.port) > 0)) {
+      too_small.insert(state.port);
+    }
+  }
+  if (!inquiry.plan.generated && too_small.empty() && inquiry.diagnosis.findings.empty()) {
+    examine_hidden_mtus(inquiry);
+  }
+  for (const auto& ends : inquiry.by_cable(too_small)) {
+    Finding& finding = inquiry.diagnosis.findings.emplace_back(inquiry.about("mtu", ends));
+    const Port& port = *ends.begin();
+    const int planned = inquiry.planned_cable(port).mtu;
+    std::vector<std::string> names;
+    names.reserve(ends.size());
+    for (const Port& end : ends) {
+      names.push_back(to_string(end));
+    }
+    const auto stopped = paths_stopped(inquiry, port);
+    finding.direction = "both";
+    finding.summary = fmt::format("{} has an MTU of {}, and the plan has {}",
+                                  Inquiry::place(finding), mtus.at(port), planned);
+    finding.evidence = fmt::format(
+        "the MTU is {} on {}; on {} paths across it, small probes arrive and large ones do not",
+        mtus.at(port), join(names, " and "), stopped);
+    finding.remedy = fmt::format("set the MTU of {} to {}", join(names, " and "), planned);
+  }
+}
+
+}  // namespace
+
+void examine_frames(Inquiry& inquiry) {
+  examine_losses(inquiry);
+  examine_mtus(inquiry);
+}
+
+}  // namespace railyard

@@ -1,0 +1,92 @@
+#include "controller/analysis/diagnose/inquiry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+
+namespace railyard {
+
+Inquiry::Inquiry(const Evidence& seen)
+    : evidence(seen), plan(seen.plan), survey(seen.survey), links(survey.links) {
+  for (const StageEvidence& stage : seen.stages) {
+    accumulate(links, stage.links);
+  }
+  for (const Cable& cable : plan.cables) {
+    cables_[cable.a] = cables_[cable.b] = &cable;
+    peers_[cable.a] = cable.b;
+    peers_[cable.b] = cable.a;
+  }
+  for (const auto& [port, neighbour] : survey.lldp.neighbours) {
+    if (cables_.contains(port) && cables_.contains(neighbour)) {
+      peers_[port] = neighbour;
+      peers_[neighbour] = port;
+    }
+  }
+}
+
+BitRate Inquiry::planned_rate(const Port& port) const {
+  return std::min(planned_cable(port).rate, planned_cable(peer(port)).rate);
+}
+
+std::pair<Port, Port> Inquiry::link(const Port& port) const {
+  const auto order = [&](const Port& end) {
+    return std::tuple(planned_cable(end).a != end, !is_host(plan, end.node), end);
+  };
+  return order(port) < order(peer(port)) ? std::pair(port, peer(port))
+                                         : std::pair(peer(port), port);
+}
+
+bool Inquiry::found(const std::string& kind) const {
+  return std::ranges::count(diagnosis.findings, kind, &Finding::kind) > 0;
+}
+
+bool Inquiry::is_accused(const Port& port) const {
+  return std::ranges::any_of(
+      diagnosis.findings, [&](const Finding& finding) { return names(finding, to_string(port)); });
+}
+
+Finding Inquiry::about(const std::string& kind, const std::set<Port>& senders) const {
+  Finding finding{.kind = kind};
+  std::set<std::string> directions;
+  for (const Port& port : senders) {
+    const auto cable = link(port);
+    directions.insert(cable.first == port ? "tx" : "rx");
+    if (std::ranges::count(finding.links, cable) == 0) {
+      finding.links.push_back(cable);
+    }
+  }
+  finding.direction = directions.size() == 1 ? *directions.begin() : "both";
+  return finding;
+}
+
+std::vector<std::set<Port>> Inquiry::by_cable(const std::set<Port>& senders) const {
+  std::map<Port, std::set<Port>> cables;
+  for (const Port& port : senders) {
+    cables[link(port).first].insert(port);
+  }
+  std::vector<std::set<Port>> groups;
+  groups.reserve(cables.size());
+  for (const auto& [end, ports] : cables) {
+    groups.push_back(ports);
+  }
+  return groups;
+}
+
+std::string Inquiry::place(const Finding& finding) {
+  std::vector<std::string> cables;
+  cables.reserve(finding.links.size());
+  for (const auto& [near, far] : finding.links) {
+    const bool inward = finding.direction == "rx";
+    cables.push_back(
+        fmt::format("{} to {}", to_string(inward ? far : near), to_string(inward ? near : far)));
+  }
+  return join(cables, " or ") + (finding.direction == "both" ? "" : " (one way)");
+}
+
+std::string percent(double share) {
+  return fmt::format("{:.{}f}%", share * 100, share > 0 && share < 0.1 ? 1 : 0);
+}
+
+}  // namespace railyard

@@ -1,0 +1,164 @@
+// Faults at the hosts: a wrong GID, other traffic, a slow rank, a fallback to sockets.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "controller/analysis/diagnose/inquiry.hpp"
+
+namespace railyard {
+namespace {
+
+bool is_routable(const GidTable& table, const Gid& gid) {
+  return gid.roce_v2 && gid.address == table.address;
+}
+
+void examine_gid_tables(Inquiry& inquiry) {
+  for (const GidTable& table : inquiry.survey.gids) {
+    if (std::ranges::none_of(table.gids, [&](const Gid& gid) { return is_routable(table, gid); })) {
+      inquiry.diagnosis.findings.push_back(
+          {.kind = "gid",
+           .links = {inquiry.link(table.port)},
+           .nodes = {table.port.node},
+           .summary = to_string(table.port) + " has no RoCEv2 GID for its address",
+           .evidence = fmt::format("none of its {} GIDs is {}", table.gids.size(), table.address),
+           .remedy = "put the address back on the RDMA device's interface"});
+    }
+  }
+}
+
+void examine_chosen_gid(Inquiry& inquiry, const JobEvidence& job) {
+  Finding finding{.kind = "gid",
+                  .remedy =
+                      "leave gid_index (NCCL_IB_GID_INDEX) unset, so that the RoCEv2 GID of each "
+                      "port's address is found"};
+  for (int rank = 0; rank < std::ssize(job.rank_ports); ++rank) {
+    for (const GidTable& table : inquiry.survey.gids) {
+      const auto chosen = std::ranges::find(table.gids, *job.gid_index, &Gid::index);
+      const bool exists = chosen != table.gids.end();
+      if (std::ranges::count(job.rank_ports[rank], table.port) > 0 &&
+          !(exists && is_routable(table, *chosen))) {
+        finding.ranks.push_back(rank);
+        if (std::ranges::count(finding.nodes, table.port.node) == 0) {
+          finding.nodes.push_back(table.port.node);
+        }
+        finding.summary = fmt::format("{} chose GID index {}, which {}", job.name, *job.gid_index,
+                                      exists && chosen->address.starts_with("fe80")
+                                          ? "is link-local and cannot be routed"
+                                          : "is not the port's address");
+        finding.evidence =
+            fmt::format("on {} it is {}, and the port's address is {}", to_string(table.port),
+                        exists ? chosen->address : "empty", table.address);
+        break;
+      }
+    }
+  }
+  if (!finding.ranks.empty()) {
+    inquiry.diagnosis.findings.push_back(std::move(finding));
+  }
+}
+
+void examine_lateness(Inquiry& inquiry, const JobEvidence& job) {
+  constexpr double noticeable_share = 0.01;
+  /// Below this, in lab time, it may be the machine's own scheduling.
+  constexpr Seconds noise{0.02};
+  for (int rank = 0; rank < std::ssize(job.lateness); ++rank) {
+    const Seconds late = job.lateness[rank];
+    const bool is_known =
+        std::ranges::any_of(inquiry.diagnosis.findings, [&](const Finding& finding) {
+          return finding.kind == "straggler" && finding.ranks.front() == rank;
+        });
+    if (!is_known && late > std::max(noise, noticeable_share * job.time.value_or(Seconds{}))) {
+      const std::string& name = job.rank_names.at(rank);
+      inquiry.diagnosis.findings.push_back(
+          {.kind = "straggler",
+           .nodes = {job.rank_ports.at(rank).front().node},
+           .ranks = {rank},
+           .summary = fmt::format("rank {} ({}) starts {} late", rank, name,
+                                  to_string(late / inquiry.plan.dilation)),
+           .evidence = fmt::format(
+               "it entered {} that long after it was told to start, before any packet of its own",
+               job.name),
+           .remedy = fmt::format(
+               "look at {} itself, not at the fabric: its GPU, its clocks, its data loader",
+               name)});
+    }
+  }
+}
+
+void examine_other_traffic(Inquiry& inquiry) {
+  std::map<Port, OtherTraffic> ports;
+  const auto add = [&](const std::vector<OtherTraffic>& rows) {
+    for (const OtherTraffic& row : rows) {
+      ports[row.port].sent += row.sent;
+      ports[row.port].received += row.received;
+    }
+  };
+  add(inquiry.survey.other_traffic);
+  std::map<Port, Bytes> carried;
+  for (const StageEvidence& stage : inquiry.evidence.stages) {
+    if (std::ranges::none_of(stage.jobs, &JobEvidence::sockets)) {
+      add(stage.other_traffic);
+      for (const LinkCounters& link : stage.links) {
+        carried[link.to] += link.bytes;
+      }
+    }
+  }
+  std::set<Port> senders;
+  std::set<Port> last_hops;
+  std::vector<std::string> sending;
+  std::vector<std::string> receiving;
+  Bytes total;
+  for (const auto& [port, traffic] : ports) {
+    // Acknowledgements, congestion notices and ICMP stay below this.
+    const auto exceeds = [](Bytes bytes, Bytes other_way) {
+      return bytes > std::max(32_KiB, Bytes{other_way.count / 40});
+    };
+    if (exceeds(traffic.sent, carried[port] + traffic.received)) {
+      senders.insert(port);
+      sending.push_back(to_string(port));
+      total += traffic.sent;
+    }
+    if (exceeds(traffic.received, traffic.sent) && !inquiry.is_accused(port)) {
+      last_hops.insert(inquiry.peer(port));
+      receiving.push_back(to_string(port));
+    }
+  }
+  if (!senders.empty()) {
+    senders.merge(last_hops);
+    Finding& finding =
+        inquiry.diagnosis.findings.emplace_back(inquiry.about("background", senders));
+    finding.summary = fmt::format("other traffic from {}{} shares the fabric", join(sending, ", "),
+                                  receiving.empty() ? "" : " to " + join(receiving, ", "));
+    finding.evidence = fmt::format("the ports sent {:.2f} MB more than their RDMA devices did",
+                                   static_cast<double>(total.count) / 1e6);
+    finding.remedy =
+        "move storage and checkpoints to a network of their own, or to a lower priority";
+  }
+}
+
+}  // namespace
+
+void examine_jobs(Inquiry& inquiry) {
+  examine_gid_tables(inquiry);
+  examine_other_traffic(inquiry);
+  for (const StageEvidence& stage : inquiry.evidence.stages) {
+    for (const JobEvidence& job : stage.jobs) {
+      if (job.gid_index && !job.sockets) {
+        examine_chosen_gid(inquiry, job);
+      }
+      examine_lateness(inquiry, job);
+      if (job.sockets) {
+        inquiry.diagnosis.findings.push_back(
+            {.kind = "socket_fallback",
+             .summary = job.name + " runs over TCP sockets, not RDMA",
+             .evidence =
+                 "its connections are sockets, and the RDMA devices counted none of its bytes",
+             .remedy = "use the verbs transport; with NCCL, look for NET/Socket in its log, and "
+                       "check NCCL_IB_DISABLE and NCCL_IB_HCA"});
+      }
+    }
+  }
+}
+
+}  // namespace railyard

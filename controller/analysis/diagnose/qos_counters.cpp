@@ -1,0 +1,81 @@
+#include "controller/analysis/diagnose/qos_counters.hpp"
+
+#include <algorithm>
+
+namespace railyard {
+
+QosCounters::QosCounters(const Fabric& fabric, const StageEvidence& observed)
+    : plan(fabric), stage(observed) {
+  for (const LinkCounters& link : stage.links) {
+    // A port that was ever recabled has a row for each of its cables.
+    const LinkCounters*& busiest = links_[link.from];
+    if (busiest == nullptr || link.bytes > busiest->bytes) {
+      busiest = &link;
+    }
+  }
+  for (const auto& [port, link] : links_) {
+    for (const PriorityCounters& queue : link->priorities) {
+      queues[{port, queue.priority}] = queue;
+    }
+  }
+  for (const QueueHistory& history : stage.queues) {
+    histories_[history.port] = &history;
+  }
+}
+
+PriorityCounters QosCounters::at(const QueueAt& queue) const {
+  const auto found = queues.find(queue);
+  return found == queues.end() ? PriorityCounters{} : found->second;
+}
+
+QueueAt QosCounters::facing(const QueueAt& queue) const {
+  return {peer(queue.port), queue.priority};
+}
+
+const LinkCounters* QosCounters::link(const Port& port) const {
+  const auto found = links_.find(port);
+  return found == links_.end() ? nullptr : found->second;
+}
+
+const std::vector<QueueWindow>& QosCounters::windows(const Port& port) const {
+  static const std::vector<QueueWindow> none;
+  const auto found = histories_.find(port);
+  return found == histories_.end() ? none : found->second->windows;
+}
+
+std::vector<Bytes> QosCounters::depths(const QueueAt& queue) const {
+  std::vector<Bytes> found;
+  for (const QueueWindow& window : windows(queue.port)) {
+    for (const auto& [priority, depth] : window.priorities_after) {
+      if (priority == queue.priority) {
+        found.push_back(depth);
+      }
+    }
+  }
+  return found;
+}
+
+std::uint64_t QosCounters::pause_frames_of(const std::string& node, int priority) const {
+  std::uint64_t frames = 0;
+  for (const auto& [queue, counted] : queues) {
+    frames += queue.port.node == node && queue.priority == priority ? counted.pause_frames : 0;
+  }
+  return frames;
+}
+
+std::pair<Port, Port> QosCounters::cable_of(const Port& port) const {
+  const Cable* planned = find_cable(plan.cables, port);
+  return planned == nullptr || planned->a == port ? std::pair(port, peer(port))
+                                                  : std::pair(peer(port), port);
+}
+
+int planned_priority(const QosProfile& profile, int dscp) {
+  const auto found = profile.priorities.find(dscp);
+  return found == profile.priorities.end() ? 0 : found->second;
+}
+
+bool is_lossless(const QosProfile& profile, int priority) {
+  return profile.pfc && std::ranges::count(profile.pfc->priorities, priority) > 0;
+}
+
+}  // namespace railyard

@@ -1,0 +1,104 @@
+// A port that has a queue and still sends below its rate is slow, whatever else is going on.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "controller/analysis/diagnose/inquiry.hpp"
+#include "controller/model/observation/probe_plan.hpp"
+
+namespace railyard {
+namespace {
+
+struct Slowness {
+  double share = 1;                 ///< Of the planned rate.
+  std::optional<Seconds> only_for;  ///< If probes afterwards did not find it slow.
+};
+
+/// Workloads come in bursts, so a window counts only if its first queue cannot have run out.
+std::optional<Slowness> slowness_in_stage(const QueueHistory& history, BitRate rate, Bytes frame) {
+  std::vector<double> shares;
+  Seconds time{};
+  for (const QueueWindow& window : history.windows) {
+    const bool never_empty = window.sent + frame < window.queued_before &&
+                             window.sent + window.queued_after >= window.queued_before;
+    if (never_empty && window.held == Seconds{} &&
+        (window.sent + frame) / rate < window.length * healthy_rate_share) {
+      shares.push_back(window.sent / rate / window.length);
+      time += window.length;
+    }
+  }
+  if (shares.size() < 2) {
+    return std::nullopt;
+  }
+  std::ranges::sort(shares);
+  return Slowness{shares[shares.size() / 2], time};
+}
+
+std::string in_words(double share) {
+  constexpr double near_enough = 0.04;
+  for (const auto& [divisor, words] :
+       {std::pair(2, "half"), {3, "a third"}, {4, "a quarter"}, {10, "a tenth"}}) {
+    if (std::abs(share * divisor - 1) < near_enough) {
+      return words;
+    }
+  }
+  return percent(share);
+}
+
+std::map<Port, Slowness> slow_ports(const Inquiry& inquiry) {
+  const auto lab_rate = [&](const Port& port) {
+    return inquiry.planned_rate(port) / inquiry.plan.dilation;
+  };
+  std::map<Port, Slowness> slow;
+  for (const QueueHistory& history : inquiry.survey.loads) {
+    if (const auto rate = rate_under_load(history);
+        rate && *rate < lab_rate(history.port) * healthy_rate_share) {
+      slow[history.port] = {*rate / lab_rate(history.port)};
+    }
+  }
+  for (const StageEvidence& stage : inquiry.evidence.stages) {
+    for (const QueueHistory& history : stage.queues) {
+      const Bytes frame{static_cast<std::uint64_t>(inquiry.planned_cable(history.port).mtu)};
+      const auto slowness = slowness_in_stage(history, lab_rate(history.port), frame);
+      if (slowness && !inquiry.unsound.contains(history.port)) {
+        slow.try_emplace(history.port, *slowness);
+      }
+    }
+  }
+  return slow;
+}
+
+}  // namespace
+
+void examine_rates(Inquiry& inquiry) {
+  const auto slow = slow_ports(inquiry);
+  std::set<Port> ports;
+  for (const auto& [port, slowness] : slow) {
+    ports.insert(port);
+  }
+  const auto share = [&](const Port& port) { return slow.at(port).share; };
+  const auto slowest = [&](const std::set<Port>& ends) {
+    return std::ranges::min(ends, {}, share);
+  };
+  auto cables = inquiry.by_cable(ports);
+  std::ranges::stable_sort(cables, {}, [&](const auto& ends) { return share(slowest(ends)); });
+  for (const auto& ends : cables) {
+    const Port port = slowest(ends);
+    const BitRate planned = inquiry.planned_rate(port);
+    const auto only_for = slow.at(port).only_for;
+    Finding& finding = inquiry.diagnosis.findings.emplace_back(inquiry.about("rate", ends));
+    finding.summary =
+        fmt::format("{} {} {} of its planned rate", Inquiry::place(finding),
+                    only_for ? "for a time carried" : "carries", in_words(share(port)));
+    finding.evidence = fmt::format(
+        "with a queue waiting, {} sent {:.0f} Gb/s of a planned {}, {}", to_string(port),
+        planned * share(port) / 1_Gbps, to_string(planned),
+        only_for ? fmt::format("for {} of lab time while workloads ran", to_string(*only_for))
+                 : "under probes");
+    finding.remedy =
+        "check the speed and lanes that the two ends negotiated, then reseat or replace the cable";
+  }
+}
+
+}  // namespace railyard

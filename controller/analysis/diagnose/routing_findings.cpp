@@ -1,0 +1,239 @@
+// Sessions and routes that sound cables should have, and do not.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "common/text.hpp"
+#include "controller/analysis/diagnose/inquiry.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr const char* established = "Established";
+constexpr const char* shut_down = "Idle (Admin)";
+
+class RoutingExaminer {
+ public:
+  explicit RoutingExaminer(Inquiry& inquiry)
+      : inquiry_(inquiry), plan_(inquiry.plan), avoided_(inquiry.unsound) {
+    for (const BgpSession& session : inquiry.survey.sessions) {
+      sessions_[session.end] = &session;
+    }
+    for (const Cable& cable : plan_.cables) {
+      ports_[cable.a.node].push_back(cable.a);
+      ports_[cable.b.node].push_back(cable.b);
+    }
+    for (const Forwarding& row : inquiry.survey.routes) {
+      routes_[{row.node, row.destination}] = &row;
+    }
+  }
+
+  void examine_sessions() {
+    std::map<std::string, std::vector<Port>> down;
+    for (const auto& node : inquiry_.survey.silent_routers) {
+      if (std::ranges::any_of(ports_[node], [this](const Port& end) { return has_session(end); })) {
+        down[node] = ports_[node];
+      }
+    }
+    for (const auto& [end, session] : sessions_) {
+      const bool is_cabled = std::ranges::count(ports_[end.node], end) > 0;
+      const bool is_excused = is_cabled ? avoided_.contains(end) : !avoided_.empty();
+      if (session->state != established && !is_excused &&
+          (plan_.generated || session->state != shut_down)) {
+        const Port blamed = is_cabled && !is_at_fault(end) && is_at_fault(inquiry_.peer(end))
+                                ? inquiry_.peer(end)
+                                : end;
+        if (auto& ends = down[blamed.node]; std::ranges::count(ends, blamed) == 0) {
+          ends.push_back(blamed);
+        }
+      }
+    }
+    // A session is down at both ends. It is put down to the node that has the most such.
+    std::vector<std::pair<std::string, std::vector<Port>>> nodes(down.begin(), down.end());
+    std::ranges::stable_sort(nodes, std::greater(),
+                             [](const auto& entry) { return entry.second.size(); });
+    for (auto& [node, ends] : nodes) {
+      std::erase_if(ends, [&](const Port& end) { return avoided_.contains(end); });
+      if (!ends.empty()) {
+        report_sessions(node, ends);
+      }
+    }
+  }
+
+  void examine_routes() {
+    Gaps gaps;
+    for (const HostPort& host : plan_.host_ports) {
+      find_gaps(host.port, gaps);
+    }
+    while (!gaps.empty()) {
+      report_gaps(gaps);
+    }
+  }
+
+ private:
+  /// Ports that should be next hops, each with the host ports that it should lead to.
+  using Gaps = std::map<Port, std::vector<Port>>;
+
+  /// By the plan.
+  [[nodiscard]] bool has_session(const Port& end) const {
+    return plan_.host_routing == HostRouting::bgp ||
+           !is_host(plan_, inquiry_.planned_cable(end).a.node);
+  }
+
+  [[nodiscard]] bool is_at_fault(const Port& end) const {
+    const auto session = sessions_.find(end);
+    return session == sessions_.end() || session->second->state == shut_down;
+  }
+
+  void report_sessions(const std::string& node, const std::vector<Port>& ends) {
+    Finding finding{.kind = "config", .nodes = {node}};
+    std::vector<std::string> states;
+    for (const Port& end : ends) {
+      const auto session = sessions_.find(end);
+      const bool is_cabled = std::ranges::count(ports_[node], end) > 0;
+      const bool has_bgp = !is_cabled || has_session(end);
+      if (has_bgp) {
+        states.push_back(
+            fmt::format("{} is {}", end.name,
+                        session == sessions_.end() ? "not configured" : session->second->state));
+      }
+      if (is_cabled) {
+        avoided_.insert({end, inquiry_.peer(end)});
+      }
+      if (is_cabled && has_bgp) {
+        finding.links.push_back(inquiry_.link(end));
+      }
+    }
+    if (finding.links.size() == 1 && ends.size() == 1 && !is_at_fault(ends.front())) {
+      finding.nodes.push_back(inquiry_.peer(ends.front()).node);
+    }
+    if (std::ranges::count(inquiry_.survey.silent_routers, node) > 0) {
+      finding.summary = "BGP is off on " + node;
+    } else if (ends.size() == 1) {
+      finding.summary = fmt::format("{}'s BGP session on {} is down", node, ends.front().name);
+    } else {
+      finding.summary = fmt::format("{} of {}'s BGP sessions are down", ends.size(), node);
+    }
+    finding.evidence = "the cables are up, and " + join(states, ", ");
+    finding.remedy = fmt::format("check bgpd and its neighbours on {}: `show bgp summary`",
+                                 join(finding.nodes, " and "));
+    inquiry_.diagnosis.findings.push_back(std::move(finding));
+  }
+
+  /// Walks outward from the destination. A next hop is owed only if it leads on as planned itself,
+  /// so that a missing route is blamed where it goes missing, and not on every switch behind.
+  void find_gaps(const Port& destination, Gaps& gaps) {
+    std::map<std::string, int> distances{{destination.node, 0}};
+    std::set<std::string> working{destination.node};
+    for (std::deque<std::string> queue{destination.node}; !queue.empty(); queue.pop_front()) {
+      const std::string& node = queue.front();
+      for (const Port& out : node == destination.node ? std::vector{destination} : ports_[node]) {
+        const Port& back = far_end(inquiry_.planned_cable(out), out);
+        if (find_host_port(plan_, back) != nullptr) {
+          continue;
+        }
+        const auto [entry, is_new] = distances.try_emplace(back.node, distances.at(node) + 1);
+        if (is_new) {
+          queue.push_back(back.node);
+        }
+        if (entry->second != distances.at(node) + 1 || !working.contains(node) ||
+            avoided_.contains(back)) {
+          continue;
+        }
+        const auto hops = next_hops(back.node, destination);
+        if (std::ranges::count(hops, back.name) > 0) {
+          working.insert(back.node);
+        } else if (std::ranges::none_of(hops, [&](const auto& hop) {
+                     return inquiry_.unsound.contains({back.node, hop});
+                   })) {
+          gaps[back].push_back(destination);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> next_hops(const std::string& node,
+                                                   const Port& destination) const {
+    const auto route = routes_.find({node, destination});
+    return route == routes_.end() ? std::vector<std::string>{} : route->second->ports;
+  }
+
+  /// Whether BGP accepted as much on this port as on the one that is used instead.
+  [[nodiscard]] bool has_learned(const Port& port, const Port& destination) const {
+    const auto hops = next_hops(port.node, destination);
+    const auto used = sessions_.find({port.node, hops.empty() ? "" : hops.front()});
+    const auto own = sessions_.find(port);
+    return used != sessions_.end() && own != sessions_.end() &&
+           own->second->prefixes >= used->second->prefixes;
+  }
+
+  /// Takes out the gaps of the node that is at either end of the most of them.
+  void report_gaps(Gaps& gaps) {
+    std::map<std::string, std::set<Port>> involved;
+    for (const auto& [port, destinations] : gaps) {
+      involved[port.node].insert(port);
+      involved[inquiry_.peer(port).node].insert(port);
+    }
+    const auto [node, ports] = *std::ranges::max_element(involved, {}, [](const auto& entry) {
+      return std::pair(entry.second.size(), entry.second.begin()->node == entry.first);
+    });
+    Finding finding = inquiry_.about("config", ports);
+    finding.nodes = {node};
+    const Port& first = *ports.begin();
+    const Port example = gaps.at(first).front();
+    const std::string& neighbour = inquiry_.peer(first).node;
+    const bool one_pair =
+        involved.at(first.node) == ports && std::ranges::includes(involved.at(neighbour), ports);
+    const bool has_route = !next_hops(first.node, example).empty();
+    if (one_pair && !has_learned(first, example) &&
+        (neighbour != example.node || plan_.host_routing == HostRouting::bgp)) {
+      finding.nodes.push_back(neighbour);
+    }
+    std::set<Port> destinations;
+    for (const Port& port : ports) {
+      destinations.insert(gaps.at(port).begin(), gaps.at(port).end());
+      gaps.erase(port);
+    }
+    const std::string lost = destinations.size() == 1
+                                 ? to_string(example)
+                                 : fmt::format("{} host ports", destinations.size());
+    if (std::ranges::none_of(ports,
+                             [&node = node](const Port& port) { return port.node == node; })) {
+      finding.summary = fmt::format("{} does not announce its routes to {}", node, lost);
+    } else {
+      finding.summary =
+          fmt::format(fmt::runtime(has_route ? "{} uses too few of its equal paths to {}"
+                                             : "{} has no route to {}"),
+                      node, lost);
+    }
+    finding.evidence = fmt::format(
+        "the cable and session at {} are up and {} reaches {}, yet {} sends that way by {}",
+        to_string(first), neighbour, to_string(example), first.node,
+        has_route ? join(next_hops(first.node, example), ", ") + " alone" : "no port");
+    finding.remedy =
+        fmt::format("check maximum-paths, network statements, filters and static routes on {}",
+                    join(finding.nodes, " and "));
+    inquiry_.diagnosis.findings.push_back(std::move(finding));
+  }
+
+  Inquiry& inquiry_;
+  const Fabric& plan_;
+  std::set<Port> avoided_;  ///< Unsound, or without a session.
+  std::map<Port, const BgpSession*> sessions_;
+  std::map<std::string, std::vector<Port>> ports_;
+  std::map<std::pair<std::string, Port>, const Forwarding*> routes_;
+};
+
+}  // namespace
+
+void examine_routing(Inquiry& inquiry) {
+  RoutingExaminer examiner(inquiry);
+  examiner.examine_sessions();
+  // A flap moves routes between one switch's reading and the next's.
+  if (inquiry.plan.generated && !inquiry.found("flap")) {
+    examiner.examine_routes();
+  }
+}
+
+}  // namespace railyard

@@ -1,0 +1,190 @@
+#include "controller/analysis/predict/network.hpp"
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "trafficgen/schedule/mix.hpp"
+
+namespace railyard::predict {
+
+std::size_t Network::PortHash::operator()(const Port& port) const {
+  const std::hash<std::string> hash;
+  return hash(port.node) * 31 + hash(port.name);
+}
+
+Network::Network(const Fabric& fabric, const std::vector<Fault>& faults) : fabric_(fabric) {
+  for (const Node& node : fabric.nodes) {
+    if (node.role == Role::host) {
+      continue;
+    }
+    nodes_.push_back(&node);
+    Switch& added = switches_.emplace_back(Switch{.hash_seed = stable_hash(node.name)});
+    for (const Fault& fault : faults) {
+      if (fault.kind == FaultKind::ecmp && (fault.node.empty() || fault.node == node.name)) {
+        added.hash_seed = fault.hash_seed ? *fault.hash_seed : added.hash_seed;
+        added.hashes_ports = added.hashes_ports && !fault.hash_ignores_ports;
+      }
+    }
+  }
+  trees_.resize(switches_.size());
+  Wiring wiring = wiring_under(fabric, faults);
+  cables_ = std::move(wiring.cables);
+  plug_in(wiring);
+  if (fabric.scale_up) {
+    const std::size_t links = capacities_.size() + 2 * fabric.host_ports.size();
+    capacities_.resize(links, fabric.scale_up->rate.bits_per_second / 8);
+    delays_.resize(links);
+  }
+}
+
+void Network::plug_in(const Wiring& wiring) {
+  std::unordered_map<std::string_view, std::uint32_t> numbers;
+  for (const Node* node : nodes_) {
+    numbers.emplace(node->name, numbers.size());
+  }
+  std::unordered_map<Port, std::size_t, PortHash> host_ports;
+  for (const HostPort& host : fabric_.host_ports) {
+    host_ports.emplace(host.port, host_ports.size());
+  }
+  for (LinkId link = 0; is_cable(link); ++link) {
+    const Egress& egress = wiring.egress.at(from(link));
+    capacities_.push_back(egress.rate.bits_per_second / 8);
+    delays_.push_back(egress.delay.count());
+    const auto head = numbers.find(to(link).node);
+    heads_.push_back(head == numbers.end() ? none : head->second);
+  }
+  uplinks_.resize(fabric_.host_ports.size(), none);
+  for (LinkId link = 0; is_cable(link); ++link) {
+    const Cable& cable = cables_[link / 2];
+    const Cable& planned = fabric_.cables[link / 2];
+    if (wiring.down.contains(cable.a) || wiring.down.contains(cable.b)) {
+      continue;
+    }
+    const auto works = [&](const HostPort* host) {
+      return (cable.a == planned.a && cable.b == planned.b) || works_where_it_is(cable, host);
+    };
+    if (leaves_switch(link)) {
+      if (heads_[link] != none && works(nullptr)) {
+        switches_[heads_[link ^ 1U]].sessions.push_back(link);
+      }
+    } else if (const auto host = host_ports.find(from(link));
+               host != host_ports.end() && works(&fabric_.host_ports[host->second])) {
+      uplinks_[host->second] = link;
+    }
+  }
+}
+
+/// A port keeps its configuration when its cable moves. BGP unnumbered takes any neighbour of the
+/// kind that it expects, but a host with a fixed address needs its own gateway.
+bool Network::works_where_it_is(const Cable& cable, const HostPort* host) const {
+  const auto meant_for = [&](const Port& port) -> const Port& {
+    return far_end(*find_cable(fabric_.cables, port), port);
+  };
+  if (host == nullptr) {
+    return !is_host(fabric_, meant_for(cable.a).node) && !is_host(fabric_, meant_for(cable.b).node);
+  }
+  const Port& expected = meant_for(far_end(cable, host->port));
+  const HostPort* other = find_host_port(fabric_, expected);
+  return expected == host->port || (fabric_.host_routing == HostRouting::bgp && other != nullptr &&
+                                    other->plane == host->plane);
+}
+
+bool Network::leaves_switch(LinkId link) const {
+  return is_cable(link) && heads_[link ^ 1U] != none;
+}
+
+const Port& Network::from(LinkId link) const {
+  return link % 2 == 0 ? cables_[link / 2].a : cables_[link / 2].b;
+}
+
+/// BGP refuses a route that has been through the listener's own autonomous system.
+bool Network::accepts(const Tree& tree, std::uint32_t listener, std::uint32_t speaker) const {
+  const std::uint32_t asn = nodes_[listener]->asn;
+  for (; asn != 0 && speaker != none; speaker = tree.entries[speaker].parent) {
+    if (nodes_[speaker]->asn == asn) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Network::Tree& Network::tree_to(std::uint32_t root) {
+  Tree& tree = trees_[root];
+  if (!tree.entries.empty()) {
+    return tree;
+  }
+  tree.entries.resize(switches_.size());
+  tree.entries[root].distance = 0;
+  std::vector<std::uint32_t> reached{root};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const std::uint32_t speaker = reached[next];
+    for (const LinkId link : switches_[speaker].sessions) {
+      const std::uint32_t listener = heads_[link];
+      if (tree.entries[listener].distance == none && accepts(tree, listener, speaker)) {
+        tree.entries[listener] = {tree.entries[speaker].distance + 1, speaker};
+        reached.push_back(listener);
+      }
+    }
+  }
+  return tree;
+}
+
+std::span<const LinkId> Network::next_hops(Tree& tree, std::uint32_t at) const {
+  Tree::Entry& entry = tree.entries[at];
+  if (entry.hop_count == 0) {
+    entry.first_hop = tree.hops.size();
+    for (const LinkId link : switches_[at].sessions) {
+      if (tree.entries[heads_[link]].distance == entry.distance - 1 &&
+          accepts(tree, at, heads_[link])) {
+        tree.hops.push_back(link);
+        ++entry.hop_count;
+      }
+    }
+  }
+  return std::span(tree.hops).subspan(entry.first_hop, entry.hop_count);
+}
+
+bool Network::route(std::size_t sender, std::size_t receiver, int source_port,
+                    std::vector<LinkId>& path) {
+  if (uplinks_[sender] == none || uplinks_[receiver] == none) {
+    return false;
+  }
+  const LinkId first = uplinks_[sender];
+  const LinkId last = uplinks_[receiver] ^ 1U;
+  path.push_back(first);
+  const std::uint32_t root = heads_[last ^ 1U];
+  if (heads_[first] == none || root == none) {
+    return first == last;  // Two hosts on one cable.
+  }
+  Tree& tree = tree_to(root);
+  if (tree.entries[heads_[first]].distance == none) {
+    return false;
+  }
+  for (std::uint32_t at = heads_[first]; at != root; at = heads_[path.back()]) {
+    const std::span<const LinkId> hops = next_hops(tree, at);
+    const Switch& here = switches_[at];
+    const std::uint64_t port = here.hashes_ports ? source_port : 0;
+    const std::uint64_t hash =
+        traffic::mix({here.hash_seed, sender << 40U | receiver << 16U | port});
+    // As in Linux, each next hop has an equal range of the hash.
+    path.push_back(hops[(hash >> 32U) * hops.size() >> 32U]);
+  }
+  path.push_back(last);
+  return true;
+}
+
+bool Network::follow(const Path& traced, std::vector<LinkId>& path) {
+  for (LinkId link = links_by_port_.size(); is_cable(link); ++link) {
+    links_by_port_.emplace(from(link), link);
+  }
+  for (const Port& hop : traced.hops) {
+    const auto link = links_by_port_.find(hop);
+    if (link == links_by_port_.end()) {
+      return false;
+    }
+    path.push_back(link->second);
+  }
+  return traced.arrives;
+}
+
+}  // namespace railyard::predict

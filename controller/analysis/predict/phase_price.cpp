@@ -1,0 +1,259 @@
+#include "controller/analysis/predict/phase_price.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+namespace railyard::predict {
+namespace {
+
+using traffic::ConnectionId;
+using traffic::Stream;
+
+/// Soft-RoCE leaves at most so many packets of a queue pair unacknowledged.
+constexpr double window_packets = 128;
+
+/// A full one, in bytes.
+struct Packet {
+  double payload = 0;
+  double frame = 0;
+};
+
+Packet packet_of(const Fabric& fabric, const Workload& workload) {
+  constexpr unsigned largest_path_mtu = 4096;
+  constexpr int room_for_headers = 80;
+  constexpr double ethernet = 14;
+  constexpr double udp_bth_icrc = 24;
+  constexpr double tcp_with_timestamps = 32;
+  const double ip = fabric.address_family == AddressFamily::ipv6 ? 40 : 20;
+  const int mtu = fabric.cables.front().mtu;
+  if (workload.tcp) {
+    return {mtu - ip - tcp_with_timestamps, mtu + ethernet};
+  }
+  const double payload =
+      std::min(largest_path_mtu, std::bit_floor(static_cast<unsigned>(mtu - room_for_headers)));
+  return {payload, payload + ethernet + ip + udp_bth_icrc};
+}
+
+/// What one slice of a stream needs to reach its receiver, were it alone.
+struct Hop {
+  double latency = 0;
+  double seconds_per_byte = 0;
+};
+
+class PhaseFlows {
+ public:
+  PhaseFlows(int group, const std::vector<int>& members, const Routing& routing)
+      : group_(group),
+        members_(members),
+        routing_(routing),
+        network_(routing.network),
+        qps_(routing.workload.qps),
+        packet_(packet_of(network_.fabric(), routing.workload)) {}
+
+  /// Growing these arrays would cost as much as routing their flows.
+  void make_room(std::size_t streams) {
+    constexpr std::size_t links_on_three_tiers = 6;
+    const std::size_t flows = streams * (routing_.ranks.front().ports.size() * qps_ + 1);
+    bytes_.reserve(flows);
+    routes_.starts.reserve(flows + 1);
+    routes_.links.reserve(flows * links_on_three_tiers);
+  }
+
+  Hop add(const Stream& stream) {
+    const auto bytes = static_cast<double>(stream.bytes);
+    if (stream.relay == Stream::no_relay) {
+      return connect({stream.from, stream.to, stream.channel}, bytes);
+    }
+    const auto [inward, outward] = relayed_connections(stream);
+    connect(inward, bytes);
+    return connect(outward, bytes);
+  }
+
+  /// Adaptive failover: each connection moves bytes from its slower planes, until all end together.
+  void balance_planes() {
+    constexpr int turns = 16;
+    for (int turn = 0; turn < turns; ++turn) {
+      const std::vector<double> busy = busy_times(routes_, bytes_, network_.capacities());
+      for (const auto& [first, end] : adaptive_) {
+        const std::span own = std::span(bytes_).subspan(first, end - first);
+        const double total = std::reduce(own.begin(), own.end());
+        for (std::size_t plane = first; plane < end; plane += qps_) {
+          double slowest = 0;
+          for (auto use = routes_.starts[plane]; use < routes_.starts[plane + qps_]; ++use) {
+            slowest = std::max(slowest, busy[routes_.links[use]]);
+          }
+          // Half the correction, since every other connection corrects too.
+          std::fill_n(&bytes_[plane], qps_, bytes_[plane] / std::sqrt(slowest));
+        }
+        const double factor = total / std::reduce(own.begin(), own.end());
+        std::ranges::for_each(own, [&](double& bytes) { bytes *= factor; });
+      }
+    }
+  }
+
+  /// With only the time that its bytes take.
+  PhasePrice price() && {
+    PhasePrice price{.flows = bytes_.size()};
+    if (bytes_.empty()) {
+      return price;
+    }
+    // A group may use few of a large fabric's links, so those are numbered anew.
+    std::vector<LinkId> used;
+    std::vector<double> capacities;
+    std::vector<LinkId> numbers(network_.capacities().size());
+    for (LinkId& link : routes_.links) {
+      if (numbers[link] == 0) {
+        used.push_back(link);
+        capacities.push_back(network_.capacities()[link]);
+        numbers[link] = used.size();
+      }
+      link = numbers[link] - 1;
+    }
+    const std::vector<double> busy = busy_times(routes_, bytes_, capacities);
+    double senders = 0;
+    for (std::size_t link = 0; link < used.size(); ++link) {
+      price.leg.busy.emplace_back(used[link], busy[link]);
+      senders = std::max(senders, network_.leaves_switch(used[link]) ? 0 : busy[link]);
+    }
+    constexpr double margin = 1.01;
+    for (std::size_t link = 0; link < used.size(); ++link) {
+      if (busy[link] > senders * margin) {
+        price.congested_bytes = std::max(price.congested_bytes, busy[link] * capacities[link]);
+      }
+    }
+    price.leg.flow_bytes = std::ranges::max(bytes_);
+    price.leg.time = std::max(time_to_drain(routes_, std::move(bytes_), capacities),
+                              Seconds{routing_.workload.tcp ? 0 : window_time_});
+    return price;
+  }
+
+ private:
+  /// The connection's ends are positions in the group.
+  Hop connect(ConnectionId id, double bytes) {
+    id = {members_[id.sender], members_[id.receiver], id.channel, group_};
+    const Rank& sender = routing_.ranks[id.sender];
+    const Rank& receiver = routing_.ranks[id.receiver];
+    const std::size_t first = routes_.size();
+    if (share_domain(sender.seat, receiver.seat)) {
+      routes_.links.push_back(network_.scale_up_link(sender.gpu));
+      routes_.links.push_back(network_.scale_up_link(receiver.gpu) + 1);
+      routes_.close();
+      bytes_.push_back(bytes);
+      return {0, 1 / network_.capacities()[routes_.links.back()]};
+    }
+    const FailoverMode failover = routing_.workload.failover;
+    for (int plane = 0; plane < std::ssize(sender.ports); ++plane) {
+      const bool is_last = plane + 1 == std::ssize(sender.ports);
+      if (!add_plane(id, plane) &&
+          (failover == FailoverMode::off || (is_last && routes_.size() == first))) {
+        const auto& ports = network_.fabric().host_ports;
+        throw Unpriced{fmt::format("it fails: there is no route from {} to {}",
+                                   to_string(ports[sender.ports[plane]].port),
+                                   to_string(ports[receiver.ports.at(plane)].port)),
+                       true};
+      }
+    }
+    const auto flows = static_cast<double>(routes_.size() - first);
+    const double packets = bytes / packet_.payload / flows;
+    bytes_.resize(routes_.size(), packets * packet_.frame);
+    if (failover == FailoverMode::adaptive) {
+      adaptive_.emplace_back(first, routes_.size());
+    }
+    Hop hop;
+    for (std::size_t flow = first; flow < routes_.size(); ++flow) {
+      double latency = 0;
+      double back = 0;
+      for (const LinkId link : routes_.of(flow)) {
+        latency += network_.delay(link);
+        back += network_.delay(link ^ 1U);
+      }
+      window_time_ = std::max(window_time_, packets / window_packets * (latency + back));
+      hop.latency = std::max(hop.latency, latency);
+    }
+    hop.seconds_per_byte = packet_.frame / packet_.payload * qps_ / flows /
+                           network_.capacities()[routes_.of(first).front()];
+    return hop;
+  }
+
+  /// A flow for each queue pair; none unless they all have a route.
+  bool add_plane(ConnectionId id, int plane) {
+    const std::size_t before = routes_.size();
+    const auto traced = routing_.traced.find(id);
+    for (int qp = 0; qp < qps_; ++qp) {
+      const bool arrives =
+          traced != routing_.traced.end()
+              ? network_.follow(*traced->second.at(plane * qps_ + qp), routes_.links)
+              : network_.route(
+                    routing_.ranks[id.sender].ports[plane],
+                    routing_.ranks[id.receiver].ports.at(plane),
+                    traffic::source_port_of(flow_label(routing_.seed, id, plane, qp, false)),
+                    routes_.links);
+      if (!arrives) {
+        routes_.truncate(before);
+        return false;
+      }
+      routes_.close();
+    }
+    return true;
+  }
+
+  int group_;
+  const std::vector<int>& members_;
+  const Routing& routing_;
+  Network& network_;
+  int qps_;
+  Packet packet_;
+  double window_time_ = 0;  ///< The longest that a flow needs at one window a round trip.
+  Routes routes_;
+  std::vector<double> bytes_;
+  std::vector<std::pair<std::size_t, std::size_t>> adaptive_;  ///< The flows of each connection.
+};
+
+}  // namespace
+
+PhasePrice price_phase(const traffic::Phase& phase, int group, const std::vector<int>& members,
+                       const Routing& routing) {
+  struct Arrival {
+    int channel = -1;
+    double time = 0;
+  };
+  // Follows the first slice from rank to rank. Round a ring it makes all hops but one.
+  const bool ring = phase.ring_steps > 0;
+  const double part = ring ? phase.ring_steps / (phase.ring_steps + 1.0) : 1;
+  std::vector<Arrival> arrivals(members.size());
+  double longest_chain = 0;
+  double longest_hop = 0;
+  PhaseFlows flows(group, members, routing);
+  flows.make_room(phase.streams.size());
+  for (const Stream& stream : phase.streams) {
+    if (stream.bytes == 0) {
+      continue;
+    }
+    const auto arrival_at = [&](int rank) {
+      return arrivals[rank].channel == stream.channel ? arrivals[rank].time : 0;
+    };
+    const Hop hop = flows.add(stream);
+    double time = hop.latency * part;
+    if (stream.forwards) {
+      time += arrival_at(stream.from) + hop.seconds_per_byte * stream.slice_bytes * part;
+    }
+    arrivals[stream.to] = {stream.channel, std::max(time, arrival_at(stream.to))};
+    longest_chain = std::max(longest_chain, time);
+    longest_hop = std::max(longest_hop, hop.latency);
+  }
+  if (routing.workload.failover == FailoverMode::adaptive) {
+    flows.balance_planes();
+  }
+  PhasePrice price = std::move(flows).price();
+  // Every rank of a ring starts at once, so its pipeline is full from the start. Others fill first.
+  Seconds& time = price.leg.time;
+  time = ring ? std::max(time + Seconds{longest_hop}, Seconds{longest_chain})
+              : time + Seconds{longest_chain};
+  return price;
+}
+
+}  // namespace railyard::predict

@@ -1,0 +1,132 @@
+// What can be wrong between devices, or between the ports of one.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "controller/analysis/qos/checks.hpp"
+
+namespace railyard::qos {
+namespace {
+
+/// The passages, sorted by what they say about one setting.
+class Camps {
+ public:
+  void add(const std::string& value, const Passage& passage) { camps_[value].push_back(&passage); }
+  [[nodiscard]] bool differ() const { return camps_.size() > 1; }
+
+  [[nodiscard]] std::vector<std::string> nodes() const {
+    std::set<std::string> names;
+    for (const auto& [value, passages] : camps_) {
+      for (const Passage* passage : passages) {
+        names.insert(passage->device->name);
+      }
+    }
+    return {names.begin(), names.end()};
+  }
+
+  /// "priority 3 on a.cfg; priority 5 on b.txt"
+  [[nodiscard]] std::string evidence() const {
+    std::vector<std::string> clauses;
+    for (const auto& [value, passages] : camps_) {
+      std::map<std::string, std::vector<std::string>> ports;
+      std::set<const PortGroup*> seen;
+      for (const Passage* passage : passages) {
+        if (seen.insert(passage->group).second) {
+          std::ranges::copy(passage->group->ports,
+                            std::back_inserter(ports[passage->device->name]));
+        }
+      }
+      std::vector<std::string> places;
+      places.reserve(ports.size());
+      for (const auto& [device, names] : ports) {
+        places.push_back(fmt::format("{} ({})", device, describe_ports(names)));
+      }
+      clauses.push_back(value + " on " + join(places, " and "));
+    }
+    return join(clauses, "; ");
+  }
+
+ private:
+  std::map<std::string, std::vector<const Passage*>> camps_;
+};
+
+void check_pfc(const std::vector<Passage>& all, Remarks& remarks) {
+  Camps camps;
+  bool concerns_roce = false;
+  for (const Passage& passage : all) {
+    const auto& pfc = passage.port().pfc.value;
+    camps.add(pfc.empty() ? "no PFC" : "PFC for priority " + describe_numbers(pfc), passage);
+    concerns_roce |= std::ranges::any_of(all, [&](const Passage& other) {
+      const auto& theirs = other.port().pfc.value;
+      const bool disjoint = std::ranges::find_first_of(pfc, theirs) == pfc.end();
+      return disjoint || (other.device->classifies && other.roce.lossless &&
+                          !pfc.contains(other.roce.priority));
+    });
+  }
+  if (camps.differ()) {
+    remarks.add(
+        concerns_roce ? Weight::finding : Weight::note, "pfc_priorities", camps.nodes(),
+        {concerns_roce ? "PFC priorities differ, so pauses are ignored or never sent"
+                       : "PFC priorities differ, though not in one that RoCE uses",
+         camps.evidence(), "turn on PFC for the same priorities at both ends of each cable"});
+  }
+}
+
+void check_priority(const std::vector<Passage>& all, Remarks& remarks) {
+  std::map<int, Camps> by_dscp;
+  for (const Passage& passage : all) {
+    if (passage.device->classifies && passage.roce.lossless) {
+      by_dscp[passage.traffic.dscp.value].add(fmt::format("priority {}", passage.roce.priority),
+                                              passage);
+    }
+  }
+  for (const auto& [dscp, camps] : by_dscp) {
+    if (camps.differ()) {
+      remarks.add(
+          Weight::finding, "roce_priority", camps.nodes(),
+          {fmt::format("DSCP {} has different priorities, so a pause stops the wrong queue", dscp),
+           camps.evidence(), "map RoCE's DSCP to one priority on every device"});
+    }
+  }
+}
+
+void check_dscp(const std::vector<Passage>& all, Remarks& remarks) {
+  Camps camps;
+  for (const Passage& passage : all) {
+    if (passage.device->role == Role::nic && !passage.traffic.dscp.assumed) {
+      camps.add(fmt::format("DSCP {}", passage.traffic.dscp.value), passage);
+    }
+  }
+  if (camps.differ()) {
+    remarks.add(Weight::finding, "roce_dscp", camps.nodes(),
+                {"NICs send RoCE with different DSCPs", camps.evidence(),
+                 "set the same traffic class on every NIC"});
+  }
+}
+
+void check_dcqcn(const std::vector<Passage>& all, Remarks& remarks) {
+  const bool marked = std::ranges::any_of(
+      all, [](const Passage& passage) { return passage.queue().ecn.value.has_value(); });
+  for (const Passage& passage : all) {
+    const bool nic = passage.device->role == Role::nic;
+    if (passage.port().without_dcqcn.contains(passage.roce.priority) && (marked || nic)) {
+      remarks.add(marked && nic ? Weight::finding : Weight::note, "no_dcqcn", passage,
+                  {fmt::format("{} does not slow down for ECN marks", passage.device->name),
+                   fmt::format("DCQCN is off for priority {}", passage.roce.priority),
+                   nic ? "write 1 to ecn/roce_np/enable and ecn/roce_rp/enable for that priority"
+                       : "add [dcqcn] to the hosts' profile"});
+    }
+  }
+}
+
+}  // namespace
+
+void check_agreement(const std::vector<Passage>& all, Remarks& remarks) {
+  check_pfc(all, remarks);
+  check_priority(all, remarks);
+  check_dscp(all, remarks);
+  check_dcqcn(all, remarks);
+}
+
+}  // namespace railyard::qos
