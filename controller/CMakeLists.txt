@@ -26,7 +26,7 @@ railyard_controller_library(
   PkgConfig::xxhash)
 
 # These run in the sandbox, where every instruction is emulated.
-railyard_optimise_folders(-O2 asic system datapath)
+railyard_optimise_folders(-O2 switch system datapath)
 # The planner routes millions of flows.
 railyard_optimise_folders(-O2 analysis/predict)
 # Every line of a log passes through these files, and logs reach hundreds of megabytes.

@@ -7,7 +7,7 @@
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "controller/asic/packet.hpp"
+#include "controller/switch/packet.hpp"
 
 namespace railyard {
 namespace {

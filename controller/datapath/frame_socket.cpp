@@ -8,8 +8,8 @@
 #include <array>
 #include <cerrno>
 
-#include "controller/asic/frames.hpp"
 #include "controller/datapath/receiver.hpp"
+#include "controller/switch/frames.hpp"
 
 namespace railyard::datapath {
 namespace {

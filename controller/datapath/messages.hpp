@@ -5,8 +5,8 @@
 
 #include <variant>
 
-#include "controller/asic/settings.hpp"
 #include "controller/model/observation/observation.hpp"
+#include "controller/switch/settings.hpp"
 
 namespace railyard::datapath {
 

@@ -1,9 +1,9 @@
 // Joins the model of one switch or NIC to the packets of its node.
 #pragma once
 
-#include "controller/asic/device.hpp"
 #include "controller/datapath/frame_socket.hpp"
 #include "controller/datapath/packet_queue.hpp"
+#include "controller/switch/device.hpp"
 
 namespace railyard::datapath {
 

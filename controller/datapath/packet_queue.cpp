@@ -8,9 +8,9 @@
 #include <array>
 #include <cerrno>
 
-#include "controller/asic/packet.hpp"
 #include "controller/datapath/messages.hpp"
 #include "controller/datapath/receiver.hpp"
+#include "controller/switch/packet.hpp"
 
 namespace railyard::datapath {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "controller/asic/rate_control.hpp"
 #include "controller/experiment/lab_demand.hpp"
 #include "controller/model/faults/wiring.hpp"
+#include "controller/switch/rate_control.hpp"
 
 namespace railyard {
 namespace {

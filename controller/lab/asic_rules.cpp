@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "common/text.hpp"
-#include "controller/asic/packet.hpp"
 #include "controller/datapath/messages.hpp"
+#include "controller/switch/packet.hpp"
 
 namespace railyard {
 namespace {

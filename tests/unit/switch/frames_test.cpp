@@ -1,4 +1,4 @@
-#include "controller/asic/frames.hpp"
+#include "controller/switch/frames.hpp"
 
 #include <gtest/gtest.h>
 

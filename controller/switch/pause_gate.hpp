@@ -1,7 +1,7 @@
 // Whether the far end has stopped one queue, and the watchdog that ends too long a stop.
 #pragma once
 
-#include "controller/asic/settings.hpp"
+#include "controller/switch/settings.hpp"
 
 namespace railyard::asic {
 

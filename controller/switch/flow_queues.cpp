@@ -1,4 +1,4 @@
-#include "controller/asic/flow_queues.hpp"
+#include "controller/switch/flow_queues.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 // The frames that the model itself puts on cables.
 #pragma once
 
-#include "controller/asic/packet.hpp"
 #include "controller/model/fabric/qos.hpp"
+#include "controller/switch/packet.hpp"
 
 namespace railyard::asic {
 

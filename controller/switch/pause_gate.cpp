@@ -1,4 +1,4 @@
-#include "controller/asic/pause_gate.hpp"
+#include "controller/switch/pause_gate.hpp"
 
 #include <algorithm>
 

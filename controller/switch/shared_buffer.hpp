@@ -2,7 +2,7 @@
 // lossy ones against the queue that they wait in.
 #pragma once
 
-#include "controller/asic/settings.hpp"
+#include "controller/switch/settings.hpp"
 
 namespace railyard::asic {
 

@@ -1,5 +1,5 @@
 // The expected rates are worked out from equations 1 to 4 of the DCQCN paper.
-#include "controller/asic/rate_control.hpp"
+#include "controller/switch/rate_control.hpp"
 
 #include <gtest/gtest.h>
 

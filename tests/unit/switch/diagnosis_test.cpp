@@ -4,7 +4,7 @@
 #include "controller/analysis/diagnose/qos_findings.hpp"
 #include "controller/model/observation/queue_watch.hpp"
 #include "controller/model/result/queues.hpp"
-#include "tests/unit/asic/test_bench.hpp"
+#include "tests/unit/switch/test_bench.hpp"
 
 namespace railyard::asic {
 namespace {

@@ -1,4 +1,4 @@
-#include "controller/asic/cable_end.hpp"
+#include "controller/switch/cable_end.hpp"
 
 #include <algorithm>
 

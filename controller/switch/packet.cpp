@@ -1,4 +1,4 @@
-#include "controller/asic/packet.hpp"
+#include "controller/switch/packet.hpp"
 
 #include <algorithm>
 

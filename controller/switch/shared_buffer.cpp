@@ -1,4 +1,4 @@
-#include "controller/asic/shared_buffer.hpp"
+#include "controller/switch/shared_buffer.hpp"
 
 #include <algorithm>
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <random>
 
-#include "controller/asic/packet.hpp"
-#include "controller/asic/settings.hpp"
+#include "controller/switch/packet.hpp"
+#include "controller/switch/settings.hpp"
 
 namespace railyard::asic {
 

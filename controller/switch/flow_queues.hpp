@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
-#include "controller/asic/packet.hpp"
-#include "controller/asic/rate_control.hpp"
+#include "controller/switch/packet.hpp"
+#include "controller/switch/rate_control.hpp"
 
 namespace railyard::asic {
 

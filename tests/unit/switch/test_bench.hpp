@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "controller/asic/device.hpp"
+#include "controller/switch/device.hpp"
 
 namespace railyard::asic {
 

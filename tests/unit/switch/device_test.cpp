@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "tests/unit/asic/test_bench.hpp"
+#include "tests/unit/switch/test_bench.hpp"
 
 namespace railyard::asic {
 namespace {

@@ -2,7 +2,7 @@
 // Timers are caught up with when the rate is asked for, so an idle queue pair costs nothing.
 #pragma once
 
-#include "controller/asic/settings.hpp"
+#include "controller/switch/settings.hpp"
 
 namespace railyard::asic {
 

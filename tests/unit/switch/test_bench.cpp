@@ -1,8 +1,8 @@
-#include "tests/unit/asic/test_bench.hpp"
+#include "tests/unit/switch/test_bench.hpp"
 
 #include <algorithm>
 
-#include "controller/asic/frames.hpp"
+#include "controller/switch/frames.hpp"
 
 namespace railyard::asic {
 namespace {

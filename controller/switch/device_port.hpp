@@ -1,12 +1,12 @@
 // One port of a switch or NIC: its eight queues, the choice among them, and its rate.
 #pragma once
 
-#include "controller/asic/cable_end.hpp"
-#include "controller/asic/flow_queues.hpp"
-#include "controller/asic/pause_gate.hpp"
-#include "controller/asic/policy.hpp"
-#include "controller/asic/shared_buffer.hpp"
 #include "controller/model/observation/observation.hpp"
+#include "controller/switch/cable_end.hpp"
+#include "controller/switch/flow_queues.hpp"
+#include "controller/switch/pause_gate.hpp"
+#include "controller/switch/policy.hpp"
+#include "controller/switch/shared_buffer.hpp"
 
 namespace railyard::asic {
 

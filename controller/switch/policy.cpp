@@ -1,4 +1,4 @@
-#include "controller/asic/policy.hpp"
+#include "controller/switch/policy.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 // already routed the packet. There is no clock in here: every call is told the time.
 #pragma once
 
-#include "controller/asic/device_port.hpp"
+#include "controller/switch/device_port.hpp"
 
 namespace railyard::asic {
 

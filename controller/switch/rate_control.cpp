@@ -1,4 +1,4 @@
-#include "controller/asic/rate_control.hpp"
+#include "controller/switch/rate_control.hpp"
 
 #include <algorithm>
 #include <cmath>

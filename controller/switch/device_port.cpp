@@ -1,8 +1,8 @@
-#include "controller/asic/device_port.hpp"
+#include "controller/switch/device_port.hpp"
 
 #include <algorithm>
 
-#include "controller/asic/frames.hpp"
+#include "controller/switch/frames.hpp"
 
 namespace railyard::asic {
 

@@ -1,9 +1,9 @@
-#include "controller/asic/device.hpp"
+#include "controller/switch/device.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "controller/asic/frames.hpp"
+#include "controller/switch/frames.hpp"
 
 namespace railyard::asic {
 
