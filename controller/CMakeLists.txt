@@ -26,7 +26,7 @@ railyard_controller_library(
   PkgConfig::xxhash)
 
 # These run in the sandbox, where every instruction is emulated.
-railyard_optimise_folders(-O2 switch system datapath)
+railyard_optimise_folders(-O2 switch system lab/agent/datapath)
 # The planner routes millions of flows.
 railyard_optimise_folders(-O2 analysis/predict)
 # Every line of a log passes through these files, and logs reach hundreds of megabytes.
@@ -36,12 +36,12 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 # These files are compiled in, so that a program needs no data folder and a report is one file.
-railyard_embed(init sandbox/guest/init)
-railyard_embed(railyard-start-frr sandbox/guest/railyard-start-frr)
+railyard_embed(init lab/sandbox/guest/init)
+railyard_embed(railyard-start-frr lab/sandbox/guest/railyard-start-frr)
 railyard_embed(style html/report.css)
 railyard_embed_by_name(platforms ${PROJECT_SOURCE_DIR}/configs/platforms/*.toml)
 
 railyard_program(railyard cli)
-railyard_program(railyard-agent agent)
-railyard_program(railyard-asic datapath)
+railyard_program(railyard-agent lab/agent)
+railyard_program(railyard-asic lab/agent/datapath)
 add_dependencies(railyard railyard-agent railyard-asic railyard-trafficgen)

@@ -2,7 +2,7 @@
 // root.
 #include "benchmarks/labs/parts.hpp"
 #include "benchmarks/support/harness.hpp"
-#include "controller/sandbox/images.hpp"
+#include "controller/lab/sandbox/images.hpp"
 
 namespace railyard::labs {
 

@@ -6,10 +6,10 @@
 #include "controller/cli/commands.hpp"
 #include "controller/experiment/bench_run.hpp"
 #include "controller/experiment/trafficgen_arguments.hpp"
+#include "controller/lab/launch/lab_record.hpp"
+#include "controller/lab/launch/standing_lab.hpp"
 #include "controller/report/json.hpp"
 #include "controller/report/table.hpp"
-#include "controller/site/lab_record.hpp"
-#include "controller/site/standing_lab.hpp"
 #include "controller/teaching/port_counters.hpp"
 #include "controller/teaching/sitting.hpp"
 

@@ -5,10 +5,10 @@
 #include <csignal>
 
 #include "common/text.hpp"
-#include "controller/capture/recording.hpp"
 #include "controller/cli/commands.hpp"
 #include "controller/cli/terminal.hpp"
-#include "controller/site/standing_lab.hpp"
+#include "controller/lab/capture/recording.hpp"
+#include "controller/lab/launch/standing_lab.hpp"
 
 namespace railyard {
 namespace {

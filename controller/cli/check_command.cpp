@@ -5,9 +5,9 @@
 #include "common/text.hpp"
 #include "controller/cli/checkup_file.hpp"
 #include "controller/cli/commands.hpp"
+#include "controller/lab/launch/standing_lab.hpp"
 #include "controller/report/columns.hpp"
 #include "controller/report/table.hpp"
-#include "controller/site/standing_lab.hpp"
 #include "controller/system/files.hpp"
 #include "controller/teaching/sitting.hpp"
 

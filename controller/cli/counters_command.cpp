@@ -6,9 +6,9 @@
 #include "common/text.hpp"
 #include "controller/cli/commands.hpp"
 #include "controller/input/document/document.hpp"
+#include "controller/lab/launch/standing_lab.hpp"
 #include "controller/report/columns.hpp"
 #include "controller/report/json.hpp"
-#include "controller/site/standing_lab.hpp"
 #include "controller/teaching/port_counters.hpp"
 
 namespace railyard {

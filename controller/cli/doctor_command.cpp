@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "controller/cli/commands.hpp"
+#include "controller/lab/launch/requirements.hpp"
 #include "controller/report/json.hpp"
-#include "controller/site/requirements.hpp"
 
 namespace railyard {
 namespace {

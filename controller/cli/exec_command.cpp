@@ -1,6 +1,6 @@
 #include "controller/cli/commands.hpp"
 #include "controller/cli/terminal.hpp"
-#include "controller/site/standing_lab.hpp"
+#include "controller/lab/launch/standing_lab.hpp"
 
 namespace railyard {
 namespace {

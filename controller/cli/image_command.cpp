@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "controller/cli/commands.hpp"
-#include "controller/lab/launcher.hpp"
-#include "controller/sandbox/images.hpp"
-#include "controller/site/requirements.hpp"
+#include "controller/lab/agent/nodes/launcher.hpp"
+#include "controller/lab/launch/requirements.hpp"
+#include "controller/lab/sandbox/images.hpp"
 
 namespace railyard {
 namespace {

@@ -3,7 +3,7 @@
 #include "controller/cli/commands.hpp"
 #include "controller/cli/status_view.hpp"
 #include "controller/input/files/scenario_file.hpp"
-#include "controller/site/standing_lab.hpp"
+#include "controller/lab/launch/standing_lab.hpp"
 #include "controller/teaching/sitting.hpp"
 
 namespace railyard {

@@ -6,9 +6,9 @@
 #include "controller/cli/commands.hpp"
 #include "controller/cli/lab_arguments.hpp"
 #include "controller/input/files/lab_file.hpp"
+#include "controller/lab/launch/lab_record.hpp"
 #include "controller/report/columns.hpp"
 #include "controller/report/json.hpp"
-#include "controller/site/lab_record.hpp"
 #include "controller/teaching/checks.hpp"
 #include "controller/teaching/hidden_faults.hpp"
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "controller/cli/commands.hpp"
-#include "controller/protocol/client.hpp"
+#include "controller/lab/protocol/client.hpp"
 #include "controller/system/interrupt.hpp"
 
 namespace {

@@ -9,9 +9,9 @@
 #include "controller/experiment/memory.hpp"
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/files/scenario_file.hpp"
+#include "controller/lab/launch/temporary_lab.hpp"
 #include "controller/report/json.hpp"
 #include "controller/report/table.hpp"
-#include "controller/site/temporary_lab.hpp"
 #include "controller/system/interrupt.hpp"
 
 namespace railyard {

@@ -2,8 +2,8 @@
 
 #include "controller/cli/commands.hpp"
 #include "controller/cli/terminal.hpp"
-#include "controller/sandbox/images.hpp"
-#include "controller/sandbox/sandbox.hpp"
+#include "controller/lab/sandbox/images.hpp"
+#include "controller/lab/sandbox/sandbox.hpp"
 
 namespace railyard {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "controller/cli/command_line.hpp"
-#include "controller/site/site.hpp"
+#include "controller/lab/launch/site.hpp"
 
 namespace railyard {
 

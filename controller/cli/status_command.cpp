@@ -1,6 +1,6 @@
 #include "controller/cli/commands.hpp"
 #include "controller/cli/status_view.hpp"
-#include "controller/site/standing_lab.hpp"
+#include "controller/lab/launch/standing_lab.hpp"
 #include "controller/teaching/sitting.hpp"
 
 namespace railyard {

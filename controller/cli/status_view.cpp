@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "common/text.hpp"
+#include "controller/lab/launch/lab_record.hpp"
 #include "controller/report/columns.hpp"
 #include "controller/report/queues_json.hpp"
 #include "controller/report/table.hpp"
-#include "controller/site/lab_record.hpp"
 #include "controller/teaching/sitting.hpp"
 
 namespace railyard {

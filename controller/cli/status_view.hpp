@@ -1,7 +1,7 @@
 // A standing lab's state, as `up`, `status`, `inject` and `heal` print it.
 #pragma once
 
-#include "controller/protocol/messages.hpp"
+#include "controller/lab/protocol/messages.hpp"
 
 namespace railyard {
 

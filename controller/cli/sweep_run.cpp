@@ -8,7 +8,7 @@
 #include "controller/cli/sweep_files.hpp"
 #include "controller/experiment/lab_testbed.hpp"
 #include "controller/experiment/memory.hpp"
-#include "controller/site/temporary_lab.hpp"
+#include "controller/lab/launch/temporary_lab.hpp"
 #include "controller/sweep/merge.hpp"
 
 namespace railyard {

@@ -1,7 +1,7 @@
 // Joins a command that the agent runs to this process's standard streams.
 #pragma once
 
-#include "controller/protocol/client.hpp"
+#include "controller/lab/protocol/client.hpp"
 
 namespace railyard {
 

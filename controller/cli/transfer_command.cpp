@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/capture/recording.hpp"
 #include "controller/cli/commands.hpp"
-#include "controller/site/standing_lab.hpp"
+#include "controller/lab/capture/recording.hpp"
+#include "controller/lab/launch/standing_lab.hpp"
 #include "controller/teaching/sitting.hpp"
 #include "controller/transfer/comparison.hpp"
 

@@ -6,8 +6,8 @@
 #include "controller/cli/site_arguments.hpp"
 #include "controller/cli/status_view.hpp"
 #include "controller/input/files/lab_file.hpp"
-#include "controller/site/lab_record.hpp"
-#include "controller/site/standing_lab.hpp"
+#include "controller/lab/launch/lab_record.hpp"
+#include "controller/lab/launch/standing_lab.hpp"
 
 namespace railyard {
 namespace {

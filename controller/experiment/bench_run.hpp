@@ -1,8 +1,8 @@
 // One measurement in a lab that stays up, under whatever faults it has.
 #pragma once
 
+#include "controller/lab/protocol/client.hpp"
 #include "controller/model/result/result.hpp"
-#include "controller/protocol/client.hpp"
 
 namespace railyard {
 

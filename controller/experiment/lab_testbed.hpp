@@ -5,7 +5,7 @@
 
 #include "controller/experiment/experiment.hpp"
 #include "controller/experiment/timeouts.hpp"
-#include "controller/protocol/case_queue.hpp"
+#include "controller/lab/protocol/case_queue.hpp"
 
 namespace railyard {
 

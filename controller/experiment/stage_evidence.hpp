@@ -4,8 +4,8 @@
 #include <span>
 
 #include "controller/analysis/diagnose/evidence.hpp"
+#include "controller/lab/protocol/messages.hpp"
 #include "controller/model/result/result.hpp"
-#include "controller/protocol/messages.hpp"
 
 namespace railyard {
 

@@ -1,8 +1,8 @@
 // Places a workload's iterations before, during and after its transient faults.
 #pragma once
 
+#include "controller/lab/protocol/messages.hpp"
 #include "controller/model/result/result.hpp"
-#include "controller/protocol/messages.hpp"
 
 namespace railyard {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "controller/experiment/timeouts.hpp"
+#include "controller/lab/protocol/messages.hpp"
 #include "controller/model/scenario/placement.hpp"
-#include "controller/protocol/messages.hpp"
 #include "trafficgen/schedule/transfer.hpp"
 
 namespace railyard {

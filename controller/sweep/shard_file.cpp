@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "controller/protocol/fields.hpp"
+#include "controller/lab/protocol/fields.hpp"
 #include "trafficgen/schedule/program_json.hpp"
 
 namespace railyard {

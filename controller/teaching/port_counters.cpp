@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "controller/lab/launch/lab_record.hpp"
 #include "controller/model/result/queues.hpp"
-#include "controller/site/lab_record.hpp"
 
 namespace railyard {
 namespace {

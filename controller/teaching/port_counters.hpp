@@ -1,7 +1,7 @@
 // A standing lab's counters as a switch shows them: by port, and since they were last cleared.
 #pragma once
 
-#include "controller/protocol/messages.hpp"
+#include "controller/lab/protocol/messages.hpp"
 
 namespace railyard {
 

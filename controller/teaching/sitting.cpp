@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "controller/lab/launch/lab_record.hpp"
 #include "controller/report/json.hpp"
-#include "controller/site/lab_record.hpp"
 #include "controller/teaching/port_counters.hpp"
 
 namespace railyard {

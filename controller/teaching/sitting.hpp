@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "controller/site/standing_lab.hpp"
+#include "controller/lab/launch/standing_lab.hpp"
 
 namespace railyard {
 

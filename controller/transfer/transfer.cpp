@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "common/text.hpp"
-#include "controller/capture/recording.hpp"
 #include "controller/experiment/rank_report.hpp"
 #include "controller/experiment/timeouts.hpp"
 #include "controller/experiment/trafficgen_arguments.hpp"
+#include "controller/lab/capture/recording.hpp"
 #include "controller/transfer/pairing.hpp"
 
 namespace railyard {

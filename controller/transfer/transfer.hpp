@@ -2,8 +2,8 @@
 // that puts on the wire.
 #pragma once
 
-#include "controller/capture/packets.hpp"
-#include "controller/protocol/client.hpp"
+#include "controller/lab/capture/packets.hpp"
+#include "controller/lab/protocol/client.hpp"
 #include "trafficgen/schedule/transfer.hpp"
 
 namespace railyard {

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "controller/site/requirements.hpp"
+#include "controller/lab/launch/requirements.hpp"
 #include "tests/system/support.hpp"
 
 namespace railyard {

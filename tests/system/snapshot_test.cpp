@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "controller/sandbox/qemu.hpp"
+#include "controller/lab/sandbox/qemu.hpp"
 #include "tests/system/support.hpp"
 
 namespace railyard {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <thread>
 
-#include "controller/sandbox/images.hpp"
+#include "controller/lab/sandbox/images.hpp"
 
 namespace railyard {
 

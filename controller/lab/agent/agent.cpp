@@ -1,0 +1,100 @@
+#include "controller/lab/agent/agent.hpp"
+
+#include <sys/socket.h>
+
+#include "controller/lab/agent/exec_session.hpp"
+#include "controller/lab/agent/lab.hpp"
+
+namespace railyard {
+namespace {
+
+/// Counts a request as work for as long as it lives.
+class Work {
+ public:
+  explicit Work(std::atomic<int>& count) : count_(count) { ++count_; }
+  Work(const Work&) = delete;
+  Work& operator=(const Work&) = delete;
+  ~Work() { --count_; }
+
+ private:
+  std::atomic<int>& count_;
+};
+
+}  // namespace
+
+Agent::Agent() = default;
+
+Agent::~Agent() {
+  for (const auto& session : sessions_) {
+    shutdown(session.client.fd(), SHUT_RDWR);
+  }
+  sessions_.clear();
+}
+
+void Agent::attach(Fd socket) {
+  sessions_.remove_if([](const Session& session) {
+    return session.served.wait_for(Seconds{}) == std::future_status::ready;
+  });
+  Session& session = sessions_.emplace_back(Session{Connection(std::move(socket))});
+  session.served = std::async(std::launch::async, [this, &session] { serve(session.client); });
+}
+
+std::string Agent::cause_of_loss() { return "the lab agent stopped before it answered"; }
+
+void Agent::serve(Connection& client) {
+  try {
+    if (const auto request = client.receive()) {
+      const auto* command = std::get_if<ExecRequest>(&*request);
+      client.send(command != nullptr ? run_command(*command, client) : answer(*request, client));
+    }
+  } catch (const std::exception& error) {
+    client.send(failure_of(error));
+  }
+  shutdown(client.fd(), SHUT_RDWR);
+}
+
+Lab& Agent::lab() {
+  if (!started_) {
+    throw MachineError("the lab has not started yet: wait for `railyard up` to return");
+  }
+  return *lab_;
+}
+
+Message Agent::answer(const Message& request, Connection& client) {
+  // What the lab says of itself never changes, so this need not wait for a running case.
+  if (std::holds_alternative<InfoRequest>(request)) {
+    return lab().info();
+  }
+  const Work work(working_);
+  const std::scoped_lock turn(turn_);
+  const Progress progress = [&](const std::string& text) {
+    if (!client.send(ProgressLine{text})) {
+      throw MachineError("the client has gone");
+    }
+  };
+  if (const auto* start = std::get_if<StartRequest>(&request); start != nullptr && !started_) {
+    lab_ = std::make_unique<Lab>(*start, progress);
+    started_ = true;
+    return lab_->info();
+  }
+  if (const auto* run = std::get_if<CaseRequest>(&request)) {
+    return lab().run_case(*run, progress, client.fd());
+  }
+  if (std::holds_alternative<SurveyRequest>(request)) {
+    return lab().survey(progress);
+  }
+  if (const auto* change = std::get_if<SetFaultsRequest>(&request)) {
+    lab().set_faults(change->faults);
+  }
+  return lab().status();
+}
+
+Message Agent::run_command(const ExecRequest& request, Connection& client) {
+  Command command = request.node.empty() ? Command{request.argv} : lab().command_for(request);
+  if (!request.term.empty()) {
+    command.env["TERM"] = request.term;
+  }
+  return Exited{run_exec_session(client, command, request.terminal)};
+}
+
+}  // namespace railyard

@@ -1,0 +1,33 @@
+// railyard-asic: the model of a lab's switches and NICs. Its standard input is a socket to the lab.
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "common/errors.hpp"
+#include "controller/lab/agent/datapath/model_loop.hpp"
+
+int main() {
+  if (struct stat input{}; fstat(STDIN_FILENO, &input) != 0 || !S_ISSOCK(input.st_mode)) {
+    std::fputs("railyard-asic: a lab starts this program itself: use `railyard` instead\n", stderr);
+    return static_cast<int>(railyard::ExitCode::bad_input);
+  }
+  std::signal(SIGPIPE, SIG_IGN);
+  // Hardware does not wait for the ranks' turn on the CPU to end. Not every machine allows this.
+  const sched_param urgent{1};
+  sched_setscheduler(0, SCHED_FIFO, &urgent);
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;  // Each node takes two.
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+  try {
+    railyard::datapath::run_model(STDIN_FILENO);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return static_cast<int>(railyard::ExitCode::machine);
+  }
+}

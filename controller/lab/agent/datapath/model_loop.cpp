@@ -1,0 +1,137 @@
+#include "controller/lab/agent/datapath/model_loop.hpp"
+
+#include <sys/epoll.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+
+#include "controller/lab/agent/datapath/messages.hpp"
+#include "controller/lab/agent/datapath/modelled_node.hpp"
+#include "controller/system/namespaces.hpp"
+
+namespace railyard::datapath {
+namespace {
+
+/// Events are numbered: two for each node, its packets and its frames, and this one.
+constexpr std::uint64_t request_event = UINT64_MAX;
+
+class ModelLoop {
+ public:
+  explicit ModelLoop(int socket) : socket_(socket) { watch(socket, request_event); }
+
+  void run() {
+    std::array<epoll_event, 256> events{};
+    for (Seconds due = asic::never;;) {
+      const auto ready = std::span(events).first(wait(events, due));
+      const Seconds now = fabric_time();
+      bool asked = false;
+      for (const epoll_event& event : ready) {
+        const std::uint64_t number = event.data.u64;
+        if (number == request_event) {
+          asked = true;
+        } else if (number % 2 == 0) {
+          nodes_[number / 2].take_packets(now);
+        } else {
+          nodes_[number / 2].take_frames(now);
+        }
+      }
+      if (asked && !answer(now)) {
+        return;
+      }
+      due = asic::never;
+      for (ModelledNode& node : nodes_) {
+        due = std::min(due, node.advance(now));
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] Seconds fabric_time() const {
+    return Seconds(std::chrono::steady_clock::now() - start_) / setup_.dilation;
+  }
+
+  void watch(int fd, std::uint64_t number) {
+    epoll_event event{.events = EPOLLIN, .data = {.u64 = number}};
+    check(epoll_ctl(poller_.get(), EPOLL_CTL_ADD, fd, &event), "watch a socket");
+  }
+
+  std::size_t wait(std::span<epoll_event> events, Seconds due) {
+    constexpr double longest = 3600;
+    const double left =
+        std::clamp(((due + grace_ - fabric_time()) * setup_.dilation).count(), 0.0, longest);
+    const timespec span{static_cast<time_t>(left),
+                        static_cast<long>((left - std::floor(left)) * 1e9)};
+    const int count =
+        epoll_pwait2(poller_.get(), events.data(), static_cast<int>(events.size()), &span, nullptr);
+    return count < 0 && errno == EINTR ? 0 : check(count, "wait for packets");
+  }
+
+  void configure(Seconds now, const Setup& setup) {
+    setup_ = {setup.dilation, setup.nodes};
+    BitRate fastest;
+    for (std::size_t i = 0; i < setup.nodes.size(); ++i) {
+      if (i == nodes_.size()) {
+        const NetworkVisit visit(setup.nodes[i]);
+        const ModelledNode& node = nodes_.emplace_back(setup.devices[i].is_nic);
+        watch(node.packet_event(), 2 * i);
+        watch(node.frame_event(), 2 * i + 1);
+      }
+      if (nodes_[i].device().settings() != setup.devices[i]) {
+        nodes_[i].configure(now, setup.devices[i]);
+      }
+      for (const asic::PortSettings& port : setup.devices[i].ports) {
+        fastest = std::max(fastest, port.line_rate);
+      }
+    }
+    grace_ = 0.75 * (asic::burst / fastest);
+  }
+
+  [[nodiscard]] Reading read(Seconds now) const {
+    Reading reading;
+    for (const ModelledNode& node : nodes_) {
+      reading.holds_packets = reading.holds_packets || node.device().holds_packets();
+      for (LinkCounters& port : node.device().counters(now)) {
+        port.held *= setup_.dilation;
+        for (PriorityCounters& queue : port.priorities) {
+          queue.paused *= setup_.dilation;
+        }
+        reading.ports.push_back(std::move(port));
+      }
+    }
+    return reading;
+  }
+
+  bool answer(Seconds now) {
+    const auto request = receive_message(socket_);
+    if (!request) {
+      return false;
+    }
+    if (std::holds_alternative<ReadingRequest>(*request)) {
+      return send_message(socket_, read(now));
+    }
+    if (const auto* setup = std::get_if<Setup>(&*request)) {
+      configure(now, *setup);
+    }
+    Setup in_force = setup_;
+    for (const ModelledNode& node : nodes_) {
+      in_force.devices.push_back(node.device().settings());
+    }
+    return send_message(socket_, std::move(in_force));
+  }
+
+  int socket_;
+  Fd poller_{check(epoll_create1(EPOLL_CLOEXEC), "make an epoll instance")};
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  /// Without devices. Until the first setup, its dilation keeps the fabric's clock at zero.
+  Setup setup_{.dilation = std::numeric_limits<double>::max()};
+  std::deque<ModelledNode> nodes_;
+  /// Waking this late costs no port any of its rate, and lets one wake-up serve many ports.
+  Seconds grace_{};
+};
+
+}  // namespace
+
+void run_model(int socket) { ModelLoop(socket).run(); }
+
+}  // namespace railyard::datapath

@@ -1,0 +1,62 @@
+#include "controller/lab/agent/datapath/modelled_node.hpp"
+
+namespace railyard::datapath {
+
+void ModelledNode::configure(Seconds now, const asic::DeviceSettings& settings) {
+  ports_.clear();
+  for (std::size_t port = 0; port < settings.ports.size(); ++port) {
+    ports_[settings.ports[port].interface] = port;
+  }
+  device_.configure(now, settings);
+  due_ = now;
+}
+
+std::optional<std::size_t> ModelledNode::port_of(int interface) const {
+  const auto found = ports_.find(interface);
+  return found == ports_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void ModelledNode::take_packets(Seconds now) {
+  queue_.receive([this, now](const QueuedPacket& packet) {
+    const auto port = port_of(packet.out);  // Unknown for a moment after recabling.
+    if (const auto header = asic::read_header(packet.header); header && port) {
+      device_.offer(now, *port, {packet.id, *header, port_of(packet.in), packet.in != 0});
+    } else {
+      queue_.drop(packet.id);
+    }
+  });
+  due_ = now;
+}
+
+void ModelledNode::take_frames(Seconds now) {
+  frames_.receive([this, now](int interface, std::string_view frame) {
+    if (const auto port = port_of(interface)) {
+      device_.hear(now, *port, frame);
+    }
+  });
+  due_ = now;
+}
+
+Seconds ModelledNode::advance(Seconds now) {
+  if (due_ <= now) {
+    due_ = device_.advance(now);
+    queue_.flush();
+  }
+  return due_;
+}
+
+void ModelledNode::deliver(std::size_t port, const asic::Packet& packet) {
+  if (packet.frame.empty()) {
+    queue_.accept(packet.id, packet.mark);
+  } else {
+    frames_.send(device_.settings().ports[port].interface, packet.frame);
+  }
+}
+
+void ModelledNode::discard(const asic::Packet& packet) {
+  if (packet.frame.empty()) {
+    queue_.drop(packet.id);
+  }
+}
+
+}  // namespace railyard::datapath

@@ -1,0 +1,108 @@
+// Lines of FRR configuration. Few have an exact inverse, so healing restores the whole of it.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+#include "controller/lab/agent/faults/active_faults.hpp"
+#include "controller/lab/agent/nodes/frr.hpp"
+#include "controller/lab/agent/ports/port_settings.hpp"
+#include "controller/system/namespaces.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr const char* saved_file = "/run/frr/before-fault.conf";
+
+class ConfigFault final : public ActiveFault {
+ public:
+  ConfigFault(const Fault& fault, const LabParts& lab)
+      : lab_(lab), name_(fault.node), node_(lab.nodes.at(name_)) {
+    if (!daemon_answers(node_.pid, "zebra")) {
+      throw InputError(fmt::format(
+          "{} does not run FRR, so it takes no \"config\" fault: name a router", name_));
+    }
+    save();
+    std::vector<std::string> argv{"vtysh", "-c", "configure terminal"};
+    for (const auto& line : fault.vtysh) {
+      argv.insert(argv.end(), {"-c", line});
+    }
+    if (const Finished answer = run(lab_.command(name_, argv)); answer.status != 0) {
+      heal();
+      throw InputError(
+          fmt::format("{} refused the lines of its \"config\" fault: {}\nWrite them as they are "
+                      "typed after `configure terminal`.",
+                      name_, trim(answer.out + answer.err)));
+    }
+  }
+
+  bool confirm() override { return running_config() != config_; }
+
+  std::string heal() override {
+    restore_kernel();
+    write_file(path_inside(node_.pid, saved_file), config_);
+    const bool is_ours = fs::exists(path_inside(node_.pid, "/usr/bin/railyard-start-frr"));
+    run(is_ours ? lab_.command(name_, {"railyard-start-frr", saved_file})
+                : lab_.command(name_, {"/usr/lib/frr/frr-reload.py", "--reload", saved_file}));
+    return running_config() == config_
+               ? ""
+               : fmt::format("{}: FRR's configuration is not as it was\n", name_);
+  }
+
+ private:
+  std::string running_config() {
+    const std::string text = run(lab_.command(name_, {"vtysh", "-c", "show running-config"})).out;
+    return text.substr(std::min(text.find("\n!"), text.size()));  // After its greeting.
+  }
+
+  void save() {
+    config_ = running_config();
+    for (const auto& [name, interface] : node_.netlink.interfaces()) {
+      ports_.push_back(save_port(node_, name));
+    }
+    const NetworkVisit visit(node_.pid);
+    for (const char* name : {"net/ipv4/ip_forward", "net/ipv6/conf/all/forwarding"}) {
+      forwarding_[name] = read_sysctl(name);
+    }
+  }
+
+  /// What zebra has done to the kernel outlives it.
+  void restore_kernel() {
+    auto now = node_.netlink.interfaces();
+    const NetworkVisit visit(node_.pid);
+    for (const auto& [name, value] : forwarding_) {
+      if (read_sysctl(name) != value) {
+        write_sysctl(name, value);
+      }
+    }
+    Lines lines;
+    for (const PortSettings& port : ports_) {
+      if (port.interface.carrier && !now[port.name].carrier &&
+          !lab_.wiring.down.contains({name_, port.name})) {
+        restore_port(node_, port);
+      }
+      for (const auto& address : now[port.name].addresses) {
+        if (std::ranges::count(port.interface.addresses, address) == 0) {
+          lines.push_back(fmt::format("address del {} dev {}", address, port.name));
+        }
+      }
+    }
+    run_batch({"ip"}, std::nullopt, lines);
+  }
+
+  const LabParts& lab_;
+  std::string name_;
+  RunningNode& node_;
+  std::string config_;
+  std::vector<PortSettings> ports_;
+  std::map<std::string, std::string> forwarding_;
+};
+
+}  // namespace
+
+std::unique_ptr<ActiveFault> start_config(const Fault& fault, const LabParts& lab) {
+  return std::make_unique<ConfigFault>(fault, lab);
+}
+
+}  // namespace railyard

@@ -1,0 +1,83 @@
+#include "controller/lab/agent/faults/injector.hpp"
+
+#include <algorithm>
+
+#include "common/text.hpp"
+
+namespace railyard {
+
+Injector::Injector(const LabParts& lab, PatchPanel& panel, Routing& routing,
+                   const std::vector<Shadow>& shadows)
+    : lab_(lab), panel_(panel), routing_(routing), shadows_(shadows) {
+  routing.on_settled = [this] { follow_host_routes(); };
+}
+
+void Injector::set(const std::vector<Fault>& faults, std::uint64_t seed) {
+  const auto note = [this](bool routes_move) {
+    unsettled_ = unsettled_ || routes_move;
+    disturbed_ = disturbed_ || routes_move;
+  };
+  in_force_ = faults;
+  note(active_.keep_only(faults));
+  const auto mtus = panel_.wiring().mtu;
+  note(panel_.rewire(wiring_under(lab_.fabric, faults), seed));
+  if (mtus != panel_.wiring().mtu) {
+    follow_mtus(shadows_, panel_.wiring().mtu);
+  }
+  note(active_.start(faults, lab_));
+  panel_.never_quiet = active_.has(FaultKind::background);
+}
+
+bool Injector::confirm(const Fault& fault) {
+  if (fault.kind == FaultKind::flap) {
+    return active_.confirm(fault);
+  }
+  const auto ports = ports_touched(lab_.fabric, panel_.wiring(), fault);
+  return (ports.empty() || panel_.confirm(ports)) && active_.confirm(fault);
+}
+
+bool Injector::confirm_cables() {
+  std::vector<Port> ports;
+  for (const Cable& cable : panel_.wiring().cables) {
+    const auto moves_it = [&](const Fault& fault) {
+      return fault.kind == FaultKind::flap
+                 ? fault.links[0] == cable.a || fault.links[0] == cable.b
+                 : fault.kind == FaultKind::config &&
+                       (fault.node == cable.a.node || fault.node == cable.b.node);
+    };
+    if (std::ranges::none_of(in_force_, moves_it)) {
+      ports.insert(ports.end(), {cable.a, cable.b});
+    }
+  }
+  return panel_.confirm(ports);
+}
+
+void Injector::settle() {
+  // Under a flap, routes never rest. They then get the longest wait, which other faults may need.
+  const bool only_flaps = std::ranges::all_of(in_force_, [](const Fault& fault) {
+    return fault.kind == FaultKind::flap || degrades_cable(fault.kind);
+  });
+  if (std::exchange(unsettled_, false) && !(active_.has(FaultKind::flap) && only_flaps)) {
+    routing_.settle(panel_.wiring());
+  }
+}
+
+void Injector::follow_host_routes() {
+  if (lab_.fabric.host_routing == HostRouting::bgp) {
+    follow_routes(shadows_, lab_.nodes);
+  }
+}
+
+std::string Injector::await(const NetworkState& before) {
+  std::string differences = active_.take_leftovers();
+  unsettled_ = false;
+  if (std::exchange(disturbed_, false) && !active_.has(FaultKind::flap)) {
+    differences += last_lines(join(routing_.await(before, panel_.wiring()), "\n"), 6);
+  }
+  if (!confirm_cables()) {
+    differences += "\na cable's carrier, rate or latency is not as planned";
+  }
+  return differences;
+}
+
+}  // namespace railyard

@@ -1,0 +1,193 @@
+#include "controller/lab/agent/lab.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "controller/lab/agent/nodes/convergence.hpp"
+#include "controller/lab/agent/nodes/ping.hpp"
+#include "controller/lab/agent/ranks/case_runner.hpp"
+#include "controller/system/capacity.hpp"
+#include "controller/system/namespaces.hpp"
+
+namespace railyard {
+namespace {
+
+/// A user's own lab sets MTUs as it starts, and nothing is planned but that RoCE's packets pass.
+void plan_for_hosts_mtu(Fabric& fabric, const std::vector<RdmaPort>& ports) {
+  constexpr int largest_roce_packet = 4096 + 80;
+  const int mtu = std::min(largest_roce_packet, std::ranges::min(ports, {}, &RdmaPort::mtu).mtu);
+  for (Cable& cable : fabric.cables) {
+    cable.mtu = mtu;
+  }
+}
+
+}  // namespace
+
+Lab::Footprint::~Footprint() {
+  try {
+    remove_shadow_ports(lab);
+  } catch (const std::exception& error) {
+    show_warning(error.what());
+  }
+}
+
+Lab::Lab(StartRequest request, const Progress& progress)
+    : request_(std::move(request)),
+      info_{request_.name, request_.source.fabric, request_.launcher,
+            request_.rdma, request_.in_sandbox,    read_sysctl("kernel/osrelease")},
+      footprint_{request_.name},
+      deployment_((request_.launcher == LauncherKind::netns
+                       ? launch_embedded
+                       : launch_containerlab)(request_, progress)) {
+  for (const auto& [name, pid] : deployment_->pids) {
+    nodes_.try_emplace(name, pid);
+  }
+  info_.warnings = deployment_->warnings;
+  progress("waiting for sessions and routes");
+  try {
+    host_ports_ =
+        converge(info_.fabric, nodes_,
+                 routing_.emplace(info_.fabric, nodes_, daemons_.emplace(nodes_)), info_.warnings);
+  } catch (const FabricError& error) {
+    info_.warnings.insert(info_.warnings.begin(), error.what());  // One of them may be the cause.
+    throw FabricError(join(info_.warnings, "\nAlso: "));
+  }
+  if (request_.rdma) {
+    progress(fmt::format("attaching {} Soft-RoCE devices and shaping ports", host_ports_.size()));
+    shadows_ = attach_shadow_ports(info_.name, host_ports_, nodes_);
+  }
+  for (std::size_t i = 0; i < host_ports_.size(); ++i) {
+    const auto& [node, name] = host_ports_[i].port;
+    info_.ports.push_back(request_.rdma
+                              ? shadows_[i].rdma
+                              : RdmaPort{{node, name},
+                                         host_ports_[i].address,
+                                         "",
+                                         nodes_.at(node).netlink.interfaces().at(name).mtu});
+  }
+  if (!info_.fabric.generated) {
+    plan_for_hosts_mtu(info_.fabric, info_.ports);
+  }
+  panel_.emplace(info_.fabric, nodes_, request_.rdma);
+  parts_.emplace(LabParts{info_.fabric, nodes_, host_ports_, panel_->wiring(),
+                          [this](const std::string& node, std::vector<std::string> argv) {
+                            return command_for({node, std::move(argv)});
+                          }});
+  surveyor_.emplace(*parts_, *panel_, *routing_, shadows_);
+  if (!injector_.emplace(*parts_, *panel_, *routing_, shadows_).confirm_cables()) {
+    throw UntrustedError(
+        "the kernel does not show every cable as it was planned, with its carrier, rate and "
+        "latency: "
+        "check that no port is shut down, and that the dilation is not extreme");
+  }
+  if (request_.start_lldp) {
+    progress("starting LLDP");
+    surveyor_->meet_neighbours();
+  }
+  info_.free_memory = available_memory();
+  info_.virtual_time = request_.virtual_time;
+}
+
+Health Lab::probe_health() {
+  constexpr int longest_round_trip_hops = 8;
+  Seconds slowest_hop{};
+  for (const auto& [port, egress] : panel_->wiring().egress) {
+    slowest_hop = std::max(
+        slowest_hop, (egress.delay + egress.jitter + 1_KiB / egress.rate) * info_.fabric.dilation);
+  }
+  Health health = routing_->health();
+  ping_hosts(host_ports_, nodes_, Seconds{1} + longest_round_trip_hops * slowest_hop, health);
+  return health;
+}
+
+LabStatus Lab::status() {
+  known_stopped_ = daemons_->stopped();
+  return {.info = info_,
+          .faults = injector_->in_force(),
+          .health = probe_health(),
+          .links = panel_->counters()};
+}
+
+Survey Lab::survey(const Progress& progress) {
+  probe_health();  // So that no probe waits for a neighbour to be resolved.
+  surveyor_->watch_carriers();
+  return surveyor_->survey({}, progress);
+}
+
+void Lab::set_faults(const std::vector<Fault>& faults) {
+  const std::vector<Fault> before = injector_->in_force();
+  try {
+    injector_->set(faults, 1);
+  } catch (const InputError&) {
+    injector_->set(before, 1);
+    injector_->settle();
+    throw;
+  }
+  injector_->settle();
+  if (!injector_->confirm_cables()) {
+    throw UntrustedError(
+        "the kernel does not show the cables as they were set: if a port was changed by hand, "
+        "change it back; otherwise try `railyard heal` and a milder fault");
+  }
+  for (const Fault& fault : faults) {
+    if (std::ranges::count(before, fault) == 0 && !injector_->confirm(fault)) {
+      set_faults(before);
+      throw UntrustedError(
+          fmt::format("\"{}\" had no effect, and was taken back", describe(fault)));
+    }
+  }
+}
+
+CaseObservation Lab::run_case(const CaseRequest& request, const Progress& progress, int cancel) {
+  const NetworkState before = request.heal ? routing_->state() : NetworkState{};
+  const std::vector<Fault> standing = injector_->in_force();
+  injector_->set(standing, request.seed);  // ASIC ports throw dice without any fault too.
+  const CaseTools tools{*parts_,
+                        *panel_,
+                        *injector_,
+                        *surveyor_,
+                        [this] { return probe_health(); },
+                        {.trafficgen = request_.paths.trafficgen,
+                         .real_time = request_.in_sandbox,
+                         .cancel = cancel}};
+  CaseObservation seen;
+  try {
+    seen = observe_case(request, tools, progress);
+  } catch (const Error&) {
+    injector_->set(standing, request.seed);
+    throw;
+  }
+  std::ranges::set_difference(daemons_->stopped(), known_stopped_,
+                              std::back_inserter(seen.lost_daemons));
+  if (!request.heal) {
+    return seen;
+  }
+  injector_->set(standing, request.seed);
+  panel_->drain();
+  if (injector_->unsettled()) {
+    progress("healing");
+  }
+  seen.not_healed = injector_->await(before);
+  return seen;
+}
+
+Command Lab::command_for(const ExecRequest& request) const {
+  const auto& nodes = request_.source.topology.nodes;
+  const auto node = std::find_if(nodes.begin(), nodes.end(),
+                                 [&](const ClabNode& entry) { return entry.name == request.node; });
+  if (node == nodes.end() || !deployment_->pids.contains(request.node)) {
+    std::vector<std::string> names;
+    for (const auto& [name, pid] : deployment_->pids) {
+      names.push_back(name);
+    }
+    throw InputError(fmt::format("lab \"{}\" has no node \"{}\": {}", info_.name, request.node,
+                                 suggest(request.node, names)));
+  }
+  const pid_t pid = deployment_->pids.at(request.node);
+  return request.network_only ? Command{.argv = request.argv, .network_of = pid}
+                              : node_command(pid, *node, request.argv);
+}
+
+}  // namespace railyard

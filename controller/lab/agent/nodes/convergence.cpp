@@ -1,0 +1,204 @@
+#include "controller/lab/agent/nodes/convergence.hpp"
+
+#include <fmt/core.h>
+#include <linux/rtnetlink.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+#include "controller/lab/agent/nodes/frr.hpp"
+#include "controller/lab/agent/nodes/ping.hpp"
+#include "controller/system/namespaces.hpp"
+
+namespace railyard {
+namespace {
+
+// In lab time.
+constexpr Seconds daemon_timeout{120};
+constexpr Seconds ping_patience{1};
+
+void append(std::vector<std::string>& list, const std::vector<std::string>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+[[noreturn]] void fail_to_converge(std::vector<std::string> problems) {
+  constexpr std::size_t most_shown = 12;
+  if (const std::size_t count = problems.size(); count > most_shown) {
+    problems.resize(most_shown);
+    problems.push_back(fmt::format("and {} more", count - most_shown));
+  }
+  throw FabricError(fmt::format(
+      "the lab did not converge:\n  {}\nCheck these nodes' frr.conf, daemons and exec lines.",
+      join(problems, "\n  ")));
+}
+
+void await_daemons(const Daemons& daemons) {
+  for (const Deadline deadline(daemon_timeout);; std::this_thread::sleep_for(Seconds{1})) {
+    const std::vector<std::string> problems = daemons.start_problems();
+    if (problems.empty()) {
+      return;
+    }
+    if (deadline.passed()) {
+      fail_to_converge(problems);
+    }
+  }
+}
+
+bool hashes_ports(const std::string& family) {
+  constexpr int source_port_field = 0x10;
+  const std::string policy = read_sysctl(fmt::format("net/{}/fib_multipath_hash_policy", family));
+  return policy == "1" ||
+         (policy == "3" &&
+          (std::stoi(read_sysctl(fmt::format("net/{}/fib_multipath_hash_fields", family))) &
+           source_port_field) != 0);
+}
+
+std::vector<std::string> missing_sessions(const Fabric& fabric, Nodes& nodes, Routing& routing) {
+  std::map<std::string, std::vector<std::string>> planned;
+  for (const Cable& cable : fabric.cables) {
+    if (fabric.host_routing == HostRouting::bgp || !is_host(fabric, cable.a.node)) {
+      planned[cable.a.node].push_back(cable.a.name);
+      planned[cable.b.node].push_back(cable.b.name);
+    }
+  }
+  std::vector<std::string> problems;
+  for (const auto& [name, ports] : planned) {
+    // A user's own configuration may name neighbours by address, so only their number is compared.
+    const std::size_t configured = bgp_sessions(name, nodes.at(name).pid).size();
+    if (!routing.daemons().enabled(name, "bgpd")) {
+      problems.push_back(fmt::format("{}: bgpd is not enabled in its daemons file", name));
+    } else if (configured < ports.size()) {
+      problems.push_back(
+          fmt::format("{}: bgpd has {} neighbours, and the plan has one on each of {}", name,
+                      configured, join(ports, ", ")));
+    }
+  }
+  append(problems, routing.health().sessions_down);
+  return problems;
+}
+
+std::vector<std::string> missing_routes(const Fabric& fabric, Nodes& nodes) {
+  std::vector<std::string> problems;
+  for (const Node& node : fabric.nodes) {
+    if (!node.plane) {
+      continue;
+    }
+    const auto routes = nodes.at(node.name).netlink.routes();
+    for (const HostPort& host : fabric.host_ports) {
+      const auto leads_there = [&](const Route& route) {
+        return route.table == RT_TABLE_MAIN && route.type == RTN_UNICAST &&
+               prefix_covers(route.destination, host.address);
+      };
+      if (host.plane == node.plane && std::none_of(routes.begin(), routes.end(), leads_there)) {
+        problems.push_back(
+            fmt::format("{}: no route to {} ({})", node.name, to_string(host.port), host.address));
+        break;
+      }
+    }
+  }
+  return problems;
+}
+
+/// IPv4 if every port has it, else IPv6.
+std::vector<std::string> find_addresses(Nodes& nodes, std::vector<HostPort>& ports) {
+  std::vector<std::string> fewest_problems;
+  for (const bool ipv6 : {false, true}) {
+    std::vector<std::string> problems;
+    for (HostPort& host : ports) {
+      const auto addresses =
+          nodes.at(host.port.node).netlink.interfaces()[host.port.name].addresses;
+      const auto found = std::find_if(addresses.begin(), addresses.end(), [&](const auto& address) {
+        return is_ipv6(address) == ipv6;
+      });
+      if (found == addresses.end()) {
+        problems.push_back(fmt::format("{}: the port has no {} address", to_string(host.port),
+                                       ipv6 ? "IPv6" : "IPv4"));
+      } else {
+        host.address = found->substr(0, found->find('/'));
+      }
+    }
+    if (problems.empty()) {
+      return {};
+    }
+    if (!ipv6 || problems.size() < fewest_problems.size()) {
+      fewest_problems = problems;
+    }
+  }
+  return fewest_problems;
+}
+
+void warn_of_port_blind_ecmp(Nodes& nodes, std::vector<std::string>& warnings) {
+  std::vector<std::string> blind;
+  for (auto& [name, node] : nodes) {
+    const NetworkVisit visit(node.pid);
+    for (const Route& route : node.netlink.routes()) {
+      if (route.next_hops.size() > 1) {
+        if (!hashes_ports(route.family == AF_INET ? "ipv4" : "ipv6")) {
+          blind.push_back(name);
+        }
+        break;
+      }
+    }
+  }
+  if (!blind.empty()) {
+    warnings.push_back(fmt::format(
+        "ECMP ignores ports on {}, so all QPs between two hosts share one path. Give these nodes "
+        "the sysctl net.ipv4.fib_multipath_hash_policy = 1 (net.ipv6 for IPv6)",
+        join(blind, ", ")));
+  }
+}
+
+}  // namespace
+
+std::vector<HostPort> converge(const Fabric& fabric, Nodes& nodes, Routing& routing,
+                               std::vector<std::string>& warnings) {
+  await_daemons(routing.daemons());
+  for (const auto& [name, node] : nodes) {
+    if (const std::string log = frr_start_log(node.pid); !log.empty()) {
+      warnings.push_back(
+          fmt::format("{}: FRR complained as it started:\n{}", name, last_lines(log, 8)));
+    }
+  }
+  std::vector<HostPort> ports = fabric.host_ports;
+  const auto plan_problems = [&] {
+    auto problems = fabric.generated ? missing_sessions(fabric, nodes, routing)
+                                     : routing.health().sessions_down;
+    append(problems, fabric.generated ? missing_routes(fabric, nodes) : std::vector<std::string>{});
+    return problems;
+  };
+  std::vector<std::string> unreachable;
+  const auto hosts_reach_each_other = [&] {
+    if (unreachable = find_addresses(nodes, ports); unreachable.empty()) {
+      Health pings;
+      ping_hosts(ports, nodes, ping_patience, pings);
+      for (const auto& lost : pings.pings_lost) {
+        unreachable.push_back("no ping from " + lost);
+      }
+    }
+    return unreachable.empty();
+  };
+
+  const Deadline deadline(routing.longest_wait());
+  bool rested = false;
+  do {
+    rested = routing.rest(deadline.remaining(), [&] { return plan_problems().empty(); }) || rested;
+  } while (!hosts_reach_each_other() && !deadline.passed());
+
+  std::vector<std::string> problems = plan_problems();
+  if (!rested && problems.empty()) {
+    problems.emplace_back("routes are still changing");
+  }
+  // A user's own lab may well have a session to a neighbour that is not part of it.
+  if (!unreachable.empty() || (fabric.generated && !problems.empty())) {
+    append(problems, unreachable);
+    fail_to_converge(problems);
+  }
+  append(warnings, problems);
+  warn_of_port_blind_ecmp(nodes, warnings);
+  return ports;
+}
+
+}  // namespace railyard

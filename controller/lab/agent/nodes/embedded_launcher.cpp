@@ -1,0 +1,134 @@
+// Runs every node from Railyard's own image, in namespaces, without Docker.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+
+#include "common/text.hpp"
+#include "controller/lab/agent/nodes/iproute.hpp"
+#include "controller/lab/agent/nodes/launcher.hpp"
+#include "controller/system/namespaces.hpp"
+
+namespace railyard {
+namespace {
+
+struct Namespaces final : Deployment {
+  std::list<Container> containers;
+};
+
+/// Binds are copies, so nothing that runs in a node can change the user's files.
+void copy_binds(const ClabNode& node, const LabFiles& files) {
+  for (const Bind& bind : node.binds) {
+    for (const auto& [name, file] : files) {
+      if (name == bind.source || name.starts_with(bind.source + "/")) {
+        write_file(bind.target + name.substr(bind.source.size()), file.content, file.executable);
+      }
+    }
+  }
+}
+
+void set_sysctls(const ClabNode& node) {
+  write_sysctl("net/ipv4/ip_forward", "1");  // Containers inherit this from Docker's host.
+  for (const auto& [name, value] : node.sysctls) {
+    std::string path = name;
+    std::replace(path.begin(), path.end(), '.', '/');
+    if (!write_sysctl(path, value)) {
+      throw InputError(
+          fmt::format("node {}: the kernel refuses the sysctl {} = {}; correct or remove it",
+                      node.name, name, value));
+    }
+  }
+}
+
+void plug_cables(const ClabTopology& topology, const std::map<std::string, pid_t>& pids) {
+  Lines cables;
+  std::map<std::string, Lines> set_up;
+  for (const ClabLink& link : topology.links) {
+    const auto end = [&](const ClabEndpoint& endpoint) {
+      const Port& port = endpoint.port;
+      set_up[port.node].push_back(fmt::format("link set dev {} up", port.name));
+      for (const auto& address : endpoint.addresses) {
+        set_up[port.node].push_back(fmt::format("address add {} dev {}", address, port.name));
+      }
+      return VethEnd{port.name, pids.at(port.node),
+                     endpoint.mac.empty() ? mac_address(port) : endpoint.mac, link.mtu};
+    };
+    cables.push_back(veth_line(end(link.a), end(link.b)));
+  }
+  run_batch({"ip"}, std::nullopt, cables);
+  for (const auto& [node, pid] : pids) {
+    set_up[node].emplace_back("link set dev lo up");
+    run_batch({"ip"}, pid, set_up[node]);
+  }
+}
+
+bool fits_a_batch(const std::vector<std::string>& words) {
+  return words.size() > 1 && words[0] == "ip" && !words[1].starts_with('-') &&
+         std::none_of(words.begin(), words.end(), [](const std::string& word) {
+           return word.empty() || word.find_first_of(" \t\n\"'#\\") != std::string::npos;
+         });
+}
+
+/// As under containerlab, a command that fails is reported and the rest still run.
+void run_exec_lines(const ClabNode& node, pid_t pid, std::vector<std::string>& warnings) {
+  for (auto next = node.exec.begin(); next != node.exec.end();) {
+    std::vector<std::string> argv = *next;
+    std::string input;
+    for (; next != node.exec.end() && fits_a_batch(*next); ++next) {
+      argv = {"ip", "-force", "-batch", "-"};
+      input += join({next->begin() + 1, next->end()}, " ") + "\n";
+    }
+    next += input.empty() ? 1 : 0;
+    std::string complaint;
+    try {
+      const Finished finished = run(node_command(pid, node, argv), input);
+      complaint = finished.status == 0
+                      ? ""
+                      : fmt::format("status {}: {}", finished.status, last_lines(finished.err, 4));
+    } catch (const MachineError& error) {
+      complaint = fmt::format("{}; if it needs the node's own image, use --launcher containerlab",
+                              error.what());
+    }
+    if (!complaint.empty()) {
+      warnings.push_back(fmt::format("node {}: exec `{}` failed: {}", node.name,
+                                     input.empty() ? join(argv, " ") : "ip ...", complaint));
+    }
+  }
+}
+
+}  // namespace
+
+Command node_command(pid_t pid, const ClabNode& node, std::vector<std::string> argv) {
+  Command command{.argv = std::move(argv), .env = node.env, .inside = pid};
+  command.env.try_emplace("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
+  command.env.try_emplace("HOME", "/root");
+  return command;
+}
+
+std::unique_ptr<Deployment> launch_embedded(const StartRequest& request, const Progress& progress) {
+  const ClabTopology& topology = request.source.topology;
+  progress(
+      fmt::format("making {} nodes and {} cables", topology.nodes.size(), topology.links.size()));
+  auto lab = std::make_unique<Namespaces>();
+  lab->warnings = topology.left_out;
+  for (const ClabNode& node : topology.nodes) {
+    const auto prepare = [&] {
+      copy_binds(node, request.source.files);
+      set_sysctls(node);
+    };
+    lab->pids[node.name] =
+        lab->containers.emplace_back(request.paths.node_tree, node.name, prepare).pid();
+  }
+  plug_cables(topology, lab->pids);
+  progress("starting FRR");
+  for (const ClabNode& node : topology.nodes) {
+    const pid_t pid = lab->pids.at(node.name);
+    if (fs::exists(path_inside(pid, "/etc/frr/frr.conf"))) {
+      run(node_command(pid, node, {"railyard-start-frr"}));  // It leaves its complaints in a log.
+    }
+    run_exec_lines(node, pid, lab->warnings);
+  }
+  return lab;
+}
+
+}  // namespace railyard

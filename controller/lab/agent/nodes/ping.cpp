@@ -1,0 +1,103 @@
+#include "controller/lab/agent/nodes/ping.hpp"
+
+#include <fmt/core.h>
+#include <netinet/icmp6.h>
+#include <netinet/ip_icmp.h>
+#include <sys/socket.h>
+
+#include <cstring>
+#include <set>
+
+#include "controller/lab/agent/nodes/inet.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr int attempts = 3;
+constexpr std::uint16_t echo_id = 0x5279;
+
+Fd open_socket(const HostPort& port, pid_t node) {
+  return open_on_port(port, node,
+                      {SOCK_RAW, is_ipv6(port.address) ? int{IPPROTO_ICMPV6} : int{IPPROTO_ICMP}});
+}
+
+/// The sequence number says which port is asked. ICMPv6 has the same layout, and the kernel sums
+/// it.
+void send_echo(const Fd& socket, const std::string& to, std::size_t target) {
+  icmphdr echo{.type = static_cast<std::uint8_t>(is_ipv6(to) ? ICMP6_ECHO_REQUEST : ICMP_ECHO)};
+  echo.un.echo = {echo_id, static_cast<std::uint16_t>(target)};
+  const std::uint32_t sum = htons(ICMP_ECHO << 8U) + echo_id + echo.un.echo.sequence;
+  echo.checksum = static_cast<std::uint16_t>(~(sum + (sum >> 16U)));
+  const SocketAddress address(to);
+  sendto(socket.get(), &echo, sizeof echo, 0, address.get(), address.size());
+}
+
+std::optional<std::size_t> answering_port(const std::string& packet, bool ipv6) {
+  icmphdr echo{};
+  if (packet.size() < sizeof echo) {
+    return std::nullopt;
+  }
+  // An IPv4 socket delivers the IP header too; our echo has no payload, so it is the packet's end.
+  std::memcpy(&echo, packet.data() + packet.size() - sizeof echo, sizeof echo);
+  const bool is_reply =
+      echo.type == (ipv6 ? ICMP6_ECHO_REPLY : ICMP_ECHOREPLY) && echo.un.echo.id == echo_id;
+  return is_reply ? std::optional<std::size_t>(echo.un.echo.sequence) : std::nullopt;
+}
+
+}  // namespace
+
+std::set<PortPair> pairs_to_test(const std::vector<HostPort>& ports) {
+  constexpr std::size_t most_ports_for_all_pairs = 16;
+  std::map<int, std::vector<std::size_t>> planes;
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    planes[ports[i].plane].push_back(i);
+  }
+  std::set<PortPair> pairs;
+  for (const auto& [plane, members] : planes) {
+    const std::size_t count = members.size();
+    for (std::size_t distance = 1; distance < count;
+         distance += count <= most_ports_for_all_pairs ? 1 : distance) {
+      for (std::size_t i = 0; i < count; ++i) {
+        const PortPair pair{members[i], members[(i + distance) % count]};
+        if (ports[pair.first].port.node != ports[pair.second].port.node) {
+          pairs.insert(pair);
+        }
+      }
+    }
+  }
+  return pairs;
+}
+
+void ping_hosts(const std::vector<HostPort>& ports, const Nodes& nodes, Seconds patience,
+                Health& health) {
+  std::set<PortPair> unanswered = pairs_to_test(ports);
+  health.pings = static_cast<int>(unanswered.size());
+  std::vector<Fd> sockets;
+  std::vector<pollfd> watched;
+  watched.reserve(ports.size());
+  for (const HostPort& port : ports) {
+    watched.push_back(
+        {sockets.emplace_back(open_socket(port, nodes.at(port.port.node).pid)).get(), POLLIN});
+  }
+  for (int attempt = 0; attempt < attempts && !unanswered.empty(); ++attempt) {
+    for (const auto& [from, to] : unanswered) {
+      send_echo(sockets[from], ports[to].address, to);
+    }
+    for (const Deadline deadline(patience); !unanswered.empty() && !deadline.passed() &&
+                                            wait_for_events(watched, deadline.remaining());) {
+      for (std::size_t from = 0; from < ports.size(); ++from) {
+        const auto packet = watched[from].revents != 0 ? read_some(watched[from].fd) : std::nullopt;
+        if (const auto to = answering_port(packet.value_or(""), is_ipv6(ports[from].address))) {
+          unanswered.erase({from, *to});
+        }
+      }
+    }
+  }
+  health.pings_lost.clear();
+  for (const auto& [from, to] : unanswered) {
+    health.pings_lost.push_back(
+        fmt::format("{} to {}", to_string(ports[from].port), to_string(ports[to].port)));
+  }
+}
+
+}  // namespace railyard

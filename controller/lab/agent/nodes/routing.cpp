@@ -1,0 +1,153 @@
+#include "controller/lab/agent/nodes/routing.hpp"
+
+#include <fmt/core.h>
+#include <linux/rtnetlink.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "controller/lab/agent/nodes/frr.hpp"
+
+namespace railyard {
+namespace {
+
+// All in lab time.
+constexpr Seconds poll_period{1};
+constexpr Seconds convergence_timeout{60};
+constexpr Seconds session_return_timeout{30};
+/// bgpd holds a new session's first updates back for a little over a second.
+constexpr Seconds planned_quiet_period{3};
+constexpr Seconds unknown_bgp_quiet_period{10};
+/// OSPF waits 40 s on a new link before it elects a designated router.
+constexpr Seconds igp_quiet_period{45};
+
+constexpr const char* established = "Established";
+constexpr const char* shut_down = "Idle (Admin)";
+
+}  // namespace
+
+Routing::Routing(const Fabric& fabric, Nodes& nodes, const Daemons& daemons)
+    : fabric_(fabric),
+      nodes_(nodes),
+      daemons_(daemons),
+      quiet_period_(fabric.generated ? planned_quiet_period : unknown_bgp_quiet_period) {
+  for (const auto& [name, node] : nodes_) {
+    for (const char* igp : {"ospfd", "ospf6d", "isisd", "fabricd", "ripd", "ripngd"}) {
+      quiet_period_ = daemons.enabled(name, igp) ? igp_quiet_period : quiet_period_;
+    }
+  }
+}
+
+Seconds Routing::longest_wait() const { return convergence_timeout + 3 * quiet_period_; }
+
+std::vector<BgpSession> Routing::sessions() {
+  std::vector<BgpSession> found;
+  for (const auto& [name, node] : nodes_) {
+    if (!daemons_.enabled(name, "bgpd")) {
+      continue;
+    }
+    const auto peers = bgp_sessions(name, node.pid);
+    if (peers.empty() && !daemon_answers(node.pid, "bgpd")) {
+      found.push_back({{name, "every neighbour"}, "down: bgpd is not running"});
+    }
+    found.insert(found.end(), peers.begin(), peers.end());
+  }
+  return found;
+}
+
+Health Routing::health() {
+  Health health;
+  for (const BgpSession& session : sessions()) {
+    health.sessions += session.state == shut_down ? 0 : 1;
+    if (session.state != established && session.state != shut_down) {
+      health.sessions_down.push_back(fmt::format(
+          "{}: the BGP session with {} is {}", session.end.node, session.end.name, session.state));
+    }
+  }
+  return health;
+}
+
+void Routing::survey(Survey& survey) {
+  for (const auto& [name, node] : nodes_) {
+    if (daemons_.enabled(name, "bgpd")) {
+      const auto peers = bgp_sessions(name, node.pid);
+      survey.sessions.insert(survey.sessions.end(), peers.begin(), peers.end());
+      if (peers.empty() && (fabric_.generated || !daemon_answers(node.pid, "bgpd"))) {
+        survey.silent_routers.push_back(name);
+      }
+    }
+  }
+}
+
+NetworkState Routing::state() {
+  NetworkState lines;
+  for (auto& [name, node] : nodes_) {
+    for (const auto& [port, interface] : node.netlink.interfaces()) {
+      lines.insert(fmt::format("{}:{} {} mtu {} {}", name, port, interface.mac, interface.mtu,
+                               interface.carrier ? "up" : "down"));
+    }
+    for (const Route& route : node.netlink.routes()) {
+      if (route.type != RTN_UNICAST || route.protocol == RTPROT_RA) {
+        continue;
+      }
+      std::string line = fmt::format("{} route {} table {}", name, route.destination, route.table);
+      for (const NextHop& hop : route.next_hops) {
+        line += fmt::format(" via {}%{}", hop.gateway, hop.interface);
+      }
+      lines.insert(std::move(line));
+    }
+  }
+  return lines;
+}
+
+bool Routing::rest(Seconds timeout, const std::function<bool()>& ready) {
+  const Deadline deadline(timeout);
+  std::optional<NetworkState> last;
+  for (Deadline quiet(quiet_period_);; std::this_thread::sleep_for(poll_period)) {
+    auto now = ready() ? std::optional(state()) : std::nullopt;
+    if (!now || now != last) {
+      last = std::move(now);
+      quiet = Deadline(quiet_period_);
+    }
+    if (quiet.passed() || deadline.passed()) {
+      return quiet.passed();
+    }
+  }
+}
+
+bool Routing::cabled_sessions_are_up(const Wiring& wiring) {
+  const auto all = sessions();
+  return std::all_of(all.begin(), all.end(), [&](const BgpSession& session) {
+    const Cable* cable = find_cable(wiring.cables, session.end);
+    return session.state == established || session.state == shut_down ||
+           (cable != nullptr && wiring.down.contains(cable->b));
+  });
+}
+
+void Routing::settle(const Wiring& wiring) {
+  // A session may rightly stay down, as when its configuration notices the wrong neighbour.
+  const Deadline sessions_deadline(session_return_timeout);
+  rest(longest_wait(),
+       [&] { return sessions_deadline.passed() || cabled_sessions_are_up(wiring); });
+  on_settled();
+}
+
+std::vector<std::string> Routing::await(const NetworkState& wanted, const Wiring& wiring) {
+  NetworkState now;
+  for (const Deadline deadline(2 * convergence_timeout); now != wanted && !deadline.passed();) {
+    settle(wiring);
+    now = state();
+  }
+  std::vector<std::string> differences;
+  for (const auto& line : wanted) {
+    if (now.erase(line) == 0) {
+      differences.push_back("lost: " + line);
+    }
+  }
+  for (const auto& line : now) {
+    differences.push_back("new: " + line);
+  }
+  return differences;
+}
+
+}  // namespace railyard

@@ -1,0 +1,164 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+#include "controller/lab/agent/ports/asic_process.hpp"
+#include "controller/lab/agent/ports/asic_rules.hpp"
+#include "controller/lab/agent/ports/shaper.hpp"
+#include "controller/system/namespaces.hpp"
+
+namespace railyard {
+namespace {
+
+std::string mac_bytes(const std::string& mac) {
+  std::string bytes;
+  for (const std::string& digits : split(mac, ':')) {
+    bytes += static_cast<char>(std::stoi(digits, nullptr, 16));
+  }
+  return bytes;
+}
+
+void load_rules(pid_t node, const std::string& rules) {
+  run_checked({.argv = {require_program("nft", "nftables"), "-f", "-"}, .network_of = node}, rules);
+}
+
+/// The model sees packets as Linux routes them to a port, which it never does to such a one.
+void refuse_unrouted(pid_t node, const Port& port) {
+  const fs::path folder = path_inside(node, "/sys/class/net") / port.name;
+  std::error_code absent;
+  if (fs::exists(folder / "brport", absent) || fs::exists(folder / "bonding_slave", absent)) {
+    throw InputError(fmt::format(
+        "{} belongs to a bridge or bond, and QoS is modelled only on routed ports; route over it, "
+        "or remove the qos key",
+        to_string(port)));
+  }
+}
+
+class AsicShaper final : public Shaper {
+ public:
+  AsicShaper(const Fabric& fabric, Nodes& nodes) : fabric_(fabric), nodes_(nodes) {
+    std::map<std::string, std::vector<std::string>> ports;
+    for (const Cable& cable : fabric.cables) {
+      for (const Port& port : {cable.a, cable.b}) {
+        refuse_unrouted(nodes.at(port.node).pid, port);
+        ports[port.node].push_back(port.name);
+      }
+    }
+    setup_.dilation = fabric.dilation;
+    for (const auto& [node, names] : ports) {
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        places_[{node, names[i]}] = {members_.size(), i};
+      }
+      members_.push_back({node, names, fabric.qos->of(node).roce_dscp});
+      setup_.nodes.push_back(nodes.at(node).pid);
+      setup_.devices.push_back({.is_nic = is_host(fabric, node),
+                                .ports = std::vector<asic::PortSettings>(names.size())});
+    }
+  }
+
+  void apply(const Wiring& wiring, std::uint64_t seed) override {
+    const auto before = setup_.devices;
+    for (const Cable& cable : wiring.cables) {
+      describe(cable.a, cable, wiring, seed);
+      describe(cable.b, cable, wiring, seed);
+    }
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      setup_.devices[i].profile = wiring.qos->of(members_[i].node);
+    }
+    if (setup_.devices != before) {
+      model_.ask(setup_);
+    }
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      update_rules(members_[i], setup_.nodes[i], setup_.devices[i]);
+    }
+  }
+
+  void unplug(const Port& port) override { settings_in(setup_, port).interface = 0; }
+
+  bool confirm(const std::vector<Port>& ports) override {
+    auto in_force = std::get<datapath::Setup>(model_.ask(datapath::SetupRequest{}));
+    return std::ranges::all_of(ports, [&](const Port& port) {
+      const std::size_t device = places_.at(port).first;
+      return settings_in(in_force, port) == settings_in(setup_, port) &&
+             in_force.devices[device].profile == setup_.devices[device].profile;
+    });
+  }
+
+  std::map<Port, LinkCounters> counters() override {
+    auto reading = read();
+    auto row = reading.ports.begin();
+    std::map<Port, LinkCounters> rows;
+    for (const Member& member : members_) {
+      for (const std::string& name : member.ports) {
+        row->from = {member.node, name};
+        rows.emplace_hint(rows.end(), Port(row->from), std::move(*row));
+        ++row;
+      }
+    }
+    return rows;
+  }
+
+  bool holds_packets() override { return read().holds_packets; }
+
+ private:
+  struct Member {
+    std::string node;
+    std::vector<std::string> ports;
+    int dscp = 0;  ///< With which its RoCE leaves.
+    bool has_rules = false;
+  };
+
+  datapath::Reading read() {
+    return std::get<datapath::Reading>(model_.ask(datapath::ReadingRequest{}));
+  }
+
+  asic::PortSettings& settings_in(datapath::Setup& setup, const Port& port) const {
+    const auto [device, index] = places_.at(port);
+    return setup.devices.at(device).ports.at(index);
+  }
+
+  void describe(const Port& port, const Cable& cable, const Wiring& wiring, std::uint64_t seed) {
+    asic::PortSettings& settings = settings_in(setup_, port);
+    if (settings.interface == 0) {
+      const Interface interface = nodes_.at(port.node).netlink.interfaces().at(port.name);
+      settings.interface = interface.index;
+      settings.mac = mac_bytes(interface.mac);
+    }
+    const Port& peer = far_end(cable, port);
+    const Egress& back = wiring.egress.at(peer);
+    settings.line_rate = cable.rate;
+    settings.egress = wiring.egress.at(port);
+    settings.round_trip = settings.egress.delay + settings.egress.jitter + back.delay + back.jitter;
+    settings.down = wiring.down.contains(port) || wiring.down.contains(peer);
+    settings.storming = wiring.storming.contains(port);
+    settings.faces_storm = wiring.storming.contains(peer);
+    settings.seed = stable_hash(fmt::format("{} {}", seed, to_string(port)));
+  }
+
+  void update_rules(Member& member, pid_t node, const asic::DeviceSettings& device) const {
+    if (!std::exchange(member.has_rules, true)) {
+      load_rules(node, asic_rules(member.ports, device.is_nic));
+    }
+    if (const int dscp = device.profile.roce_dscp; device.is_nic && dscp != member.dscp) {
+      load_rules(node, dscp_rules(fabric_.qos->of(member.node).roce_dscp, dscp));
+      member.dscp = dscp;
+    }
+  }
+
+  const Fabric& fabric_;
+  Nodes& nodes_;
+  std::vector<Member> members_;                                 ///< In the order of the setup.
+  std::map<Port, std::pair<std::size_t, std::size_t>> places_;  ///< Its device, and its number.
+  datapath::Setup setup_;
+  AsicProcess model_;
+};
+
+}  // namespace
+
+std::unique_ptr<Shaper> make_asic_shaper(const Fabric& fabric, Nodes& nodes) {
+  return std::make_unique<AsicShaper>(fabric, nodes);
+}
+
+}  // namespace railyard

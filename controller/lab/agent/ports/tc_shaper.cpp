@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/text.hpp"
+#include "controller/lab/agent/ports/shaper.hpp"
+#include "controller/lab/agent/ports/tc_port.hpp"
+
+namespace railyard {
+namespace {
+
+class TcShaper final : public Shaper {
+ public:
+  TcShaper(const Fabric& fabric, Nodes& nodes) : fabric_(fabric), nodes_(nodes) {}
+
+  void apply(const Wiring& wiring, std::uint64_t seed) override {
+    std::map<std::string, std::vector<Port>> changed;
+    for (const auto& [port, egress] : wiring.egress) {
+      if (const auto now = ports_.find(port); now == ports_.end() || now->second.egress != egress) {
+        changed[port.node].push_back(port);
+      }
+    }
+    for (const auto& [node, ports] : changed) {
+      shape(nodes_.at(node), ports, wiring, seed);
+    }
+  }
+
+  void unplug(const Port& port) override { ports_.erase(port); }
+
+  bool confirm(const std::vector<Port>& ports) override {
+    auto qdiscs = read_qdiscs();
+    return std::ranges::all_of(ports, [&](const Port& port) {
+      const Shaped& shaped = ports_.at(port);
+      return tc_port_matches(qdiscs[port.node], shaped.index,
+                             dilate(shaped.egress, fabric_.dilation));
+    });
+  }
+
+  std::map<Port, LinkCounters> counters() override {
+    std::map<Port, LinkCounters> rows;
+    std::string_view node;
+    std::vector<Qdisc> qdiscs;
+    Seconds read_at{};
+    for (const auto& [port, shaped] : ports_) {
+      if (std::exchange(node, port.node) != port.node) {
+        read_at = std::chrono::steady_clock::now().time_since_epoch();
+        qdiscs = nodes_.at(port.node).netlink.qdiscs();
+      }
+      LinkCounters& row =
+          rows.emplace_hint(rows.end(), port, tc_port_counters(qdiscs, shaped.index))->second;
+      row.read_at = read_at;
+      row.from = port;
+      row.fcs_errors = shaped.damaged(row.lost);
+    }
+    return rows;
+  }
+
+  bool holds_packets() override {
+    return std::ranges::any_of(read_qdiscs(), [](const auto& node) {
+      return std::ranges::any_of(node.second,
+                                 [](const Qdisc& qdisc) { return qdisc.backlog > Bytes{}; });
+    });
+  }
+
+ private:
+  struct Shaped {
+    int index = 0;
+    Egress egress;
+    std::uint64_t lost_before = 0;  ///< When `egress` was set, as is the next.
+    std::uint64_t damaged_before = 0;
+
+    /// A veth has no frame check, and Soft-RoCE can panic on a damaged header. So netem drops the
+    /// frames that the far end's check would refuse, along with those that vanish.
+    [[nodiscard]] std::uint64_t damaged(std::uint64_t lost) const {
+      const double share = egress.loss > 0 ? egress.corrupt / egress.loss : 0;
+      return damaged_before + static_cast<std::uint64_t>(
+                                  std::llround(static_cast<double>(lost - lost_before) * share));
+    }
+  };
+
+  std::map<std::string, std::vector<Qdisc>> read_qdiscs() {
+    std::map<std::string, std::vector<Qdisc>> qdiscs;
+    for (auto& [name, node] : nodes_) {
+      qdiscs[name] = node.netlink.qdiscs();
+    }
+    return qdiscs;
+  }
+
+  void shape(RunningNode& node, const std::vector<Port>& ports, const Wiring& wiring,
+             std::uint64_t seed) {
+    const auto interfaces = node.netlink.interfaces();
+    const auto qdiscs = node.netlink.qdiscs();
+    Lines lines;
+    for (const Port& port : ports) {
+      const Interface& interface = interfaces.at(port.name);
+      const bool is_nic = is_host(fabric_, port.node);
+      int& mtu = largest_mtus_[port];
+      mtu = std::max(mtu, interface.mtu);
+      const TcPort tc{port.name, mtu, is_nic, is_nic ? std::nullopt : fabric_.buffer};
+      const Egress& egress = wiring.egress.at(port);
+      const BitRate rate = egress.rate / fabric_.dilation;
+      const auto [entry, is_new] = ports_.try_emplace(port);
+      const Lines more = is_new ? build_tc_port(tc, rate) : Lines{change_tc_rate(tc, rate)};
+      lines.insert(lines.end(), more.begin(), more.end());
+      const std::uint64_t lost = tc_port_counters(qdiscs, interface.index).lost;
+      entry->second = {interface.index, egress, lost, entry->second.damaged(lost)};
+    }
+    run_batch({"tc"}, node.pid, lines);
+    for (const Port& port : ports) {
+      change_tc_netem(node.netlink, ports_.at(port).index,
+                      dilate(wiring.egress.at(port), fabric_.dilation),
+                      stable_hash(fmt::format("{} {}", seed, to_string(port))));
+    }
+  }
+
+  const Fabric& fabric_;
+  Nodes& nodes_;
+  std::map<Port, Shaped> ports_;
+  std::map<Port, int>
+      largest_mtus_;  ///< tbf's burst must pass a whole frame once an MTU is healed.
+};
+
+}  // namespace
+
+std::unique_ptr<Shaper> make_tc_shaper(const Fabric& fabric, Nodes& nodes) {
+  return std::make_unique<TcShaper>(fabric, nodes);
+}
+
+}  // namespace railyard

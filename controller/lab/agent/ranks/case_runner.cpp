@@ -1,0 +1,168 @@
+#include "controller/lab/agent/ranks/case_runner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "controller/lab/agent/survey/tracer.hpp"
+#include "controller/model/observation/queue_watch.hpp"
+
+namespace railyard {
+namespace {
+
+/// Reads the ports' queues while a stage runs: less often as it grows long, or while nothing moves.
+class QueueSampler {
+ public:
+  QueueSampler(const Fabric& fabric, PatchPanel& panel)
+      : panel_(panel),
+        shortest_(128_KiB / (fabric.cables.front().rate / fabric.dilation)),
+        period_(shortest_) {}
+
+  /// Gives the time of the next reading.
+  Seconds sample(Seconds elapsed) {
+    constexpr int readings_per_doubling = 100;
+    if (elapsed >= next_) {
+      const bool moved = watch_.add(elapsed, panel_.counters()) || next_ == Seconds{};
+      period_ = std::max({moved ? shortest_ : std::min(2 * period_, 32 * shortest_),
+                          elapsed / readings_per_doubling, Seconds{0.02}});
+      next_ = elapsed + period_;
+    }
+    return next_;
+  }
+
+  [[nodiscard]] std::vector<QueueHistory> histories() const { return watch_.histories(); }
+
+ private:
+  PatchPanel& panel_;
+  QueueWatch watch_;
+  Seconds shortest_;
+  Seconds period_;
+  Seconds next_{};
+};
+
+class CaseRunner {
+ public:
+  CaseRunner(const CaseRequest& request, const CaseTools& tools, const Progress& progress)
+      : request_(request),
+        tools_(tools),
+        injector_(tools.injector),
+        progress_(progress),
+        standing_(injector_.in_force()),
+        confirmed_(request.faults.size()) {}
+
+  CaseObservation run() {
+    CaseObservation seen;
+    std::vector<LinkCounters> traffic;
+    for (const Stage& stage : request_.stages) {
+      rest_under_lasting_faults();
+      if (seen.stages.empty()) {
+        tools_.surveyor.watch_carriers();
+      }
+      const Health health = tools_.probe_health();  // It also has neighbours resolved.
+      seen.health = seen.stages.empty() ? health : seen.health;
+      accumulate(traffic, seen.stages.emplace_back(observe(stage)).links);
+    }
+    if (request_.survey) {
+      rest_under_lasting_faults();
+      seen.survey = tools_.surveyor.survey(traffic, progress_);
+    }
+    for (const auto& outcome : confirmed_) {
+      seen.applied.push_back(outcome.value_or(false));
+    }
+    return seen;
+  }
+
+ private:
+  /// Puts in force those of the case's faults that the moment calls for, and reads them back. True
+  /// if a transient one is among them.
+  bool follow(Moment moment) {
+    std::vector<Fault> faults = standing_;
+    std::ranges::copy_if(request_.faults, std::back_inserter(faults),
+                         [&](const Fault& fault) { return in_force(fault, moment); });
+    if (faults != injector_.in_force()) {
+      injector_.set(faults, request_.seed);
+      for (std::size_t i = 0; i < confirmed_.size(); ++i) {
+        if (!confirmed_[i] && in_force(request_.faults[i], moment)) {
+          confirmed_[i] = injector_.confirm(request_.faults[i]);
+        }
+      }
+    }
+    return std::ranges::any_of(faults, is_transient);
+  }
+
+  void rest_under_lasting_faults() {
+    follow({});
+    if (injector_.unsettled()) {
+      progress_("waiting for routing to follow the faults");
+      injector_.settle();
+    }
+  }
+
+  /// "3 0.5 7 0.25" has ranks 3 and 7 start that many seconds late.
+  [[nodiscard]] std::string stragglers() const {
+    std::string line;
+    for (const Fault& fault : injector_.in_force()) {
+      if (fault.kind == FaultKind::straggler) {
+        line += fmt::format("{} {} ", fault.rank, fault.time.count() * tools_.lab.fabric.dilation);
+      }
+    }
+    return line;
+  }
+
+  [[nodiscard]] std::vector<std::vector<Path>> trace(const Stage& stage) const {
+    Tracer tracer(tools_.lab, tools_.panel);
+    std::vector<std::vector<Path>> paths;
+    for (const Job& job : stage.jobs) {
+      tracer.trace(paths.emplace_back(job.queue_pairs));
+    }
+    return paths;
+  }
+
+  StageObservation observe(const Stage& stage) {
+    progress_("running " + stage.title);
+    auto paths = trace(stage);
+    StageObservation seen;
+    QueueSampler sampler(tools_.lab.fabric, tools_.panel);
+    StageControl control = tools_.control;
+    control.gate_line = [this] { return stragglers(); };
+    control.on_moment = [&](Moment moment) {
+      auto& spans = seen.fault_spans;
+      const bool was_disturbed = !spans.empty() && !spans.back().to;
+      if (const bool disturbed = follow(moment); disturbed && !was_disturbed) {
+        spans.push_back({moment.elapsed});
+      } else if (!disturbed && was_disturbed) {
+        spans.back().to = moment.elapsed;
+      }
+      if (injector_.unsettled()) {
+        injector_.follow_host_routes();
+      }
+      const Seconds reading = sampler.sample(moment.elapsed);
+      return std::min(reading, next_change(request_.faults, moment.elapsed).value_or(reading));
+    };
+    const auto before = tools_.surveyor.read_counters();
+    seen.jobs = run_stage(stage, control);
+    tools_.panel.drain();
+    seen.links = tools_.surveyor.counters_since(before, seen.other_traffic);
+    seen.queues = sampler.histories();
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      seen.jobs[i].queue_pairs = std::move(paths[i]);
+    }
+    return seen;
+  }
+
+  const CaseRequest& request_;
+  const CaseTools& tools_;
+  Injector& injector_;
+  const Progress& progress_;
+  std::vector<Fault> standing_;
+  std::vector<std::optional<bool>> confirmed_;
+};
+
+}  // namespace
+
+CaseObservation observe_case(const CaseRequest& request, const CaseTools& tools,
+                             const Progress& progress) {
+  return CaseRunner(request, tools, progress).run();
+}
+
+}  // namespace railyard

@@ -1,0 +1,183 @@
+#include "controller/lab/agent/ranks/stage_runner.hpp"
+
+#include <fmt/core.h>
+#include <netinet/in.h>
+#include <sched.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <csignal>
+#include <list>
+#include <random>
+
+namespace railyard {
+namespace {
+
+constexpr std::string_view gate_prefix = "iteration ";
+/// Once rank 0 has ended, the others have only to close their devices.
+constexpr Seconds exit_grace{30};
+
+int free_loopback_port() {
+  const Fd probe(check(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "make a socket"));
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  check(bind(probe.get(), reinterpret_cast<sockaddr*>(&address), size), "find a free port");
+  check(getsockname(probe.get(), reinterpret_cast<sockaddr*>(&address), &size), "find a free port");
+  return ntohs(address.sin_port);
+}
+
+/// The ordinary scheduler orders tasks by their past, which would move a result by a percent or
+/// two.
+bool run_first_come_first_served() {
+  const sched_param lowest{.sched_priority = 1};
+  return sched_setscheduler(0, SCHED_FIFO, &lowest) == 0;
+}
+
+/// Rank 0 stops at a gate before each iteration, and its last line is the job's report.
+class RunningJob {
+ public:
+  RunningJob(const Job& job, const StageControl& control)
+      : allowance_(job.deadline), deadline_(job.deadline) {
+    const Fd program = make_memory_file(job.program);
+    std::vector<std::string> shared{"--rendezvous",
+                                    fmt::format("127.0.0.1:{}", free_loopback_port()), "--gate"};
+    if (!job.program.empty()) {
+      shared.insert(shared.end(), {"--program", fmt::format("/dev/fd/{}", program.get())});
+    }
+    const std::string token = std::to_string(std::random_device()());
+    for (const auto& arguments : job.ranks) {
+      Command command{.argv = {control.trafficgen},
+                      .env = {{"RAILYARD_TOKEN", token}},
+                      .inherit = {program.get()},
+                      .before_exec = control.real_time ? run_first_come_first_served : nullptr};
+      command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+      command.argv.insert(command.argv.end(), shared.begin(), shared.end());
+      const int errors = errors_.emplace_back(make_memory_file()).get();
+      ranks_.emplace_back(command, ranks_.empty()
+                                       ? Stdio{input_.read.get(), output_.write.get(), errors}
+                                       : Stdio{.err = errors});
+    }
+    output_.write.close();
+  }
+
+  [[nodiscard]] int output() const { return output_.read.get(); }
+  [[nodiscard]] bool ended() const { return !output_.read; }
+  [[nodiscard]] std::optional<int> gate() const { return gate_; }
+  [[nodiscard]] Seconds time_left() const { return deadline_.remaining(); }
+
+  void read_output() {
+    const auto data = read_some(output());
+    text_ += data.value_or("");
+    if (const auto end = text_.find('\n');
+        end != std::string::npos && text_.starts_with(gate_prefix)) {
+      gate_ = std::stoi(text_.substr(gate_prefix.size()));
+      text_.erase(0, end + 1);
+    }
+    if (data == "") {
+      output_.read.close();
+      gate_.reset();
+    }
+  }
+
+  void open_gate(const std::string& line, Seconds elapsed) {
+    starts_.push_back(elapsed);
+    write_all(input_.write.get(), line + "\n");
+    gate_.reset();
+    deadline_ = Deadline(allowance_);
+  }
+
+  void kill_for_lateness() {
+    write_all(
+        errors_.front().get(),
+        fmt::format("an iteration passed its deadline of {} in lab time\n", to_string(allowance_)));
+    for (const Process& rank : ranks_) {
+      rank.signal(SIGKILL);
+    }
+    output_.read.close();
+  }
+
+  JobObservation collect() {
+    const Deadline grace(exit_grace);
+    std::vector<Finished> results;
+    results.reserve(ranks_.size());
+    for (std::size_t i = 0; i < ranks_.size(); ++i) {
+      // One that lingers has been outlived by the verdict, which is in rank 0's report.
+      results.push_back({ranks_[i].wait(grace.remaining()).value_or(0), i == 0 ? text_ : "",
+                         read_memory_file(errors_[i])});
+    }
+    return {results, starts_};
+  }
+
+ private:
+  Seconds allowance_;
+  Deadline deadline_;
+  Pipe input_ = make_pipe();
+  Pipe output_ = make_pipe();
+  std::vector<Fd> errors_;
+  std::vector<Process> ranks_;
+  std::string text_;
+  std::optional<int> gate_;
+  std::vector<Seconds> starts_;
+};
+
+/// Waits for output from any job, and kills those that are late.
+void listen_to(std::list<RunningJob>& jobs, Seconds timeout, int cancel) {
+  std::vector<pollfd> watched{{cancel, POLLIN}};
+  for (const RunningJob& job : jobs) {
+    watched.push_back({job.output(), POLLIN});
+    timeout = job.ended() || job.gate() ? timeout : std::min(timeout, job.time_left());
+  }
+  wait_for_events(watched, timeout);
+  if (watched.front().revents != 0) {
+    throw MachineError("the run was cancelled");
+  }
+  auto events = watched.begin();
+  for (RunningJob& job : jobs) {
+    if ((++events)->revents != 0) {
+      job.read_output();
+    } else if (!job.ended() && !job.gate() && job.time_left() == Seconds{}) {
+      job.kill_for_lateness();
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<JobObservation> run_stage(const Stage& stage, const StageControl& control) {
+  constexpr Seconds no_alarm{3600};
+  std::list<RunningJob> jobs;
+  for (const Job& job : stage.jobs) {
+    jobs.emplace_back(job, control);
+  }
+  const auto any_job = [&](auto test) { return std::any_of(jobs.begin(), jobs.end(), test); };
+  while (any_job([](const RunningJob& job) { return !job.ended() && !job.gate(); })) {
+    listen_to(jobs, no_alarm, control.cancel);
+  }
+
+  int iteration = jobs.front().gate().value_or(0);
+  std::optional<Seconds> alarm = control.on_moment({iteration, {}});
+  const auto start = std::chrono::steady_clock::now();
+  const auto elapsed = [&] { return Seconds(std::chrono::steady_clock::now() - start); };
+  while (any_job([](const RunningJob& job) { return !job.ended(); })) {
+    if (const int next = jobs.front().gate().value_or(iteration);
+        next != iteration || (alarm && elapsed() >= *alarm)) {
+      iteration = next;
+      alarm = control.on_moment({iteration, elapsed()});
+    }
+    for (RunningJob& job : jobs) {
+      if (job.gate()) {
+        job.open_gate(control.gate_line(), elapsed());
+      }
+    }
+    listen_to(jobs, alarm ? *alarm - elapsed() : no_alarm, control.cancel);
+  }
+
+  std::vector<JobObservation> results;
+  results.reserve(jobs.size());
+  for (RunningJob& job : jobs) {
+    results.push_back(job.collect());
+  }
+  return results;
+}
+
+}  // namespace railyard

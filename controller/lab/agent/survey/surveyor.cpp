@@ -1,0 +1,133 @@
+#include "controller/lab/agent/survey/surveyor.hpp"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include "common/text.hpp"
+#include "controller/lab/agent/survey/tracer.hpp"
+#include "controller/system/files.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr Seconds listening_time{2};
+/// How long a dead port is watched, in case it flaps.
+constexpr Seconds flap_watch{15};
+
+/// sysfs writes every GID as a full IPv6 address. Empty for an unused entry.
+std::string address_of_gid(const std::string& gid) {
+  in6_addr address{};
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  if (inet_pton(AF_INET6, gid.c_str(), &address) == 1 && !IN6_IS_ADDR_UNSPECIFIED(&address)) {
+    const bool ipv4 = IN6_IS_ADDR_V4MAPPED(&address);
+    inet_ntop(ipv4 ? AF_INET : AF_INET6, &address.s6_addr[ipv4 ? 12 : 0], text.data(), text.size());
+  }
+  return text.data();
+}
+
+GidTable read_gids(const RdmaPort& port) {
+  constexpr int entries_read = 8;
+  const fs::path folder = fs::path("/sys/class/infiniband") / port.device / "ports/1";
+  GidTable table{port.port, port.address};
+  for (int index = 0; index < entries_read; ++index) {
+    const auto read = [&](const char* part) {
+      return std::string(trim(try_read_file(folder / part / std::to_string(index)).value_or("")));
+    };
+    if (const std::string address = address_of_gid(read("gids")); !address.empty()) {
+      table.gids.push_back({index, address, read("gid_attrs/types") == "RoCE v2"});
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+Surveyor::Reading Surveyor::read_counters() {
+  Reading reading{panel_.counters()};
+  for (const Shadow& shadow : shadows_) {
+    reading.devices.push_back(
+        lab_.nodes.at(shadow.rdma.port.node).netlink.interfaces().at(shadow.inner));
+  }
+  return reading;
+}
+
+std::vector<LinkCounters> Surveyor::counters_since(const Reading& before,
+                                                   std::vector<OtherTraffic>& other) {
+  Reading now = read_counters();
+  accumulate(now.links, before.links, -1);
+  std::map<Port, OtherTraffic> all;
+  for (const LinkCounters& link : now.links) {
+    all[link.from].sent += link.bytes;
+    all[link.to].received += link.bytes;
+  }
+  const auto beyond = [](Bytes total, Bytes rdma) { return total - std::min(total, rdma); };
+  for (std::size_t i = 0; i < shadows_.size(); ++i) {
+    const Port& port = shadows_[i].rdma.port;
+    // What the node receives from a device is what that device sends.
+    other.push_back({port,
+                     beyond(all[port].sent, now.devices[i].received - before.devices[i].received),
+                     beyond(all[port].received, now.devices[i].sent - before.devices[i].sent)});
+  }
+  return now.links;
+}
+
+std::map<Port, Interface> Surveyor::cabled_ports() {
+  std::map<Port, Interface> ports;
+  for (auto& [node, running] : lab_.nodes) {
+    for (auto& [name, interface] : running.netlink.interfaces()) {
+      if (find_cable(lab_.fabric.cables, {node, name}) != nullptr) {
+        ports[{node, name}] = std::move(interface);
+      }
+    }
+  }
+  return ports;
+}
+
+void Surveyor::watch_carriers() { watched_ = cabled_ports(); }
+
+std::vector<PortState> Surveyor::port_states() {
+  std::vector<PortState> states;
+  for (const auto& [port, now] : cabled_ports()) {
+    const Interface& before = watched_[port];
+    const int replugged = 2;
+    states.push_back(
+        {port, now.carrier, now.mtu,
+         now.index == before.index ? now.carrier_changes - before.carrier_changes : replugged});
+  }
+  return states;
+}
+
+Survey Surveyor::survey(const std::vector<LinkCounters>& recent, const Progress& progress) {
+  progress("checking cables, sessions and routes");
+  Survey survey;
+  survey.lldp = lldp_.neighbours();
+  routing_.survey(survey);
+  Tracer tracer(lab_, panel_);
+  survey.routes = tracer.forwarding();
+  survey.paths = tracer.explore();
+  for (const Shadow& shadow : shadows_) {
+    survey.gids.push_back(read_gids(shadow.rdma));
+  }
+  if (!shadows_.empty()) {
+    const Reading before = read_counters();
+    std::this_thread::sleep_for(listening_time);
+    counters_since(before, survey.other_traffic);
+    progress("probing");
+    run_probes(lab_, panel_, recent, survey);
+    survey.links = panel_.counters();
+    accumulate(survey.links, before.links, -1);
+  }
+  survey.ports = port_states();
+  if (std::ranges::any_of(survey.ports, [](const PortState& port) {
+        return !port.carrier || port.carrier_changes > 0;
+      })) {
+    std::this_thread::sleep_for(flap_watch);
+    survey.ports = port_states();
+  }
+  return survey;
+}
+
+}  // namespace railyard

@@ -1,0 +1,184 @@
+#include "controller/lab/launch/sandbox_lab.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "common/text.hpp"
+#include "controller/lab/sandbox/images.hpp"
+#include "controller/lab/sandbox/sandbox.hpp"
+#include "controller/lab/sandbox/snapshot_cache.hpp"
+
+namespace railyard {
+namespace {
+
+/// Sharing shows every RDMA device in every node, at about 400 kB for each pair.
+constexpr std::size_t most_shared_devices = 2048;
+constexpr Bytes per_shared_device = 512_KiB;
+
+std::size_t shared_devices(const LabSource& source) {
+  return source.topology.nodes.size() * source.fabric.host_ports.size();
+}
+
+/// The sandbox has no network, so other images come from the host's Docker.
+Fd save_foreign_images(const LabSource& source) {
+  std::set<std::string> images;
+  for (const ClabNode& node : source.topology.nodes) {
+    if (node.image != node_image && !node.image.empty()) {
+      images.insert(node.image);
+    }
+  }
+  if (images.empty()) {
+    return {};
+  }
+  Command save{{"docker", "save", "--"}};
+  for (const auto& image : images) {
+    if (!find_program("docker") || run({{"docker", "image", "inspect", "--", image}}).status != 0) {
+      throw MachineError(fmt::format(
+          "the sandbox takes images from this machine's Docker, which does not have \"{0}\": run "
+          "`docker pull {0}`, or use --launcher netns",
+          image));
+    }
+    save.argv.push_back(image);
+  }
+  show_progress("copying the lab's images from Docker");
+  Fd archive = make_memory_file();
+  if (Process(save, {.out = archive.get()}).wait(Seconds{3600}) != 0) {
+    throw MachineError(fmt::format("`{}` failed: run it by hand to see why", join(save.argv, " ")));
+  }
+  return archive;
+}
+
+Bytes memory_for_nodes(const LabSource& source, const SiteOptions& options) {
+  const bool docker = options.launcher == LauncherKind::containerlab;
+  const Bytes base = docker ? 1_GiB : 256_MiB;
+  constexpr Bytes per_cable = 1_MiB;
+  Bytes total = base + Bytes{per_cable.count * source.topology.links.size()};
+  for (const ClabNode& node : source.topology.nodes) {
+    const bool runs_no_frr = source.fabric.generated && node.binds.empty();
+    total += docker ? 48_MiB : runs_no_frr ? 6_MiB : 28_MiB;
+  }
+  return total;
+}
+
+Engine engine_for(const SiteOptions& options) {
+  if (!options.wall_clock) {
+    return Engine::counted_instructions;
+  }
+  const std::string obstacle = why_no_kvm();
+  if (obstacle.empty()) {
+    show_progress("using KVM");
+    return Engine::kvm;
+  }
+  show_warning(fmt::format(
+      "--clock wall runs without KVM ({}), so the CPU may set the pace; the default, --clock "
+      "virtual, needs none",
+      obstacle));
+  return Engine::emulation;
+}
+
+Machine machine_for(const LabSource& source, const SiteOptions& options) {
+  Machine machine{memory_for_nodes(source, options) + options.workload_memory, engine_for(options),
+                  options.stays_up && shared_devices(source) <= most_shared_devices};
+  if (machine.share_rdma_devices) {
+    machine.memory += Bytes{per_shared_device.count * shared_devices(source)};
+  } else if (options.stays_up) {
+    show_warning(
+        "this lab is too large to show RDMA devices inside its hosts: `bench` works, but verbs "
+        "programs under `exec` will find none");
+  }
+  return machine;
+}
+
+/// All that shapes a lab.
+struct Recipe {
+  GuestImage image;
+  StartRequest request;
+};
+
+Recipe recipe_for(const LabSource& source, const SiteOptions& options) {
+  StartRequest request = start_request(source, options);
+  request.paths = {
+      .work_folder = "/run/lab", .node_tree = "/", .trafficgen = "railyard-trafficgen"};
+  GuestContents contents;
+  Fd images;
+  if (options.launcher == LauncherKind::containerlab) {
+    images = save_foreign_images(source);
+    if (images) {
+      contents.files["images/lab.tar"] = fmt::format("/proc/self/fd/{}", images.get());
+    }
+    if (uses_our_image(source)) {
+      request.paths.node_archive = "/" / node_archive().filename();
+      contents.files[node_archive().filename()] = node_archive();
+    }
+    contents.trees.push_back(docker_tree());
+    contents.programs.push_back(containerlab_program());
+    request.paths.containerlab = "/usr/local/bin/containerlab";
+  }
+  contents.request = uses_snapshot(options) ? encode(request) : "";
+  return {build_guest_image(contents, machine_for(source, options)), std::move(request)};
+}
+
+/// Memory that a guest never touches costs nothing, and few sizes let scenarios share a snapshot.
+Bytes rounded_up(Bytes memory) {
+  constexpr std::uint64_t step = (1_GiB).count;
+  return {std::max<std::uint64_t>(2, (memory.count + step - 1) / step) * step};
+}
+
+/// Absent unless the entry is whole, and a guest that resumes from it answers.
+std::optional<SavedLab> find_working(const SnapshotCache& cache, const std::string& key,
+                                     const Machine& machine) {
+  auto snapshot = cache.find(key, machine);
+  if (!snapshot) {
+    return std::nullopt;
+  }
+  try {
+    Sandbox sandbox(*snapshot);
+    auto info = ask<LabInfo>(sandbox, InfoRequest{});
+    return SavedLab{std::move(*snapshot), std::move(info)};
+  } catch (const MachineError& error) {
+    show_warning(fmt::format("the lab's snapshot does not resume, and is made again: {}",
+                             last_lines(error.what(), 2)));
+    cache.forget(key);
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+StartedLab boot_lab(const LabSource& source, const SiteOptions& options) {
+  const Recipe recipe = recipe_for(source, options);
+  auto sandbox = std::make_unique<Sandbox>(recipe.image, options.stays_up && !options.wall_clock);
+  StartedLab lab{.info = ask<LabInfo>(*sandbox, recipe.request),
+                 .lost_event = sandbox->exit_event()};
+  lab.agent = std::move(sandbox);
+  return lab;
+}
+
+SavedLab saved_lab(const LabSource& source, const SiteOptions& options) {
+  const SnapshotCache cache = users_snapshots();
+  Recipe recipe = recipe_for(source, options);
+  recipe.image.machine.memory = rounded_up(recipe.image.machine.memory);
+  const std::string key = fingerprint(recipe.image);
+  if (auto lab = find_working(cache, key, recipe.image.machine)) {
+    show_progress("resumed the converged lab from its snapshot");
+    return std::move(*lab);
+  }
+  Sandbox sandbox(recipe.image);
+  recipe.image.initramfs.close();
+  auto [answer, snapshot] = sandbox.save(show_progress);
+  SavedLab lab{std::move(snapshot), std::get<LabInfo>(std::move(answer))};
+  cache.keep(key, lab.snapshot);
+  show_progress("took a snapshot of the converged lab");
+  return lab;
+}
+
+StartedLab resume_lab(const SavedLab& lab, const SiteOptions& options) {
+  auto sandbox = std::make_unique<Sandbox>(lab.snapshot, options.stays_up);
+  StartedLab started{.info = lab.info, .lost_event = sandbox->exit_event()};
+  started.agent = std::move(sandbox);
+  return started;
+}
+
+}  // namespace railyard

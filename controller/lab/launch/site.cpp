@@ -1,0 +1,88 @@
+#include "controller/lab/launch/site.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/text.hpp"
+#include "controller/lab/agent/agent.hpp"
+#include "controller/lab/launch/lab_record.hpp"
+#include "controller/lab/launch/requirements.hpp"
+#include "controller/lab/launch/sandbox_lab.hpp"
+#include "controller/lab/sandbox/images.hpp"
+
+namespace railyard {
+namespace {
+
+AgentPaths host_paths(const LabSource& source, const SiteOptions& options) {
+  AgentPaths paths{.work_folder = lab_folder(options.name),
+                   .trafficgen = sibling_program("railyard-trafficgen")};
+  if (options.launcher == LauncherKind::netns) {
+    const char* own_tree = std::getenv("RAILYARD_NODE_TREE");
+    paths.node_tree = own_tree != nullptr ? fs::absolute(own_tree) : node_tree();
+  } else {
+    paths.containerlab = containerlab_program();
+    paths.node_archive = uses_our_image(source) ? node_archive() : "";
+  }
+  return paths;
+}
+
+}  // namespace
+
+void check_site(const LabSource& source, const SiteOptions& options) {
+  check_lab_name(options.name);
+  if (options.launcher == LauncherKind::netns && !source.topology.needs_containerlab.empty()) {
+    throw InputError(fmt::format(
+        "the embedded launcher cannot honour this lab:\n  {}\nUse --launcher containerlab.",
+        join(source.topology.needs_containerlab, "\n  ")));
+  }
+  if (!options.on_host) {
+    require(sandbox_requirements(), "the sandbox");
+  } else {
+    require(host_requirements(), "--on host", "The default, --on sandbox, needs no root.");
+    if (options.rdma) {
+      require(host_rdma_requirements(true), "--on host",
+              "The default, --on sandbox, brings its own kernel; `up --on host --no-rdma` gives a "
+              "lab that only routes.");
+    }
+  }
+  if (options.launcher == LauncherKind::containerlab) {
+    require(containerlab_requirements(), "--launcher containerlab");
+    require(options.on_host ? docker_requirements() : Requirements{},
+            "--launcher containerlab on the host");
+  }
+}
+
+bool uses_our_image(const LabSource& source) {
+  const auto& nodes = source.topology.nodes;
+  return std::any_of(nodes.begin(), nodes.end(),
+                     [](const ClabNode& node) { return node.image == node_image; });
+}
+
+StartRequest start_request(const LabSource& source, const SiteOptions& options) {
+  return {.name = options.name,
+          .source = source,
+          .launcher = options.launcher,
+          .rdma = options.rdma,
+          .in_sandbox = !options.on_host,
+          .virtual_time = !options.on_host && !options.wall_clock,
+          .start_lldp = options.will_diagnose && uses_snapshot(options)};
+}
+
+StartedLab start_lab(const LabSource& source, const SiteOptions& options) {
+  StartedLab lab;
+  if (options.on_host) {
+    StartRequest request = start_request(source, options);
+    request.paths = host_paths(source, options);
+    lab.agent = std::make_unique<Agent>();
+    lab.info = ask<LabInfo>(*lab.agent, request);
+  } else {
+    lab = uses_snapshot(options) ? resume_lab(saved_lab(source, options), options)
+                                 : boot_lab(source, options);
+  }
+  std::ranges::for_each(lab.info.warnings, show_warning);
+  return lab;
+}
+
+}  // namespace railyard

@@ -1,0 +1,127 @@
+#include "controller/lab/launch/standing_lab.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "common/text.hpp"
+#include "controller/lab/launch/lab_record.hpp"
+#include "controller/system/interrupt.hpp"
+#include "controller/system/unix_socket.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr Seconds clean_up_timeout{180};
+
+void leave_the_terminal(const fs::path& log) {
+  const Fd null = open_file("/dev/null", O_RDONLY);
+  const Fd file = open_file(log, O_WRONLY | O_CREAT | O_APPEND);
+  dup2(null.get(), STDIN_FILENO);
+  dup2(file.get(), STDOUT_FILENO);
+  dup2(file.get(), STDERR_FILENO);
+  fs::current_path("/");
+}
+
+/// Returns only if the sandbox dies. `down` interrupts it.
+void serve_clients(const Fd& listener, StartedLab& lab) {
+  std::array watched{pollfd{listener.get(), POLLIN}, pollfd{lab.lost_event, POLLIN}};
+  while (wait_for_events(watched, std::nullopt) && watched[1].revents == 0) {
+    if (Fd client(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)); client) {
+      lab.agent->attach(std::move(client));
+    }
+  }
+}
+
+void own_lab(const LabSource& source, const SiteOptions& options, Connection& starter) {
+  setsid();
+  catch_interrupts();
+  LabRecord record(options.name, options.on_host);
+  StartedLab lab = start_lab(source, options);
+  const Fd listener = listen_at(lab_socket(options.name));
+  leave_the_terminal(lab_log(options.name));
+  starter.send(Exited{});
+  serve_clients(listener, lab);
+  show_warning(lab.agent->cause_of_loss());
+  record.keep();
+}
+
+void end_process(pid_t pid) {
+  const Fd process = open_process(pid);
+  for (const int signal : {SIGTERM, SIGKILL}) {
+    kill(pid, signal);
+    kill(pid, SIGCONT);
+    if (wait_readable(process.get(), clean_up_timeout)) {
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+void bring_up(const LabSource& source, const SiteOptions& options) {
+  auto [ours, theirs] = make_socket_pair();
+  const pid_t owner = check(fork(), "start the lab's process");
+  if (owner == 0) {
+    // The lab must not hold the caller's other descriptors, such as a pipe or a lock, open for
+    // ever.
+    constexpr int kept = 3;
+    const int starter_fd = fcntl(dup2(theirs.get(), kept), F_SETFD, FD_CLOEXEC) == 0 ? kept : -1;
+    closefrom(kept + 1);
+    Connection starter{Fd(starter_fd)};
+    try {
+      own_lab(source, options, starter);
+    } catch (const std::exception& error) {
+      starter.send(failure_of(error));
+    }
+    _exit(0);
+  }
+  theirs.close();
+  Connection answer(std::move(ours));
+  catch_interrupts();
+  try {
+    wait_readable(answer.fd(), std::nullopt);
+  } catch (const Interrupted&) {
+    end_process(owner);
+    throw;
+  }
+  const Message message = answer.receive().value_or(
+      Failure{ExitCode::machine, "the lab's process was killed: run `railyard down`"});
+  if (const auto* failure = std::get_if<Failure>(&message)) {
+    throw Error(failure->code, failure->text);
+  }
+}
+
+void take_down(const std::string& name) {
+  if (const auto owner = lab_owner(name)) {
+    end_process(*owner);
+  }
+  const LabRecord taken_over(name, false);
+}
+
+StandingLab::StandingLab(const std::string& wanted) : name_(choose_lab(wanted)) {}
+
+Connection StandingLab::connect() {
+  Fd socket = connect_to(lab_socket(name_));
+  if (!socket && lab_owner(name_)) {
+    throw MachineError(fmt::format(
+        "lab \"{}\" is still starting, or belongs to a `railyard run`: wait for that to end",
+        name_));
+  }
+  if (!socket) {
+    throw MachineError(cause_of_loss());
+  }
+  return Connection(std::move(socket));
+}
+
+std::string StandingLab::cause_of_loss() {
+  return std::string(trim(fmt::format(
+      "lab \"{0}\" has stopped: run `railyard down --lab {0}`, and bring it up again\n{1}", name_,
+      last_lines(try_read_file(lab_log(name_)).value_or(""), 30))));
+}
+
+}  // namespace railyard

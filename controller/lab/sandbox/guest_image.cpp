@@ -1,0 +1,84 @@
+#include "controller/lab/sandbox/guest_image.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "common/errors.hpp"
+#include "controller/lab/protocol/multiplexer.hpp"
+#include "controller/lab/sandbox/archive.hpp"
+#include "controller/lab/sandbox/digest.hpp"
+#include "controller/lab/sandbox/images.hpp"
+#include "controller/system/capacity.hpp"
+#include "controller/system/progress.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr const char* init_script =
+#include "init.inc"
+    ;
+
+Fd build_initramfs(const GuestContents& contents) {
+  Fd image = make_memory_file();
+  ArchiveWriter writer(image.get(), ArchiveWriter::Format::cpio);
+  writer.add_script("init", init_script);
+  writer.add_tree(node_tree());
+  writer.add_tree(guest_kernel() / "tree");
+  for (const auto& tree : contents.trees) {
+    writer.add_tree(tree);
+  }
+  for (const auto& program : contents.programs) {
+    writer.add_program(program);
+  }
+  for (const auto& [name, source] : contents.files) {
+    writer.add_file(name, source);
+  }
+  for (const char* name : {"railyard-agent", "railyard-asic", "railyard-trafficgen"}) {
+    writer.add_program(sibling_program(name));
+  }
+  if (!contents.request.empty()) {
+    writer.add_script(built_in_request, contents.request);
+  }
+  writer.finish();
+  return image;
+}
+
+}  // namespace
+
+GuestImage build_guest_image(const GuestContents& contents, Machine machine) {
+  require_program("qemu-system-x86_64", "qemu-system-x86");
+  Fd initramfs = build_initramfs(contents);
+  const off_t size = check(lseek(initramfs.get(), 0, SEEK_END), "measure the guest's image");
+  // The image and its unpacked files are both in memory during the boot.
+  machine.memory += Bytes{2 * static_cast<std::uint64_t>(size)};
+  const std::string shortage =
+      fmt::format("this lab may need {} MiB of memory and the machine has {} MiB",
+                  machine.memory.count >> 20U, installed_memory().count >> 20U);
+  // The estimate is generous, and memory that the guest never touches costs nothing.
+  if (machine.memory.count > installed_memory().count * 3 / 2) {
+    throw MachineError(shortage + ": use smaller sizes or fewer hosts");
+  }
+  if (machine.memory > installed_memory()) {
+    show_warning(shortage);
+  }
+  return {machine, std::move(initramfs), !contents.request.empty()};
+}
+
+std::string fingerprint(const GuestImage& image) {
+  const Command qemu = qemu_command(image.machine, {0, 0, 0, 0});
+  const fs::path kernel = guest_kernel() / "vmlinuz";
+  Digest digest;
+  digest.add_file(image.initramfs);
+  for (const std::string& word : qemu.argv) {
+    // By content, so that a cache may move to another folder or machine.
+    if (word == qemu.argv.front() || word == kernel) {
+      digest.add_file(open_file(word, O_RDONLY));
+    } else {
+      digest.add(word);
+    }
+  }
+  return digest.hex();
+}
+
+}  // namespace railyard

@@ -1,0 +1,227 @@
+#include "controller/lab/sandbox/images.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "common/errors.hpp"
+#include "common/text.hpp"
+#include "controller/lab/sandbox/archive.hpp"
+#include "controller/lab/sandbox/packages.hpp"
+#include "controller/system/process.hpp"
+#include "controller/system/progress.hpp"
+
+namespace railyard {
+namespace {
+
+constexpr const char* start_frr_script =
+#include "railyard-start-frr.inc"
+    ;
+
+constexpr const char* containerlab_version = "v0.79.0";
+
+const std::vector<std::string> node_packages{
+    "bash",          "busybox-static", "dash",     "frr",          "ibverbs-providers",
+    "ibverbs-utils", "iperf3",         "iproute2", "iputils-ping", "kmod",
+    "lldpd",         "ncurses-base",   "netbase",  "perftest",     "nftables",
+    "procps",        "tcpdump"};
+
+/// What the packages' install scripts, which never run, would have written.
+const std::map<std::string, std::string> node_files{
+    {"etc/passwd",
+     "root:x:0:0::/root:/bin/bash\nfrr:x:100:100::/nonexistent:/bin/false\n"
+     "tcpdump:x:102:102::/nonexistent:/bin/false\n_lldpd:x:103:103::/run/lldpd:/bin/false\n"},
+    {"etc/group", "root:x:0:\nfrr:x:100:\nfrrvty:x:101:frr\ntcpdump:x:102:\n_lldpd:x:103:\n"},
+    {"etc/lldpd.conf", "configure lldp portidsubtype ifname\nconfigure lldp tx-interval 60\n"},
+    {"etc/hosts", "127.0.0.1 localhost\n::1 localhost\n"},
+    {"etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
+    {"etc/pam.d/other", "auth required pam_deny.so\n"},
+    {"etc/pam.d/frr", "auth sufficient pam_permit.so\naccount sufficient pam_permit.so\n"},
+};
+
+/// What Railyard and containerlab need, then what users' labs commonly configure.
+const std::vector<std::string> kernel_modules{"crc32_generic",
+                                              "rdma_rxe",
+                                              "rdma_ucm",
+                                              "veth",
+                                              "overlay",
+                                              "sch_prio",
+                                              "sch_netem",
+                                              "sch_tbf",
+                                              "cls_u32",
+                                              "cls_flow",
+                                              "nfnetlink_queue",
+                                              "nft_queue",
+                                              "crc32c_generic",
+                                              "ip_tables",
+                                              "ip6_tables",
+                                              "dummy",
+                                              "bridge",
+                                              "vxlan",
+                                              "8021q",
+                                              "vrf",
+                                              "bonding",
+                                              "macvlan",
+                                              "tun",
+                                              "mpls_router",
+                                              "mpls_iptunnel"};
+
+void build_node_tree(const fs::path& tree) {
+  show_progress("building the node image from distribution packages (first run only)");
+  unpack_with_dependencies(node_packages, tree);
+  for (const auto* folder : {"dev", "mnt", "proc", "root", "run", "sys", "tmp", "var/tmp"}) {
+    fs::create_directories(tree / folder);
+  }
+  fs::remove_all(tree / "var/run");
+  fs::create_symlink("../run", tree / "var/run");
+  fs::remove(tree / "etc/frr/frr.conf");  // A node runs FRR exactly when its lab binds this file.
+  for (const auto& [name, content] : node_files) {
+    write_file(tree / name, content);
+  }
+  write_file(tree / "usr/bin/railyard-start-frr", start_frr_script, true);
+  const auto has = [&](const char* folder, const std::string& name) {
+    return fs::exists(fs::symlink_status(tree / folder / name));
+  };
+  for (const auto& applet : split(run_checked({{tree / "usr/bin/busybox", "--list"}}), '\n')) {
+    if (!has("usr/bin", applet) && !has("usr/sbin", applet)) {
+      fs::create_symlink("busybox", tree / "usr/bin" / applet);
+    }
+  }
+}
+
+/// Copies the modules with all that they depend on, uncompressed to spare the guest the work.
+void copy_modules(const fs::path& from, const fs::path& to) {
+  const std::string modinfo = require_program("modinfo", "kmod");
+  std::map<std::string, fs::path> available;
+  const auto canonical = [](std::string name) {
+    std::replace(name.begin(), name.end(), '-', '_');
+    return name.substr(0, name.find('.'));
+  };
+  for (const auto& entry : fs::recursive_directory_iterator(from / "kernel")) {
+    if (entry.is_regular_file()) {
+      available[canonical(entry.path().filename())] = entry;
+    }
+  }
+  for (auto wanted = kernel_modules; !wanted.empty();) {
+    const auto module = available.extract(canonical(wanted.back()));
+    wanted.pop_back();
+    if (!module) {
+      continue;  // Built into the kernel, or copied already.
+    }
+    const fs::path& file = module.mapped();
+    write_file(to / "kernel" / (module.key() + ".ko"),
+               file.extension() == ".xz"
+                   ? run_checked({{require_program("xz", "xz-utils"), "-dc", file}})
+                   : read_file(file));
+    const auto needs = split(trim(run_checked({{modinfo, "-F", "depends", file}})), ',');
+    wanted.insert(wanted.end(), needs.begin(), needs.end());
+  }
+  for (const auto* index : {"modules.builtin", "modules.builtin.modinfo", "modules.order"}) {
+    fs::copy_file(from / index, to / index);
+  }
+}
+
+void build_guest_kernel(const fs::path& folder) {
+  show_progress("unpacking the distribution's kernel for the sandbox (first run only)");
+  const fs::path package = folder / "package";
+  unpack_kernel_package(package);
+  const fs::path modules = *fs::directory_iterator(package / "usr/lib/modules");
+  const std::string release = modules.filename();
+  fs::copy_file(package / "boot" / ("vmlinuz-" + release), folder / "vmlinuz");
+  copy_modules(modules, folder / "tree/usr/lib/modules" / release);
+  fs::create_symlink("usr/lib", folder / "tree/lib");
+  run_checked({{require_program("depmod", "kmod"), "-b", folder / "tree", release}});
+  fs::remove_all(package);
+}
+
+std::string node_key(const std::string& name) {
+  auto ingredients = node_packages;
+  ingredients.emplace_back(start_frr_script);
+  for (const auto& [path, content] : node_files) {
+    ingredients.push_back(path + content);
+  }
+  return recipe_key(name, ingredients);
+}
+
+std::string containerlab_key() { return fmt::format("containerlab-{}", containerlab_version); }
+
+void build_containerlab(const fs::path& folder) {
+  constexpr Seconds build_timeout{3600};
+  constexpr auto remedy =
+      "put containerlab on PATH (see containerlab.dev/install), or install Go 1.26 or later";
+  if (!find_program("go")) {
+    throw MachineError(
+        fmt::format("containerlab is not installed: {} and Railyard builds it", remedy));
+  }
+  show_progress("building containerlab with `go install` (first run only; this takes minutes)");
+  const Finished built =
+      run({.argv = {"go", "install", "-ldflags=-s -w",
+                    fmt::format("github.com/srl-labs/containerlab@{}", containerlab_version)},
+           .env = {{"CGO_ENABLED", "0"}, {"GOBIN", folder}},
+           .folder = folder},
+          "", build_timeout);
+  if (built.status != 0) {
+    throw MachineError(
+        fmt::format("cannot build containerlab: {}.\n{}", remedy, last_lines(built.err, 8)));
+  }
+}
+
+}  // namespace
+
+fs::path node_tree() { return cached(node_key("node"), build_node_tree); }
+
+fs::path node_archive() {
+  const std::string name = node_key("node") + ".tar";
+  return cached(node_key("node-archive"),
+                [&](const fs::path& folder) {
+                  const Fd file = open_file(folder / name, O_WRONLY | O_CREAT);
+                  ArchiveWriter writer(file.get(), ArchiveWriter::Format::tar);
+                  writer.add_tree(node_tree());
+                  writer.finish();
+                }) /
+         name;
+}
+
+fs::path guest_kernel() { return cached(recipe_key("kernel", kernel_modules), build_guest_kernel); }
+
+fs::path package_tree(const std::vector<std::string>& packages) {
+  return cached(recipe_key("packages", packages), [&](const fs::path& tree) {
+    show_progress(
+        fmt::format("unpacking {} for the sandbox (first run only)", join(packages, ", ")));
+    unpack_with_dependencies(packages, tree);
+  });
+}
+
+fs::path docker_tree() {
+  // From Debian 13 the client is a package of its own, which docker.io only recommends.
+  const bool split_client = !run({{"apt-cache", "show", "docker-cli"}}).out.empty();
+  return package_tree(split_client ? std::vector<std::string>{"docker.io", "docker-cli"}
+                                   : std::vector<std::string>{"docker.io"});
+}
+
+std::optional<fs::path> find_containerlab() {
+  if (auto own = find_program("containerlab")) {
+    return own;
+  }
+  const fs::path built = cache_folder() / containerlab_key() / "containerlab";
+  return fs::exists(built) ? std::optional(built) : std::nullopt;
+}
+
+fs::path containerlab_program() {
+  const auto found = find_containerlab();
+  return found ? *found : cached(containerlab_key(), build_containerlab) / "containerlab";
+}
+
+fs::path share_images_with(const fs::path& home) {
+  const fs::path cache = home / cache_folder().filename();
+  fs::remove_all(cache);
+  fs::create_directories(cache);
+  for (const fs::path& image : {node_tree(), guest_kernel()}) {
+    fs::create_directory_symlink(image, cache / image.filename());
+  }
+  return home;
+}
+
+}  // namespace railyard
