@@ -38,7 +38,7 @@ endif()
 # These files are compiled in, so that a program needs no data folder and a report is one file.
 railyard_embed(init lab/sandbox/guest/init)
 railyard_embed(railyard-start-frr lab/sandbox/guest/railyard-start-frr)
-railyard_embed(style html/report.css)
+railyard_embed(style report/html/report.css)
 railyard_embed_by_name(platforms ${PROJECT_SOURCE_DIR}/configs/platforms/*.toml)
 
 railyard_program(railyard cli)

@@ -12,7 +12,7 @@
 #include "controller/input/files/lab_file.hpp"
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/model/faults/random_faults.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 #include "controller/system/files.hpp"
 #include "controller/system/process.hpp"
 

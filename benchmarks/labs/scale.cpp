@@ -2,7 +2,7 @@
 
 #include "benchmarks/labs/parts.hpp"
 #include "benchmarks/support/harness.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 
 namespace railyard::labs {
 namespace {

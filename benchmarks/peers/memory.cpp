@@ -8,7 +8,7 @@
 #include "benchmarks/peers/sections.hpp"
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 #include "controller/system/files.hpp"
 
 namespace railyard::peers {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "benchmarks/peers/sections.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 #include "trafficgen/runtime/arithmetic.hpp"
 
 namespace railyard::peers {

@@ -6,7 +6,7 @@
 #include "benchmarks/peers/contenders.hpp"
 #include "benchmarks/peers/sections.hpp"
 #include "common/errors.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard::peers {

@@ -9,7 +9,7 @@
 #include "benchmarks/planner/sections.hpp"
 #include "controller/analysis/predict/spread.hpp"
 #include "controller/input/files/fabric_file.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 #include "controller/system/files.hpp"
 #include "controller/system/process.hpp"
 

@@ -7,7 +7,7 @@
 #include "benchmarks/planner/sections.hpp"
 #include "common/errors.hpp"
 #include "common/text.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 #include "controller/system/files.hpp"
 #include "controller/system/process.hpp"
 

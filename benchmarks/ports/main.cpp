@@ -7,7 +7,7 @@
 
 #include "benchmarks/support/harness.hpp"
 #include "benchmarks/support/timed_run.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 
 namespace railyard {
 namespace {

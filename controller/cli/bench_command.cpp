@@ -8,8 +8,8 @@
 #include "controller/experiment/trafficgen_arguments.hpp"
 #include "controller/lab/launch/lab_record.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
-#include "controller/report/json.hpp"
-#include "controller/report/table.hpp"
+#include "controller/report/text/json.hpp"
+#include "controller/report/text/table.hpp"
 #include "controller/teaching/port_counters.hpp"
 #include "controller/teaching/sitting.hpp"
 

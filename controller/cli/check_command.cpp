@@ -6,8 +6,8 @@
 #include "controller/cli/checkup_file.hpp"
 #include "controller/cli/commands.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
-#include "controller/report/columns.hpp"
-#include "controller/report/table.hpp"
+#include "controller/report/text/columns.hpp"
+#include "controller/report/text/table.hpp"
 #include "controller/system/files.hpp"
 #include "controller/teaching/sitting.hpp"
 

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "controller/input/document/input_file.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/json.hpp"
 
 namespace railyard {
 namespace {

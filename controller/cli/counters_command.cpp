@@ -7,8 +7,8 @@
 #include "controller/cli/commands.hpp"
 #include "controller/input/document/document.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
-#include "controller/report/columns.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/columns.hpp"
+#include "controller/report/text/json.hpp"
 #include "controller/teaching/port_counters.hpp"
 
 namespace railyard {

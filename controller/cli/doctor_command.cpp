@@ -5,7 +5,7 @@
 
 #include "controller/cli/commands.hpp"
 #include "controller/lab/launch/requirements.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/json.hpp"
 
 namespace railyard {
 namespace {

@@ -1,5 +1,5 @@
 #include "controller/cli/commands.hpp"
-#include "controller/nccl/log_report.hpp"
+#include "controller/report/text/log_report.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {

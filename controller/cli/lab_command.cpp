@@ -9,8 +9,8 @@
 #include "controller/cli/lab_arguments.hpp"
 #include "controller/cli/shipped_files.hpp"
 #include "controller/input/document/document.hpp"
-#include "controller/report/columns.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/columns.hpp"
+#include "controller/report/text/json.hpp"
 #include "controller/system/files.hpp"
 
 namespace railyard {

@@ -7,8 +7,8 @@
 #include "controller/cli/lab_arguments.hpp"
 #include "controller/input/files/lab_file.hpp"
 #include "controller/lab/launch/lab_record.hpp"
-#include "controller/report/columns.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/columns.hpp"
+#include "controller/report/text/json.hpp"
 #include "controller/teaching/checks.hpp"
 #include "controller/teaching/hidden_faults.hpp"
 

@@ -7,7 +7,7 @@
 #include "controller/cli/site_arguments.hpp"
 #include "controller/input/files/lab_file.hpp"
 #include "controller/lab/launch/lab_record.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/json.hpp"
 #include "controller/teaching/hidden_faults.hpp"
 #include "controller/teaching/port_counters.hpp"
 #include "controller/teaching/sitting.hpp"

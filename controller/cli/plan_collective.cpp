@@ -5,7 +5,7 @@
 
 #include "controller/cli/commands.hpp"
 #include "controller/cli/plan_calibration.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 
 namespace railyard {
 namespace {

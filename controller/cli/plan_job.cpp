@@ -8,7 +8,7 @@
 #include "controller/cli/plan_hardware.hpp"
 #include "controller/input/files/job_file.hpp"
 #include "controller/model/fabric/clos.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 
 namespace railyard {
 namespace {

@@ -10,7 +10,7 @@
 #include "controller/cli/plan_sheet.hpp"
 #include "controller/cli/shipped_files.hpp"
 #include "controller/input/files/scenario_file.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 
 namespace railyard {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common/units.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/json.hpp"
 
 namespace railyard {
 

@@ -2,7 +2,7 @@
 
 #include "controller/cli/commands.hpp"
 #include "controller/input/qos/qos_file.hpp"
-#include "controller/qos/report.hpp"
+#include "controller/report/text/qos_report.hpp"
 
 namespace railyard {
 namespace {

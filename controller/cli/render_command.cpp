@@ -4,7 +4,7 @@
 #include "controller/cli/commands.hpp"
 #include "controller/cli/shipped_files.hpp"
 #include "controller/input/files/lab_file.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/json.hpp"
 #include "controller/system/files.hpp"
 
 namespace railyard {

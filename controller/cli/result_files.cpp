@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "common/text.hpp"
-#include "controller/html/result_page.hpp"
-#include "controller/report/json.hpp"
-#include "controller/report/junit.hpp"
-#include "controller/report/markdown.hpp"
+#include "controller/report/html/result_page.hpp"
+#include "controller/report/text/json.hpp"
+#include "controller/report/text/junit.hpp"
+#include "controller/report/text/markdown.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {

@@ -10,8 +10,8 @@
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/lab/launch/temporary_lab.hpp"
-#include "controller/report/json.hpp"
-#include "controller/report/table.hpp"
+#include "controller/report/text/json.hpp"
+#include "controller/report/text/table.hpp"
 #include "controller/system/interrupt.hpp"
 
 namespace railyard {

@@ -5,9 +5,9 @@
 
 #include "common/text.hpp"
 #include "controller/lab/launch/lab_record.hpp"
-#include "controller/report/columns.hpp"
-#include "controller/report/queues_json.hpp"
-#include "controller/report/table.hpp"
+#include "controller/report/text/columns.hpp"
+#include "controller/report/text/queues_json.hpp"
+#include "controller/report/text/table.hpp"
 #include "controller/teaching/sitting.hpp"
 
 namespace railyard {

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "common/text.hpp"
-#include "controller/report/escape.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/escape.hpp"
+#include "controller/report/text/json.hpp"
 #include "controller/sweep/summary.hpp"
 #include "controller/sweep/sweep_report.hpp"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/html/curves.hpp"
-#include "controller/html/fabric_drawing.hpp"
-#include "controller/html/page.hpp"
+#include "controller/report/html/curves.hpp"
+#include "controller/report/html/fabric_drawing.hpp"
+#include "controller/report/html/page.hpp"
 
 namespace railyard::html {
 namespace {

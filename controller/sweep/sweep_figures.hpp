@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "controller/html/markup.hpp"
+#include "controller/report/html/markup.hpp"
 #include "controller/sweep/summary.hpp"
 
 namespace railyard::html {

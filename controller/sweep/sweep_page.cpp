@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "common/text.hpp"
-#include "controller/html/bars.hpp"
-#include "controller/html/case_section.hpp"
-#include "controller/html/page.hpp"
+#include "controller/report/html/bars.hpp"
+#include "controller/report/html/case_section.hpp"
+#include "controller/report/html/page.hpp"
 #include "controller/sweep/sweep_figures.hpp"
 
 namespace railyard::html {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/report/columns.hpp"
+#include "controller/report/text/columns.hpp"
 #include "controller/sweep/summary.hpp"
 #include "controller/sweep/sweep_report.hpp"
 

@@ -8,8 +8,8 @@
 
 #include "common/text.hpp"
 #include "controller/experiment/bench_run.hpp"
-#include "controller/report/json.hpp"
-#include "controller/report/table.hpp"
+#include "controller/report/text/json.hpp"
+#include "controller/report/text/table.hpp"
 
 namespace railyard {
 

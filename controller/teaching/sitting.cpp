@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "controller/lab/launch/lab_record.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/json.hpp"
 #include "controller/teaching/port_counters.hpp"
 
 namespace railyard {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "controller/report/columns.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/columns.hpp"
+#include "controller/report/text/json.hpp"
 
 namespace railyard {
 namespace {

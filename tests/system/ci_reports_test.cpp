@@ -1,8 +1,8 @@
 // junit.xml and summary.md of made-up results, read by real parsers.
 #include <gmock/gmock.h>
 
-#include "controller/report/junit.hpp"
-#include "controller/report/markdown.hpp"
+#include "controller/report/text/junit.hpp"
+#include "controller/report/text/markdown.hpp"
 #include "tests/system/outside_readers.hpp"
 
 namespace railyard {

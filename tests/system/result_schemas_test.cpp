@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "controller/report/json.hpp"
+#include "controller/report/text/json.hpp"
 #include "controller/sweep/sweep_report.hpp"
 #include "tests/system/outside_readers.hpp"
 

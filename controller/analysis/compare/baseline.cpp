@@ -9,7 +9,7 @@
 #include "controller/analysis/compare/comparison.hpp"
 #include "controller/input/document/input_file.hpp"
 #include "controller/model/scenario/placement.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/json.hpp"
 
 namespace railyard {
 namespace {

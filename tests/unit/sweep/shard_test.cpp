@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "controller/report/json.hpp"
+#include "controller/report/text/json.hpp"
 #include "controller/sweep/merge.hpp"
 #include "controller/sweep/sweep_report.hpp"
 #include "tests/support/refusal.hpp"

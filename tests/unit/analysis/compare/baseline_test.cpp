@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "controller/input/files/scenario_file.hpp"
-#include "controller/report/json.hpp"
+#include "controller/report/text/json.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
 

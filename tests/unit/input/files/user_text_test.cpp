@@ -7,7 +7,7 @@
 #include "controller/cli/one_run.hpp"
 #include "controller/input/files/lab_file.hpp"
 #include "controller/input/files/scenario_file.hpp"
-#include "controller/report/escape.hpp"
+#include "controller/report/text/escape.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
 

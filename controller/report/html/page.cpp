@@ -1,0 +1,167 @@
+#include "controller/report/html/page.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "controller/model/result/outcomes.hpp"
+
+namespace railyard::html {
+namespace {
+
+constexpr const char* style_sheet =
+#include "style.inc"
+    ;
+
+/// The one image is an empty icon, without which browsers ask the server for one.
+constexpr const char* content_policy =
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
+    "form-action 'none'";
+
+struct StandingWords {
+  const char* style;
+  const char* sign;
+  const char* word;
+  const char* meaning;
+};
+
+const StandingWords& words_for(Standing standing) {
+  static constexpr std::array<StandingWords, 4> words{
+      {{"passed", "✓", "Passed", "every expectation held"},
+       {"unfinished", "…", "Not finished", "cut short, or still running"},
+       {"failed", "✕", "Failed", "an expectation did not hold"},
+       {"untrusted", "?", "Untrusted", "do not rely on these figures"}}};
+  return words.at(static_cast<std::size_t>(standing));
+}
+
+Markup header_of(const Opening& opening) {
+  Markup remarks;
+  for (const Markup& remark : opening.remarks) {
+    remarks += markup("<li>{}</li>", remark);
+  }
+  for (const std::string& warning : opening.warnings) {
+    remarks += markup("<li><b>Warning:</b> {}</li>", warning);
+  }
+  Markup facts;
+  for (const auto& [name, value] : opening.facts) {
+    facts += value.empty() ? "" : markup("<div><dt>{}</dt><dd>{}</dd></div>", name, value);
+  }
+  const StandingWords& words = words_for(opening.standing);
+  return markup(R"(<header class="{}">
+<p class="title">Railyard report <b>{}</b></p>
+<div class="verdict"><h1><span class="sign" aria-hidden="true">{}</span>{}: {}</h1>
+<p class="cause">{}</p>{}</div>
+<dl class="facts">{}</dl>
+</header>)",
+                words.style, opening.title, words.sign, words.word,
+                opening.stopped && opening.standing == Standing::unfinished
+                    ? "the run was cut short"
+                    : words.meaning,
+                opening.cause, remarks.empty() ? "" : markup("<ul>{}</ul>", remarks), facts);
+}
+
+}  // namespace
+
+Standing standing_of(ExitCode code, bool complete) {
+  if (code == ExitCode::ok) {
+    return complete ? Standing::passed : Standing::unfinished;
+  }
+  return code == ExitCode::untrusted ? Standing::untrusted : Standing::failed;
+}
+
+Standing standing_of(const CaseResult& outcome) {
+  constexpr std::array by_verdict{Standing::passed, Standing::failed, Standing::untrusted};
+  return by_verdict.at(static_cast<std::size_t>(case_verdict(outcome)));
+}
+
+Markup badge(Standing standing) {
+  const StandingWords& words = words_for(standing);
+  return markup(R"(<span class="badge {}">{} {}</span>)", words.style, words.sign, words.word);
+}
+
+Markup badge(const CaseResult& outcome) {
+  const Standing standing = standing_of(outcome);
+  // "Passed" beside a workload that failed would read as a mistake.
+  return standing == Standing::passed && std::ranges::any_of(outcome.workloads,
+                                                             [](const WorkloadResult& workload) {
+                                                               return workload.error.has_value();
+                                                             })
+             ? markup(R"(<span class="badge passed">✓ Expected</span>)")
+             : badge(standing);
+}
+
+void add_facts(Opening& opening, const Environment& environment, bool with_dilation) {
+  auto& facts = opening.facts;
+  facts.emplace_back(
+      "Ran on", environment.on + (environment.launcher.empty() ? "" : ", " + environment.launcher));
+  facts.emplace_back("Transport",
+                     environment.transport == "rxe" ? "Soft-RoCE" : environment.transport);
+  // Hardware tells no kernel, and nor does a lab that never started.
+  if (!environment.kernel.empty()) {
+    facts.emplace_back("Ports", environment.ports == "asic" ? "modelled ASIC" : "kernel shaping");
+    facts.emplace_back("Clock", environment.virtual_time ? "virtual" : "wall");
+    facts.emplace_back("Fabric time",
+                       with_dilation ? fmt::format("lab time ÷ {:.0f}", environment.dilation) : "");
+  }
+}
+
+std::string page(const Opening& opening, const Markup& body) {
+  return markup(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{}: {} - Railyard</title>
+<link rel="icon" href="data:,">
+<style>
+{}</style>
+</head>
+<body>
+{}
+<main>
+{}</main>
+<footer>Made by Railyard {}. Figures are measured unless they are labelled predicted, modelled or
+extrapolated. GB/s is 10⁹ bytes a second.</footer>
+</body>
+</html>
+)",
+                Markup::verbatim(content_policy), words_for(opening.standing).word, opening.title,
+                Markup::verbatim(style_sheet), header_of(opening), body, RAILYARD_VERSION)
+      .source();
+}
+
+void Table::add(const std::vector<Markup>& cells, bool continues) {
+  rows_.emplace_back(cells, continues);
+}
+
+Markup Table::finish() const {
+  std::vector<std::size_t> used;
+  Markup head;
+  for (std::size_t i = 0; i < headings_.size(); ++i) {
+    if (std::ranges::any_of(rows_, [&](const auto& row) { return !row.first.at(i).empty(); })) {
+      used.push_back(i);
+      head += markup(R"(<th class="{}">{}</th>)", headings_[i].classes, headings_[i].title);
+    }
+  }
+  Markup body;
+  for (const auto& [cells, continues] : rows_) {
+    Markup row;
+    for (const std::size_t i : used) {
+      row += markup(R"(<td class="{}">{}</td>)", headings_[i].classes, cells[i]);
+    }
+    body += markup("<tr class=\"{}\">{}</tr>\n", continues ? "continues" : "", row);
+  }
+  return body.empty() ? ""
+                      : markup(R"(<div class="table"><table><thead><tr>{}</tr></thead>)"
+                               "<tbody>\n{}</tbody></table></div>\n",
+                               head, body);
+}
+
+Markup figure(std::string_view title, const Markup& content, const Markup& legend,
+              std::string_view caption) {
+  return markup(R"(<figure><h4>{}</h4>{}<p class="legend">{}</p><figcaption>{}</figcaption>)"
+                "</figure>\n",
+                title, content, legend, caption);
+}
+
+}  // namespace railyard::html
