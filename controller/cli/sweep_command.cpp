@@ -6,8 +6,8 @@
 #include "controller/cli/shipped_files.hpp"
 #include "controller/cli/sweep_files.hpp"
 #include "controller/cli/sweep_run.hpp"
-#include "controller/sweep/merge.hpp"
-#include "controller/sweep/sweep_report.hpp"
+#include "controller/experiment/sweep/merge.hpp"
+#include "controller/experiment/sweep/sweep_report.hpp"
 #include "controller/system/interrupt.hpp"
 
 namespace railyard {

@@ -1,9 +1,9 @@
 #include "controller/cli/sweep_files.hpp"
 
 #include "controller/cli/result_files.hpp"
+#include "controller/experiment/sweep/sweep_page.hpp"
+#include "controller/experiment/sweep/sweep_report.hpp"
 #include "controller/report/text/json.hpp"
-#include "controller/sweep/sweep_page.hpp"
-#include "controller/sweep/sweep_report.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {

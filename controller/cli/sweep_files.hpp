@@ -1,7 +1,7 @@
 // What `sweep` and `merge` leave in their output folder.
 #pragma once
 
-#include "controller/sweep/sweep.hpp"
+#include "controller/experiment/sweep/sweep.hpp"
 #include "controller/system/files.hpp"
 
 namespace railyard {

@@ -8,8 +8,8 @@
 #include "controller/cli/sweep_files.hpp"
 #include "controller/experiment/lab_testbed.hpp"
 #include "controller/experiment/memory.hpp"
+#include "controller/experiment/sweep/merge.hpp"
 #include "controller/lab/launch/temporary_lab.hpp"
-#include "controller/sweep/merge.hpp"
 
 namespace railyard {
 namespace {

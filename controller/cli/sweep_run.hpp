@@ -2,7 +2,7 @@
 #pragma once
 
 #include "controller/cli/site_arguments.hpp"
-#include "controller/sweep/shard.hpp"
+#include "controller/experiment/sweep/shard.hpp"
 
 namespace railyard {
 

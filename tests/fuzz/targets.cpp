@@ -7,6 +7,8 @@
 #include "controller/analysis/cabling/audit.hpp"
 #include "controller/analysis/compare/comparison.hpp"
 #include "controller/analysis/qos/review.hpp"
+#include "controller/experiment/sweep/grid.hpp"
+#include "controller/experiment/sweep/shard.hpp"
 #include "controller/input/containerlab/clab_reader.hpp"
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/files/fabric_file.hpp"
@@ -17,8 +19,6 @@
 #include "controller/model/scenario/replay.hpp"
 #include "controller/report/text/log_report.hpp"
 #include "controller/report/text/qos_report.hpp"
-#include "controller/sweep/grid.hpp"
-#include "controller/sweep/shard.hpp"
 #include "trafficgen/schedule/program_json.hpp"
 
 namespace railyard {

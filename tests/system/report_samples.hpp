@@ -1,8 +1,8 @@
 // Made-up results, of fabrics that are too large or too odd to run for a test of the report.
 #pragma once
 
+#include "controller/experiment/sweep/sweep.hpp"
 #include "controller/model/fabric/clos.hpp"
-#include "controller/sweep/sweep.hpp"
 
 namespace railyard {
 

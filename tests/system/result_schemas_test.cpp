@@ -4,8 +4,8 @@
 
 #include <set>
 
+#include "controller/experiment/sweep/sweep_report.hpp"
 #include "controller/report/text/json.hpp"
-#include "controller/sweep/sweep_report.hpp"
 #include "tests/system/outside_readers.hpp"
 
 namespace railyard {

@@ -3,11 +3,11 @@
 
 #include <iomanip>
 
+#include "controller/experiment/sweep/grid.hpp"
 #include "controller/input/cabling/plan.hpp"
 #include "controller/input/document/document.hpp"
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/nccl/line_reader.hpp"
-#include "controller/sweep/grid.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
 #include "tests/unit/properties/holds.hpp"

@@ -1,13 +1,13 @@
-#include "controller/sweep/sweep_page.hpp"
+#include "controller/experiment/sweep/sweep_page.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "common/text.hpp"
+#include "controller/experiment/sweep/sweep_figures.hpp"
 #include "controller/report/html/bars.hpp"
 #include "controller/report/html/case_section.hpp"
 #include "controller/report/html/page.hpp"
-#include "controller/sweep/sweep_figures.hpp"
 
 namespace railyard::html {
 namespace {

@@ -1,7 +1,7 @@
 // Divides a sweep among machines that never talk to each other: each works out its own share.
 #pragma once
 
-#include "controller/sweep/sweep.hpp"
+#include "controller/experiment/sweep/sweep.hpp"
 
 namespace railyard {
 

@@ -1,11 +1,11 @@
-#include "controller/sweep/sweep.hpp"
+#include "controller/experiment/sweep/sweep.hpp"
 
 #include <gmock/gmock.h>
 
 #include "common/text.hpp"
-#include "controller/sweep/grid.hpp"
-#include "controller/sweep/summary.hpp"
-#include "controller/sweep/sweep_report.hpp"
+#include "controller/experiment/sweep/grid.hpp"
+#include "controller/experiment/sweep/summary.hpp"
+#include "controller/experiment/sweep/sweep_report.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
 

@@ -1,4 +1,4 @@
-#include "controller/sweep/summary.hpp"
+#include "controller/experiment/sweep/summary.hpp"
 
 #include <algorithm>
 #include <cmath>

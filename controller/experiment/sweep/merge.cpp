@@ -1,4 +1,4 @@
-#include "controller/sweep/merge.hpp"
+#include "controller/experiment/sweep/merge.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "controller/sweep/sweep.hpp"
+#include "controller/experiment/sweep/sweep.hpp"
 
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -7,10 +7,10 @@
 #include <map>
 
 #include "common/text.hpp"
+#include "controller/experiment/sweep/grid.hpp"
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/files/lab_file.hpp"
 #include "controller/input/files/scenario_tables.hpp"
-#include "controller/sweep/grid.hpp"
 
 namespace railyard {
 namespace {

@@ -2,7 +2,7 @@
 // could be made again, so this file holds the values themselves, for the same release to read.
 #pragma once
 
-#include "controller/sweep/shard.hpp"
+#include "controller/experiment/sweep/shard.hpp"
 
 namespace railyard {
 

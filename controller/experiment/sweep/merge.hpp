@@ -1,7 +1,7 @@
 // Puts a sweep's shards together again.
 #pragma once
 
-#include "controller/sweep/shard_file.hpp"
+#include "controller/experiment/sweep/shard_file.hpp"
 
 namespace railyard {
 

@@ -1,4 +1,4 @@
-#include "controller/sweep/keys.hpp"
+#include "controller/experiment/sweep/keys.hpp"
 
 #include <fmt/core.h>
 

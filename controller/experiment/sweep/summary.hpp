@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "controller/sweep/sweep.hpp"
+#include "controller/experiment/sweep/sweep.hpp"
 
 namespace railyard {
 

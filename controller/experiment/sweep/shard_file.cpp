@@ -1,4 +1,4 @@
-#include "controller/sweep/shard_file.hpp"
+#include "controller/experiment/sweep/shard_file.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "controller/sweep/grid.hpp"
+#include "controller/experiment/sweep/grid.hpp"
 
 #include <fmt/core.h>
 

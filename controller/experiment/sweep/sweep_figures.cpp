@@ -1,4 +1,4 @@
-#include "controller/sweep/sweep_figures.hpp"
+#include "controller/experiment/sweep/sweep_figures.hpp"
 
 #include <algorithm>
 

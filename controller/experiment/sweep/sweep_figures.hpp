@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "controller/experiment/sweep/summary.hpp"
 #include "controller/report/html/markup.hpp"
-#include "controller/sweep/summary.hpp"
 
 namespace railyard::html {
 

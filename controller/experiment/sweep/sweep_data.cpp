@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "common/text.hpp"
+#include "controller/experiment/sweep/summary.hpp"
+#include "controller/experiment/sweep/sweep_report.hpp"
 #include "controller/report/text/escape.hpp"
 #include "controller/report/text/json.hpp"
-#include "controller/sweep/summary.hpp"
-#include "controller/sweep/sweep_report.hpp"
 
 namespace railyard {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <memory>
 
+#include "controller/experiment/sweep/keys.hpp"
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/model/result/result.hpp"
-#include "controller/sweep/keys.hpp"
 
 namespace railyard {
 

@@ -1,4 +1,4 @@
-#include "controller/sweep/shard.hpp"
+#include "controller/experiment/sweep/shard.hpp"
 
 #include <fmt/core.h>
 
