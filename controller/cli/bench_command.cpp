@@ -8,10 +8,10 @@
 #include "controller/experiment/trafficgen_arguments.hpp"
 #include "controller/lab/launch/lab_record.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
+#include "controller/lessons/port_counters.hpp"
+#include "controller/lessons/sitting.hpp"
 #include "controller/report/text/json.hpp"
 #include "controller/report/text/table.hpp"
-#include "controller/teaching/port_counters.hpp"
-#include "controller/teaching/sitting.hpp"
 
 namespace railyard {
 namespace {

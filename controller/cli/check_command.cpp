@@ -6,10 +6,10 @@
 #include "controller/cli/checkup_file.hpp"
 #include "controller/cli/commands.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
+#include "controller/lessons/sitting.hpp"
 #include "controller/report/text/columns.hpp"
 #include "controller/report/text/table.hpp"
 #include "controller/system/files.hpp"
-#include "controller/teaching/sitting.hpp"
 
 namespace railyard {
 namespace {

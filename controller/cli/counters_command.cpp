@@ -7,9 +7,9 @@
 #include "controller/cli/commands.hpp"
 #include "controller/input/document/document.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
+#include "controller/lessons/port_counters.hpp"
 #include "controller/report/text/columns.hpp"
 #include "controller/report/text/json.hpp"
-#include "controller/teaching/port_counters.hpp"
 
 namespace railyard {
 namespace {

@@ -4,7 +4,7 @@
 #include "controller/cli/status_view.hpp"
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
-#include "controller/teaching/sitting.hpp"
+#include "controller/lessons/sitting.hpp"
 
 namespace railyard {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "controller/teaching/lesson.hpp"
+#include "controller/lessons/lesson.hpp"
 
 namespace railyard {
 

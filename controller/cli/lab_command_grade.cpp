@@ -7,10 +7,10 @@
 #include "controller/cli/lab_arguments.hpp"
 #include "controller/input/files/lab_file.hpp"
 #include "controller/lab/launch/lab_record.hpp"
+#include "controller/lessons/checks.hpp"
+#include "controller/lessons/hidden_faults.hpp"
 #include "controller/report/text/columns.hpp"
 #include "controller/report/text/json.hpp"
-#include "controller/teaching/checks.hpp"
-#include "controller/teaching/hidden_faults.hpp"
 
 namespace railyard {
 namespace {

@@ -7,10 +7,10 @@
 #include "controller/cli/site_arguments.hpp"
 #include "controller/input/files/lab_file.hpp"
 #include "controller/lab/launch/lab_record.hpp"
+#include "controller/lessons/hidden_faults.hpp"
+#include "controller/lessons/port_counters.hpp"
+#include "controller/lessons/sitting.hpp"
 #include "controller/report/text/json.hpp"
-#include "controller/teaching/hidden_faults.hpp"
-#include "controller/teaching/port_counters.hpp"
-#include "controller/teaching/sitting.hpp"
 
 namespace railyard {
 namespace {

@@ -1,7 +1,7 @@
 #include "controller/cli/commands.hpp"
 #include "controller/cli/status_view.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
-#include "controller/teaching/sitting.hpp"
+#include "controller/lessons/sitting.hpp"
 
 namespace railyard {
 namespace {

@@ -5,10 +5,10 @@
 
 #include "common/text.hpp"
 #include "controller/lab/launch/lab_record.hpp"
+#include "controller/lessons/sitting.hpp"
 #include "controller/report/text/columns.hpp"
 #include "controller/report/text/queues_json.hpp"
 #include "controller/report/text/table.hpp"
-#include "controller/teaching/sitting.hpp"
 
 namespace railyard {
 namespace {

@@ -4,8 +4,8 @@
 #include "controller/cli/commands.hpp"
 #include "controller/lab/capture/recording.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
-#include "controller/teaching/sitting.hpp"
-#include "controller/transfer/comparison.hpp"
+#include "controller/lessons/sitting.hpp"
+#include "controller/lessons/transfer/comparison.hpp"
 
 namespace railyard {
 namespace {

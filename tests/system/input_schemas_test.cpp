@@ -8,7 +8,7 @@
 #include "controller/input/files/job_file.hpp"
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/input/qos/toml.hpp"
-#include "controller/teaching/lesson.hpp"
+#include "controller/lessons/lesson.hpp"
 #include "tests/system/outside_readers.hpp"
 
 namespace railyard {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "common/text.hpp"
-#include "controller/teaching/lesson.hpp"
+#include "controller/lessons/lesson.hpp"
 #include "tests/support/lab_blocks.hpp"
 
 namespace railyard {

@@ -1,4 +1,4 @@
-#include "controller/teaching/checks.hpp"
+#include "controller/lessons/checks.hpp"
 
 namespace railyard {
 

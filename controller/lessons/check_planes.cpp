@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "controller/teaching/checks.hpp"
+#include "controller/lessons/checks.hpp"
 
 namespace railyard {
 

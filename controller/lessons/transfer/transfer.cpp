@@ -1,4 +1,4 @@
-#include "controller/transfer/transfer.hpp"
+#include "controller/lessons/transfer/transfer.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -8,7 +8,7 @@
 #include "controller/experiment/timeouts.hpp"
 #include "controller/experiment/trafficgen_arguments.hpp"
 #include "controller/lab/capture/recording.hpp"
-#include "controller/transfer/pairing.hpp"
+#include "controller/lessons/transfer/pairing.hpp"
 
 namespace railyard {
 namespace {

@@ -1,4 +1,4 @@
-#include "controller/teaching/port_counters.hpp"
+#include "controller/lessons/port_counters.hpp"
 
 #include <nlohmann/json.hpp>
 

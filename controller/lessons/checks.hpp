@@ -1,7 +1,7 @@
 // Each lesson's check, in a file of its own.
 #pragma once
 
-#include "controller/teaching/inspection.hpp"
+#include "controller/lessons/inspection.hpp"
 
 namespace railyard {
 

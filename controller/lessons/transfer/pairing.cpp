@@ -1,4 +1,4 @@
-#include "controller/transfer/pairing.hpp"
+#include "controller/lessons/transfer/pairing.hpp"
 
 #include <fmt/core.h>
 

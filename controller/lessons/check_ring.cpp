@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "controller/teaching/checks.hpp"
+#include "controller/lessons/checks.hpp"
 
 namespace railyard {
 

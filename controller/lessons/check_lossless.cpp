@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "controller/lessons/checks.hpp"
 #include "controller/model/result/queues.hpp"
-#include "controller/teaching/checks.hpp"
 
 namespace railyard {
 

@@ -1,4 +1,4 @@
-#include "controller/teaching/inspection.hpp"
+#include "controller/lessons/inspection.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-#include "controller/teaching/lesson.hpp"
+#include "controller/lessons/lesson.hpp"
 
 #include <fmt/core.h>
 

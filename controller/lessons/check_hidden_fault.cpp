@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "common/text.hpp"
-#include "controller/teaching/checks.hpp"
-#include "controller/teaching/hidden_faults.hpp"
+#include "controller/lessons/checks.hpp"
+#include "controller/lessons/hidden_faults.hpp"
 
 namespace railyard {
 namespace {

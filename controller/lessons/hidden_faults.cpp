@@ -1,4 +1,4 @@
-#include "controller/teaching/hidden_faults.hpp"
+#include "controller/lessons/hidden_faults.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 // Which two GPUs each method joins. Pure.
 #pragma once
 
+#include "controller/lessons/transfer/transfer.hpp"
 #include "controller/model/scenario/placement.hpp"
-#include "controller/transfer/transfer.hpp"
 
 namespace railyard {
 

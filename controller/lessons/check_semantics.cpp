@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/teaching/checks.hpp"
-#include "controller/transfer/transfer.hpp"
+#include "controller/lessons/checks.hpp"
+#include "controller/lessons/transfer/transfer.hpp"
 
 namespace railyard {
 namespace {

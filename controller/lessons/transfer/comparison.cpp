@@ -1,4 +1,4 @@
-#include "controller/transfer/comparison.hpp"
+#include "controller/lessons/transfer/comparison.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "controller/input/document/document.hpp"
+#include "controller/lessons/sitting.hpp"
 #include "controller/model/result/result.hpp"
-#include "controller/teaching/sitting.hpp"
 
 namespace railyard {
 

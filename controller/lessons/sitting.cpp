@@ -1,11 +1,11 @@
-#include "controller/teaching/sitting.hpp"
+#include "controller/lessons/sitting.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "controller/lab/launch/lab_record.hpp"
+#include "controller/lessons/port_counters.hpp"
 #include "controller/report/text/json.hpp"
-#include "controller/teaching/port_counters.hpp"
 
 namespace railyard {
 namespace {

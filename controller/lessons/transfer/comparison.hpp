@@ -1,7 +1,7 @@
 // The methods of a transfer side by side, as text and as JSON. Pure.
 #pragma once
 
-#include "controller/transfer/transfer.hpp"
+#include "controller/lessons/transfer/transfer.hpp"
 
 namespace railyard {
 

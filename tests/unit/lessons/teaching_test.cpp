@@ -4,10 +4,10 @@
 
 #include "common/text.hpp"
 #include "controller/input/files/lab_file.hpp"
+#include "controller/lessons/checks.hpp"
+#include "controller/lessons/hidden_faults.hpp"
+#include "controller/lessons/lesson.hpp"
 #include "controller/system/files.hpp"
-#include "controller/teaching/checks.hpp"
-#include "controller/teaching/hidden_faults.hpp"
-#include "controller/teaching/lesson.hpp"
 #include "tests/support/lab_blocks.hpp"
 #include "tests/support/temp_dir.hpp"
 
