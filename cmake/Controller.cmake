@@ -13,6 +13,16 @@ function(railyard_confine folder)
   set_property(GLOBAL APPEND PROPERTY RAILYARD_CONFINED ${folder},${allowed})
 endfunction()
 
+# Makes the target check-includes, which holds every source against the rules declared so far.
+function(railyard_check_includes)
+  get_property(levels GLOBAL PROPERTY RAILYARD_LEVELS)
+  get_property(confined GLOBAL PROPERTY RAILYARD_CONFINED)
+  file(CONFIGURE OUTPUT include_rules.cmake CONTENT "set(levels @levels@)\nset(confined @confined@)\n")
+  add_custom_target(check-includes VERBATIM COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+                    -DRULES=${CMAKE_CURRENT_BINARY_DIR}/include_rules.cmake
+                    -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
+endfunction()
+
 # Makes railyard::controller, which links the given libraries. Each folder with sources becomes a
 # target of its own, such as railyard_input_qos, and so one file of a unity build.
 function(railyard_controller_library)

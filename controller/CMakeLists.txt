@@ -17,6 +17,7 @@ railyard_confine(report TO model analysis report)
 railyard_confine(model/fabric TO model/fabric)
 railyard_confine(model/observation TO model/fabric model/observation)
 railyard_confine(analysis/diagnose TO model/fabric model/observation analysis/diagnose)
+railyard_check_includes()
 
 railyard_optimise(-Og)
 railyard_controller_library(
