@@ -1,12 +1,14 @@
+#include <algorithm>
+
 #include "controller/cli/commands.hpp"
 #include "controller/cli/gate_arguments.hpp"
-#include "controller/cli/one_run.hpp"
-#include "controller/cli/result_files.hpp"
 #include "controller/cli/shipped_files.hpp"
 #include "controller/cli/site_arguments.hpp"
 #include "controller/experiment/hardware_testbed.hpp"
 #include "controller/experiment/lab_testbed.hpp"
 #include "controller/experiment/memory.hpp"
+#include "controller/experiment/output_folder.hpp"
+#include "controller/experiment/result_files.hpp"
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/lab/launch/temporary_lab.hpp"

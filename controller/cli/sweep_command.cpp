@@ -1,13 +1,13 @@
-
 #include <algorithm>
 
 #include "controller/cli/commands.hpp"
-#include "controller/cli/one_run.hpp"
 #include "controller/cli/shipped_files.hpp"
-#include "controller/cli/sweep_files.hpp"
-#include "controller/cli/sweep_run.hpp"
+#include "controller/cli/site_arguments.hpp"
+#include "controller/experiment/output_folder.hpp"
 #include "controller/experiment/sweep/merge.hpp"
+#include "controller/experiment/sweep/sweep_files.hpp"
 #include "controller/experiment/sweep/sweep_report.hpp"
+#include "controller/experiment/sweep/sweep_run.hpp"
 #include "controller/system/interrupt.hpp"
 
 namespace railyard {
@@ -80,7 +80,8 @@ int sweep_command(const SweepArguments& options) {
   const Shard shard = sharded ? parse_shard(options.shard) : Shard{};
   Sweep sweep = plan_sweep(request_of(options));
   std::ranges::for_each(sweep.warnings, show_warning);
-  const std::vector<Batch> batches = batches_of(sweep, shard, options.site);
+  const std::vector<Batch> batches = batches_of(
+      sweep, shard, [&](const LabSource& source) { return options.site.options_for(source); });
   catch_interrupts();
   for (const Batch& batch : batches) {
     check_site(*batch.source, batch.site);

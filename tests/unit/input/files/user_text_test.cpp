@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "controller/cli/one_run.hpp"
+#include "controller/experiment/output_folder.hpp"
 #include "controller/input/files/lab_file.hpp"
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/report/text/escape.hpp"

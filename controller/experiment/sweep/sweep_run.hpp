@@ -1,7 +1,9 @@
 // Runs a sweep's points, a lab at a time.
 #pragma once
 
-#include "controller/cli/site_arguments.hpp"
+#include <functional>
+
+#include "controller/lab/launch/site.hpp"
 #include "controller/experiment/sweep/shard.hpp"
 
 namespace railyard {
@@ -13,7 +15,8 @@ struct Batch {
   std::vector<Portion> portions;
 };
 
-std::vector<Batch> batches_of(const Sweep& sweep, Shard shard, const SiteArguments& site);
+/// Groups the shard's points by their lab. `site_for` says where and how each lab is to run.
+std::vector<Batch> batches_of(const Sweep& sweep, Shard shard, const std::function<SiteOptions(const LabSource&)>& site_for);
 /// Saves the sweep in `folder` after each case.
 void run_batches(const std::vector<Batch>& batches, const std::filesystem::path& folder,
                  Sweep& sweep);

@@ -1,4 +1,4 @@
-#include "controller/cli/one_run.hpp"
+#include "controller/experiment/output_folder.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

@@ -1,14 +1,14 @@
-#include "controller/cli/sweep_run.hpp"
+#include "controller/experiment/sweep/sweep_run.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <deque>
 
-#include "controller/cli/sweep_files.hpp"
 #include "controller/experiment/lab_testbed.hpp"
 #include "controller/experiment/memory.hpp"
 #include "controller/experiment/sweep/merge.hpp"
+#include "controller/experiment/sweep/sweep_files.hpp"
 #include "controller/lab/launch/temporary_lab.hpp"
 
 namespace railyard {
@@ -49,12 +49,13 @@ void run_batch(const Batch& batch, const fs::path& folder, Sweep& sweep) {
 
 }  // namespace
 
-std::vector<Batch> batches_of(const Sweep& sweep, Shard shard, const SiteArguments& site) {
+std::vector<Batch> batches_of(const Sweep& sweep, Shard shard,
+                              const std::function<SiteOptions(const LabSource&)>& site_for) {
   std::vector<Batch> batches;
   for (Portion& portion : portions_of(sweep, shard)) {
     const LabSource* source = sweep.points[portion.point].lab.get();
     if (batches.empty() || batches.back().source != source) {
-      batches.push_back({source, site.options_for(*source)});
+      batches.push_back({source, site_for(*source)});
     }
     batches.back().portions.push_back(std::move(portion));
   }

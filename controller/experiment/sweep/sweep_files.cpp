@@ -1,6 +1,6 @@
-#include "controller/cli/sweep_files.hpp"
+#include "controller/experiment/sweep/sweep_files.hpp"
 
-#include "controller/cli/result_files.hpp"
+#include "controller/experiment/result_files.hpp"
 #include "controller/experiment/sweep/sweep_page.hpp"
 #include "controller/experiment/sweep/sweep_report.hpp"
 #include "controller/report/text/json.hpp"

@@ -1,4 +1,4 @@
-#include "controller/cli/result_files.hpp"
+#include "controller/experiment/result_files.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
