@@ -31,7 +31,12 @@ function(railyard_controller_library)
   list(TRANSFORM sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
   list(REMOVE_DUPLICATES folders)
 
-  add_library(railyard_controller STATIC)
+  set(build_id ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)
+  add_custom_target(build-id VERBATIM BYPRODUCTS ${build_id} COMMENT "Hashing the sources"
+                    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${build_id}
+                            -P ${PROJECT_SOURCE_DIR}/cmake/BuildId.cmake)
+  add_library(railyard_controller STATIC ${build_id})
+  set_target_properties(railyard_controller PROPERTIES UNITY_BUILD OFF)
   add_library(railyard::controller ALIAS railyard_controller)
   target_link_libraries(railyard_controller PUBLIC ${ARGN})
   foreach(folder IN LISTS folders)

@@ -1,4 +1,4 @@
-// Sends a variant of plain structs over a stream socket. Both ends are the same release of Railyard
+// Sends a variant of plain structs over a stream socket. Both ends are the same build of Railyard
 // and nothing is stored in this form, so a message is simply its fields in order.
 #pragma once
 
@@ -10,9 +10,10 @@
 #include <map>
 #include <type_traits>
 #include <variant>
+#include <vector>
 
 #include "common/errors.hpp"
-#include "common/text.hpp"
+#include "controller/lab/protocol/build_id.hpp"
 #include "controller/system/fd.hpp"
 
 namespace railyard {
@@ -20,7 +21,8 @@ namespace fields {
 
 [[noreturn]] inline void reject_foreign_message() {
   throw MachineError(
-      "the lab was started by another build of Railyard: run `railyard down`, then start it again");
+      "the lab was started by another build of Railyard: run `railyard down`, then start it again. "
+      "If this happens with a new lab, install or build all of Railyard's programs again");
 }
 
 struct Writer {
@@ -100,7 +102,7 @@ Message empty_message(std::size_t index) {
 }
 
 struct Header {
-  std::uint64_t release = stable_hash(RAILYARD_VERSION);
+  std::uint64_t build = build_id();
   std::uint64_t index = 0;
   std::uint64_t size = 0;
 };
@@ -142,7 +144,7 @@ std::optional<Message> receive_fields(int socket) {
   if (!fields::read_exactly(socket, &header, sizeof header)) {
     return std::nullopt;
   }
-  if (header.release != fields::Header{}.release) {
+  if (header.build != build_id()) {
     fields::reject_foreign_message();
   }
   std::string body(header.size, '\0');

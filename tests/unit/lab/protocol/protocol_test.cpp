@@ -1,8 +1,10 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include <cstring>
 #include <future>
 
 #include "controller/input/files/lab_file.hpp"
+#include "controller/lab/protocol/build_id.hpp"
 #include "controller/lab/protocol/connection.hpp"
 #include "controller/lab/protocol/multiplexer.hpp"
 #include "controller/lab/sandbox/pacer.hpp"
@@ -25,6 +27,17 @@ TEST(Connection, CarriesAWholeLab) {
   EXPECT_EQ(received.source.files.at("cabling.csv").content,
             sent.source.files.at("cabling.csv").content);
   EXPECT_FALSE(receiver.receive().has_value());
+}
+
+TEST(Connection, RefusesAMessageOfAnotherBuild) {
+  const std::uint64_t own = build_id();
+  std::string message = encode(InfoRequest{});
+  ASSERT_EQ(std::memcmp(message.data(), &own, sizeof own), 0);
+  message.front() ^= 1;
+  auto [near, far] = make_socket_pair();
+  write_all(near.get(), message);
+  EXPECT_THAT([socket = &far] { Connection(std::move(*socket)).receive(); },
+              testing::ThrowsMessage<MachineError>(testing::HasSubstr("another build")));
 }
 
 TEST(Multiplexer, KeepsConnectionsApartAndDeliversAllBeforeAClose) {
