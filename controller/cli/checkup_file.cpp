@@ -67,10 +67,14 @@ CheckBaseline read_checkup(const std::string& file, const Fabric& fabric) {
     saved.at("ecmp_widths").get_to(baseline.widths);
     for (const char* list : {"findings", "notes"}) {
       for (const Json& entry : saved.at(list)) {
-        Finding& finding = baseline.findings.emplace_back(
-            Finding{.kind = entry.at("kind"), .nodes = entry.at("nodes")});
+        const auto kind = finding_kind_named(entry.at("kind").get<std::string>());
+        Finding finding{.nodes = entry.at("nodes")};
         for (const Json& link : entry.at("links")) {
           finding.links.emplace_back(port_named(link.at(0)), port_named(link.at(1)));
+        }
+        if (kind) {  // A kind that this release does not know can match none of its findings.
+          finding.kind = *kind;
+          baseline.findings.push_back(std::move(finding));
         }
       }
     }

@@ -1,4 +1,5 @@
 #include "controller/cli/commands.hpp"
+#include "controller/input/nccl/log_file.hpp"
 #include "controller/report/text/log_report.hpp"
 #include "controller/system/progress.hpp"
 

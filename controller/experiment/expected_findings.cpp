@@ -9,9 +9,10 @@ namespace railyard {
 std::vector<std::string> failed_diagnosis(const std::vector<Expectation>& expectations,
                                           const CaseResult& outcome) {
   const std::vector<Finding>& findings = outcome.findings;
-  const std::string first = findings.empty() ? "there is no finding"
-                                             : fmt::format("the first finding is {}: {}",
-                                                           findings[0].kind, findings[0].summary);
+  const std::string first = findings.empty()
+                                ? "there is no finding"
+                                : fmt::format("the first finding is {}: {}",
+                                              to_string(findings[0].kind), findings[0].summary);
   std::vector<std::string> failures;
   for (const Expectation& expected : expectations) {
     if (!outcome.diagnosed &&
@@ -23,13 +24,14 @@ std::vector<std::string> failed_diagnosis(const std::vector<Expectation>& expect
                                      findings.size(), *expected.max_findings, first));
     }
     if (expected.finding && (findings.empty() || findings[0].kind != *expected.finding)) {
-      failures.push_back(fmt::format("{}; expected the kind {}", first, *expected.finding));
+      failures.push_back(
+          fmt::format("{}; expected the kind {}", first, to_string(*expected.finding)));
     }
     if (expected.finding_at && (findings.empty() || !names(findings[0], *expected.finding_at))) {
       failures.push_back(fmt::format("{}; expected it to name {}", first, *expected.finding_at));
     }
     if (expected.note && std::ranges::count(outcome.notes, *expected.note, &Finding::kind) == 0) {
-      failures.push_back("there is no note of the kind " + *expected.note);
+      failures.push_back("there is no note of the kind " + to_string(*expected.note));
     }
   }
   return failures;

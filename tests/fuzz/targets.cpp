@@ -14,6 +14,7 @@
 #include "controller/input/files/fabric_file.hpp"
 #include "controller/input/files/job_file.hpp"
 #include "controller/input/files/scenario_file.hpp"
+#include "controller/input/nccl/log_file.hpp"
 #include "controller/input/qos/qos_file.hpp"
 #include "controller/model/qos/profile.hpp"
 #include "controller/model/scenario/replay.hpp"

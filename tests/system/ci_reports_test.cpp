@@ -22,7 +22,7 @@ Result result_of_each_standing() {
                 .cases = {measured_case("good"), measured_case("slow"), measured_case("busy")},
                 .planned_cases = {"good", "slow", "busy", "later"}};
   result.cases[1].failed_expectations = {"ring: too slow"};
-  result.cases[1].findings = {{.kind = "config", .summary = "leaf-a2 uses one path"}};
+  result.cases[1].findings = {{.kind = FindingKind::config, .summary = "leaf-a2 uses one path"}};
   result.cases[2].failed_expectations = {"ring: too slow"};
   result.cases[2].doubts = {"the CPU was busy"};
   return result;

@@ -128,7 +128,7 @@ Result sample_result(const Fabric& fabric) {
                   true}},
       .workloads = {healthy},
       .diagnosed = true,
-      .findings = {{.kind = "rate",
+      .findings = {{.kind = FindingKind::rate,
                     .links = {{first.a, first.b}},
                     .summary = to_string(first.a) + " is slow",
                     .evidence = "a queue stood before it",
@@ -147,7 +147,8 @@ Result sample_result(const Fabric& fabric) {
       .faults = {{{.kind = FaultKind::switch_down, .node = last}, true}},
       .workloads = {healthy},
       .diagnosed = true,
-      .findings = {{.kind = "switch_down", .nodes = {last}, .summary = last + " is down"}}});
+      .findings = {
+          {.kind = FindingKind::switch_down, .nodes = {last}, .summary = last + " is down"}}});
   dead.workloads.front().figures.reset();
   dead.workloads.front().predicted = {};
   dead.workloads.front().paths.front().arrives = false;

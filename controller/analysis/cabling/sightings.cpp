@@ -222,7 +222,7 @@ class Matcher {
 
   void note(const Port& port, const std::string& summary, const std::string& evidence,
             const std::string& remedy) {
-    result_.notes.push_back({.kind = "unchecked",
+    result_.notes.push_back({.kind = FindingKind::unchecked,
                              .nodes = {port.node},
                              .summary = to_string(port) + " " + summary,
                              .evidence = evidence,

@@ -5,7 +5,7 @@
 
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/cabling.hpp"
-#include "controller/analysis/diagnose/inquiry.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 
 namespace railyard {
 namespace {
@@ -17,10 +17,10 @@ using States = std::map<Port, PortState>;
 
 /// One finding for a group of cables that all failed, which are then no longer `dead` one by one.
 template <typename Belongs>
-void blame_group(Inquiry& inquiry, const std::set<Port>& failed, std::set<Port>& dead,
+void blame_group(DiagnosisContext& context, const std::set<Port>& failed, std::set<Port>& dead,
                  Finding finding, Belongs belongs) {
   std::set<Port> group;
-  for (const Cable& cable : inquiry.plan.cables) {
+  for (const Cable& cable : context.plan.cables) {
     if (belongs(cable)) {
       group.insert({cable.a, cable.b});
     }
@@ -28,16 +28,16 @@ void blame_group(Inquiry& inquiry, const std::set<Port>& failed, std::set<Port>&
   if (group.size() > 2 && std::ranges::includes(failed, group) &&
       std::ranges::any_of(group, [&](const Port& port) { return dead.contains(port); })) {
     finding.evidence = fmt::format("all of its {} cables lost their carrier", group.size() / 2);
-    inquiry.diagnosis.findings.push_back(std::move(finding));
+    context.diagnosis.findings.push_back(std::move(finding));
     std::erase_if(dead, [&](const Port& port) { return group.contains(port); });
   }
 }
 
-void blame_planes_and_switches(Inquiry& inquiry, std::set<Port>& dead) {
-  const Fabric& plan = inquiry.plan;
+void blame_planes_and_switches(DiagnosisContext& context, std::set<Port>& dead) {
+  const Fabric& plan = context.plan;
   const std::set<Port> failed = dead;
   for (int plane = 0; plane < plane_count(plan) && !dead.empty(); ++plane) {
-    Finding finding{.kind = "plane_down",
+    Finding finding{.kind = FindingKind::plane_down,
                     .summary = fmt::format("plane {} is down", plane_name(plane)),
                     .remedy =
                         "check what its switches share, such as power; `failover` keeps a job on "
@@ -48,14 +48,14 @@ void blame_planes_and_switches(Inquiry& inquiry, std::set<Port>& dead) {
       }
     }
     if (finding.nodes.size() > 1) {
-      blame_group(inquiry, failed, dead, finding,
+      blame_group(context, failed, dead, finding,
                   [&](const Cable& cable) { return plane_of(plan, cable) == plane; });
     }
   }
   for (const Node& node : plan.nodes) {
     if (node.role != Role::host && !dead.empty()) {
-      blame_group(inquiry, failed, dead,
-                  {.kind = "switch_down",
+      blame_group(context, failed, dead,
+                  {.kind = FindingKind::switch_down,
                    .nodes = {node.name},
                    .summary = node.name + " is down",
                    .remedy = "check its power, and whether it is restarting"},
@@ -66,70 +66,73 @@ void blame_planes_and_switches(Inquiry& inquiry, std::set<Port>& dead) {
   }
 }
 
-void examine_carriers(Inquiry& inquiry, const States& states) {
+void examine_carriers(DiagnosisContext& context, const States& states) {
   std::set<Port> dead;
   std::set<Port> flapping;
   for (const auto& [port, state] : states) {
     if (!state.carrier || state.carrier_changes > 0) {
       (state.carrier_changes >= changes_of_a_flap ? flapping : dead).insert(port);
-      inquiry.unsound.insert({port, inquiry.peer(port)});
+      context.unsound.insert({port, context.peer(port)});
     }
   }
-  std::erase_if(dead, [&](const Port& port) { return flapping.contains(inquiry.peer(port)); });
-  blame_planes_and_switches(inquiry, dead);
-  for (const auto& ends : inquiry.by_cable(flapping)) {
-    Finding& finding = inquiry.diagnosis.findings.emplace_back(inquiry.about("flap", ends));
-    finding.direction = "both";
-    finding.summary = Inquiry::place(finding) + " keeps losing its carrier";
+  std::erase_if(dead, [&](const Port& port) { return flapping.contains(context.peer(port)); });
+  blame_planes_and_switches(context, dead);
+  for (const auto& ends : context.by_cable(flapping)) {
+    Finding& finding =
+        context.diagnosis.findings.emplace_back(context.about(FindingKind::flap, ends));
+    finding.direction = Direction::both;
+    finding.summary = DiagnosisContext::place(finding) + " keeps losing its carrier";
     finding.evidence =
         fmt::format("its carrier changed {} times", states.at(*ends.begin()).carrier_changes);
     finding.remedy = "shut the port, then clean or replace the cable and its optics";
   }
-  for (const auto& ends : inquiry.by_cable(dead)) {
-    Finding& finding = inquiry.diagnosis.findings.emplace_back(inquiry.about("down", ends));
+  for (const auto& ends : context.by_cable(dead)) {
+    Finding& finding =
+        context.diagnosis.findings.emplace_back(context.about(FindingKind::down, ends));
     const bool is_back = states.at(*ends.begin()).carrier;
-    finding.direction = "both";
-    finding.summary = Inquiry::place(finding) + (is_back ? " was down for a time" : " is down");
+    finding.direction = Direction::both;
+    finding.summary =
+        DiagnosisContext::place(finding) + (is_back ? " was down for a time" : " is down");
     finding.evidence = is_back ? "it lost its carrier, and has it again" : "it has no carrier";
     finding.remedy = "check that neither port is shut down, then reseat or replace the cable";
   }
 }
 
-void examine_lldp(Inquiry& inquiry) {
-  const Lldp& lldp = inquiry.survey.lldp;
+void examine_lldp(DiagnosisContext& context) {
+  const Lldp& lldp = context.survey.lldp;
   const std::set<std::string> speakers(lldp.nodes.begin(), lldp.nodes.end());
   std::vector<Cable> cables;
-  std::ranges::copy_if(inquiry.plan.cables, std::back_inserter(cables), [&](const Cable& cable) {
+  std::ranges::copy_if(context.plan.cables, std::back_inserter(cables), [&](const Cable& cable) {
     return speakers.contains(cable.a.node) && speakers.contains(cable.b.node);
   });
-  if (const auto unchecked = inquiry.plan.cables.size() - cables.size(); unchecked > 0) {
-    inquiry.diagnosis.notes.push_back(
-        {.kind = "unchecked",
+  if (const auto unchecked = context.plan.cables.size() - cables.size(); unchecked > 0) {
+    context.diagnosis.notes.push_back(
+        {.kind = FindingKind::unchecked,
          .summary = fmt::format("{} cables were not compared with the plan", unchecked),
          .evidence = "lldpd runs only on nodes of Railyard's own image",
          .remedy = "use --launcher netns, or give those nodes' LLDP dumps to `railyard cabling`"});
   }
   for (Finding& finding : check_cabling(cables, lldp)) {
-    const bool is_dead =
-        finding.kind == "missing" && inquiry.unsound.contains(finding.links.front().first);
-    if (!is_dead && (finding.kind != "unexpected" || inquiry.plan.generated)) {
+    const bool is_dead = finding.kind == FindingKind::missing &&
+                         context.unsound.contains(finding.links.front().first);
+    if (!is_dead && (finding.kind != FindingKind::unexpected || context.plan.generated)) {
       for (const auto& [a, b] : finding.links) {
-        inquiry.unsound.insert({a, b});
+        context.unsound.insert({a, b});
       }
-      inquiry.diagnosis.findings.push_back(std::move(finding));
+      context.diagnosis.findings.push_back(std::move(finding));
     }
   }
 }
 
 }  // namespace
 
-void examine_cables(Inquiry& inquiry) {
+void examine_cables(DiagnosisContext& context) {
   States states;
-  for (const PortState& state : inquiry.survey.ports) {
+  for (const PortState& state : context.survey.ports) {
     states[state.port] = state;
   }
-  examine_carriers(inquiry, states);
-  examine_lldp(inquiry);
+  examine_carriers(context, states);
+  examine_lldp(context);
 }
 
 }  // namespace railyard

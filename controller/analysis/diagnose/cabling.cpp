@@ -57,7 +57,7 @@ class Repair {
         }
       }
     }
-    Finding finding{.kind = "misplaced", .remedy = join(moves, ", then ")};
+    Finding finding{.kind = FindingKind::misplaced, .remedy = join(moves, ", then ")};
     std::vector<std::string> sightings;
     std::vector<std::string> ports;
     for (const Cable* cable : tangle) {
@@ -68,7 +68,7 @@ class Repair {
       }
     }
     if (ports.size() > 1) {
-      finding.kind = "swap";
+      finding.kind = FindingKind::swap;
       finding.summary =
           fmt::format("the cables of {} are in each other's places", join(ports, " and "));
     } else {
@@ -83,7 +83,7 @@ class Repair {
     for (const auto& [a, b] : now_) {
       if (a < b && !planned_.contains(a) && !planned_.contains(b)) {
         findings.push_back(
-            {.kind = "unexpected",
+            {.kind = FindingKind::unexpected,
              .links = {{a, b}},
              .summary = fmt::format("a cable joins {} and {}, and the plan has none there",
                                     to_string(a), to_string(b)),
@@ -97,7 +97,7 @@ class Repair {
   void add_contradictions(std::vector<Finding>& findings) const {
     for (const auto& [port, seen] : rejected_) {
       Finding& finding = findings.emplace_back(
-          Finding{.kind = "unexpected",
+          Finding{.kind = FindingKind::unexpected,
                   .links = {{port, seen}},
                   .summary = to_string(port) + " is looped back",
                   .evidence = fmt::format("LLDP: {} sees {}", to_string(port), to_string(seen)),
@@ -225,7 +225,7 @@ class Repair {
 Finding missing(const Cable& cable) {
   const std::string a = to_string(cable.a);
   const std::string b = to_string(cable.b);
-  return {.kind = "missing",
+  return {.kind = FindingKind::missing,
           .links = {{cable.a, cable.b}},
           .summary = fmt::format("there is no cable from {} to {}", a, b),
           .evidence = "LLDP shows no such neighbour",

@@ -31,32 +31,35 @@ class Checker {
     const bool probed = !survey_.probes.empty();
     const auto up = std::ranges::count(survey_.sessions, "Established", &BgpSession::state);
     add("cabling", !survey_.lldp.nodes.empty(),
-        {"swap", "misplaced", "missing", "unexpected", "down", "flap", "switch_down", "plane_down"},
+        {FindingKind::swap, FindingKind::misplaced, FindingKind::missing, FindingKind::unexpected,
+         FindingKind::down, FindingKind::flap, FindingKind::switch_down, FindingKind::plane_down},
         fmt::format("LLDP shows {} cables as planned, of {}", cables_as_planned(),
                     plan_.cables.size()));
-    add("BGP sessions and routes", true, {"config"},
+    add("BGP sessions and routes", true, {FindingKind::config},
         fmt::format("{} of {} sessions are established", up, survey_.sessions.size()));
     check_widths();
     add("plane isolation", plan_.generated, {},
         leaking == 0 ? "no switch has a route into another plane"
                      : fmt::format("{} switches have routes into another plane", leaking),
         leaking == 0);
-    add("path MTU", probed, {"mtu"},
+    add("path MTU", probed, {FindingKind::mtu},
         fmt::format("packets of the planned size crossed {} of {} paths",
                     std::ranges::count(survey_.probes, true, &Probe::large_arrived),
                     std::ranges::count_if(
                         survey_.probes, [](const Probe& probe) { return probe.large_size > 0; })));
-    add("GIDs", !survey_.gids.empty(), {"gid"},
+    add("GIDs", !survey_.gids.empty(), {FindingKind::gid},
         fmt::format("the tables of {} devices were read", survey_.gids.size()));
-    add("loss and latency", probed, {"loss", "corrupt", "blackhole", "delay"}, probes_answered());
-    add("bandwidth", probed, {"rate", "background", "pause_storm"},
+    add("loss and latency", probed,
+        {FindingKind::loss, FindingKind::corrupt, FindingKind::blackhole, FindingKind::delay},
+        probes_answered());
+    add("bandwidth", probed, {FindingKind::rate, FindingKind::background, FindingKind::pause_storm},
         fmt::format("{} of {} ports were filled and timed", result_.ports.size(),
                     2 * plan_.cables.size()));
     return std::move(result_);
   }
 
  private:
-  void add(const char* name, bool applies, const std::set<std::string>& kinds,
+  void add(const char* name, bool applies, const std::set<FindingKind>& kinds,
            const std::string& detail, bool holds = true) {
     const bool found = std::ranges::any_of(result_.diagnosis.findings, [&](const Finding& finding) {
       return kinds.contains(finding.kind);
@@ -143,7 +146,7 @@ class Checker {
                                                          old.links == finding.links &&
                                                          old.nodes == finding.nodes;
                                                 }) &&
-                            !(finding.kind == "rate" && is_slower_than_saved(finding));
+                            !(finding.kind == FindingKind::rate && is_slower_than_saved(finding));
       if (is_known) {
         notes.emplace_back(finding).summary += ", as in the baseline";
       }
@@ -153,7 +156,7 @@ class Checker {
     for (const auto& [node, width] : baseline_->widths) {
       if (const int now = result_.widths[node]; now < width && unexplained) {
         findings.push_back(
-            {.kind = "config",
+            {.kind = FindingKind::config,
              .nodes = {node},
              .summary = node + " has fewer equal paths than in the baseline",
              .evidence =
@@ -202,7 +205,7 @@ class Checker {
         narrow.push_back(fmt::format("{} uses {} of {}", node, result_.widths[node], width));
       }
     }
-    add("ECMP width", plan_.generated || baseline_, {"ecmp"},
+    add("ECMP width", plan_.generated || baseline_, {FindingKind::ecmp},
         narrow.empty() ? "every leaf uses all of its uplinks" : join(narrow, ", "), narrow.empty());
   }
 
@@ -218,7 +221,7 @@ class Checker {
     const std::vector<std::string> nodes(leaking.begin(), leaking.end());
     if (plan_.generated && !nodes.empty() && result_.diagnosis.findings.empty()) {
       result_.diagnosis.findings.push_back(
-          {.kind = "config",
+          {.kind = FindingKind::config,
            .nodes = nodes,
            .summary = "routes leak between planes",
            .evidence = join(nodes, ", ") + " have routes to another plane's hosts",

@@ -2,22 +2,20 @@
 
 #include <algorithm>
 
-#include "controller/analysis/diagnose/inquiry.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 #include "controller/analysis/diagnose/qos_findings.hpp"
 
 namespace railyard {
 
 Diagnosis diagnose(const Evidence& evidence) {
-  Inquiry inquiry(evidence);
+  DiagnosisContext context(evidence);
   for (const auto examine : {examine_cables, examine_frames, examine_routing, examine_hashing,
                              examine_rates, examine_jobs, examine_paths, add_notes}) {
-    examine(inquiry);
+    examine(context);
   }
-  examine_qos(evidence, inquiry.diagnosis);
-  std::ranges::stable_sort(inquiry.diagnosis.findings, {}, [](const Finding& finding) {
-    return std::ranges::find(finding_kinds(), finding.kind);
-  });
-  return std::move(inquiry.diagnosis);
+  examine_qos(evidence, context.diagnosis);
+  std::ranges::stable_sort(context.diagnosis.findings, {}, &Finding::kind);
+  return std::move(context.diagnosis);
 }
 
 }  // namespace railyard

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/analysis/diagnose/inquiry.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 
 namespace railyard {
 namespace {
@@ -44,44 +44,45 @@ std::string probes_lost(const Survey& survey, const std::set<Port>& senders) {
   return fmt::format("{} of {} probes across it were lost afterwards", lost, sent);
 }
 
-Finding describe_loss(const Inquiry& inquiry, const std::string& kind,
+Finding describe_loss(const DiagnosisContext& context, FindingKind kind,
                       const std::set<Port>& senders) {
-  Finding finding = inquiry.about(kind, senders);
-  const Frames frames(inquiry.links, senders);
-  const std::string place = Inquiry::place(finding);
+  Finding finding = context.about(kind, senders);
+  const Frames frames(context.links, senders);
+  const std::string place = DiagnosisContext::place(finding);
   finding.evidence = fmt::format(
       "by the counters of its two ends, {} of {} frames never arrived{}; {}", frames.lost,
       frames.sent, frames.damaged > 0 ? fmt::format(" ({} FCS errors)", frames.damaged) : "",
-      probes_lost(inquiry.survey, senders));
-  if (kind == "blackhole") {
+      probes_lost(context.survey, senders));
+  if (kind == FindingKind::blackhole) {
     finding.summary = place + " drops all data, though its carrier is up";
     finding.remedy =
         "shut the port, so that routing avoids it, then look for an ACL or a failed forwarding "
         "entry";
   } else {
     finding.summary =
-        fmt::format("{} {} {} of its frames", place, kind == "corrupt" ? "corrupts" : "loses",
-                    percent(frames.share()));
+        fmt::format("{} {} {} of its frames", place,
+                    kind == FindingKind::corrupt ? "corrupts" : "loses", percent(frames.share()));
     finding.remedy = "shut the port, then clean or replace the cable and its optics";
   }
   return finding;
 }
 
-void examine_losses(Inquiry& inquiry) {
-  std::map<std::string, std::set<Port>> senders;
-  for (const LinkCounters& link : inquiry.links) {
+void examine_losses(DiagnosisContext& context) {
+  std::map<FindingKind, std::set<Port>> senders;
+  for (const LinkCounters& link : context.links) {
     if (link.lost > 0) {
-      const bool swallows = Frames(inquiry.survey.links, {link.from}).share() >= black_hole_share;
-      const char* partial = 2 * link.fcs_errors > link.lost ? "corrupt" : "loss";
-      senders[swallows ? "blackhole" : partial].insert(link.from);
+      const bool swallows = Frames(context.survey.links, {link.from}).share() >= black_hole_share;
+      const FindingKind partial =
+          2 * link.fcs_errors > link.lost ? FindingKind::corrupt : FindingKind::loss;
+      senders[swallows ? FindingKind::blackhole : partial].insert(link.from);
     }
   }
   for (const auto& [kind, ports] : senders) {
-    auto cables = inquiry.by_cable(ports);
+    auto cables = context.by_cable(ports);
     std::ranges::stable_sort(cables, std::greater(),
-                             [&](const auto& ends) { return Frames(inquiry.links, ends).share(); });
+                             [&](const auto& ends) { return Frames(context.links, ends).share(); });
     for (const auto& ends : cables) {
-      inquiry.diagnosis.findings.push_back(describe_loss(inquiry, kind, ends));
+      context.diagnosis.findings.push_back(describe_loss(context, kind, ends));
     }
   }
 }
@@ -91,22 +92,22 @@ bool is_too_large(const Probe& probe) {
 }
 
 /// Paths across the port's cable on which small probes arrive, and large ones do not.
-std::ptrdiff_t paths_stopped(const Inquiry& inquiry, const Port& port) {
-  return std::ranges::count_if(inquiry.survey.probes, [&](const Probe& probe) {
+std::ptrdiff_t paths_stopped(const DiagnosisContext& context, const Port& port) {
+  return std::ranges::count_if(context.survey.probes, [&](const Probe& probe) {
     const auto& hops = probe.path.hops;
     return is_too_large(probe) &&
-           std::ranges::count(hops, port) + std::ranges::count(hops, inquiry.peer(port)) > 0;
+           std::ranges::count(hops, port) + std::ranges::count(hops, context.peer(port)) > 0;
   });
 }
 
 /// A user's own lab may have bridges and tunnels, whose MTUs no cable shows.
-void examine_hidden_mtus(Inquiry& inquiry) {
-  const Survey& survey = inquiry.survey;
+void examine_hidden_mtus(DiagnosisContext& context) {
+  const Survey& survey = context.survey;
   const auto blocked = std::ranges::find_if(survey.probes, is_too_large);
   if (blocked != survey.probes.end() &&
       std::ranges::none_of(survey.links, [](const LinkCounters& link) { return link.drops > 0; })) {
-    inquiry.diagnosis.findings.push_back(
-        {.kind = "mtu",
+    context.diagnosis.findings.push_back(
+        {.kind = FindingKind::mtu,
          .nodes = {blocked->path.from.node, blocked->path.to.node},
          .summary = fmt::format("packets of {} bytes do not get from {} to {}", blocked->large_size,
                                 to_string(blocked->path.from), to_string(blocked->path.to)),
@@ -115,33 +116,34 @@ void examine_hidden_mtus(Inquiry& inquiry) {
   }
 }
 
-void examine_mtus(Inquiry& inquiry) {
+void examine_mtus(DiagnosisContext& context) {
   std::map<Port, int> mtus;
   std::set<Port> too_small;
-  for (const PortState& state : inquiry.survey.ports) {
+  for (const PortState& state : context.survey.ports) {
     mtus[state.port] = state.mtu;
     // A user's own lab may have cables that are not meant for RoCE.
-    if (state.mtu < inquiry.planned_cable(state.port).mtu &&
-        (inquiry.plan.generated || paths_stopped(inquiry, state.port) > 0)) {
+    if (state.mtu < context.planned_cable(state.port).mtu &&
+        (context.plan.generated || paths_stopped(context, state.port) > 0)) {
       too_small.insert(state.port);
     }
   }
-  if (!inquiry.plan.generated && too_small.empty() && inquiry.diagnosis.findings.empty()) {
-    examine_hidden_mtus(inquiry);
+  if (!context.plan.generated && too_small.empty() && context.diagnosis.findings.empty()) {
+    examine_hidden_mtus(context);
   }
-  for (const auto& ends : inquiry.by_cable(too_small)) {
-    Finding& finding = inquiry.diagnosis.findings.emplace_back(inquiry.about("mtu", ends));
+  for (const auto& ends : context.by_cable(too_small)) {
+    Finding& finding =
+        context.diagnosis.findings.emplace_back(context.about(FindingKind::mtu, ends));
     const Port& port = *ends.begin();
-    const int planned = inquiry.planned_cable(port).mtu;
+    const int planned = context.planned_cable(port).mtu;
     std::vector<std::string> names;
     names.reserve(ends.size());
     for (const Port& end : ends) {
       names.push_back(to_string(end));
     }
-    const auto stopped = paths_stopped(inquiry, port);
-    finding.direction = "both";
+    const auto stopped = paths_stopped(context, port);
+    finding.direction = Direction::both;
     finding.summary = fmt::format("{} has an MTU of {}, and the plan has {}",
-                                  Inquiry::place(finding), mtus.at(port), planned);
+                                  DiagnosisContext::place(finding), mtus.at(port), planned);
     finding.evidence = fmt::format(
         "the MTU is {} on {}; on {} paths across it, small probes arrive and large ones do not",
         mtus.at(port), join(names, " and "), stopped);
@@ -151,9 +153,9 @@ void examine_mtus(Inquiry& inquiry) {
 
 }  // namespace
 
-void examine_frames(Inquiry& inquiry) {
-  examine_losses(inquiry);
-  examine_mtus(inquiry);
+void examine_frames(DiagnosisContext& context) {
+  examine_losses(context);
+  examine_mtus(context);
 }
 
 }  // namespace railyard

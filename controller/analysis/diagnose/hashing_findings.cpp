@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "common/text.hpp"
-#include "controller/analysis/diagnose/inquiry.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 
 namespace railyard {
 namespace {
@@ -95,11 +95,11 @@ std::set<Port> shunned_ports(const std::string& node, const Choices& choices) {
 
 }  // namespace
 
-void examine_hashing(Inquiry& inquiry) {
-  if (inquiry.found("flap")) {
+void examine_hashing(DiagnosisContext& context) {
+  if (context.found(FindingKind::flap)) {
     return;
   }
-  const auto choices = collect_choices(inquiry.plan, inquiry.survey);
+  const auto choices = collect_choices(context.plan, context.survey);
   std::vector<std::string> blind;
   std::set<std::string> alike;
   std::set<Port> idle;
@@ -116,8 +116,8 @@ void examine_hashing(Inquiry& inquiry) {
     }
   }
   if (!blind.empty()) {
-    inquiry.diagnosis.findings.push_back(
-        {.kind = "ecmp",
+    context.diagnosis.findings.push_back(
+        {.kind = FindingKind::ecmp,
          .nodes = blind,
          .summary = "ECMP ignores ports on " + join(blind, ", "),
          .evidence = "between any two hosts, every flow label takes the same next hop there",
@@ -125,7 +125,8 @@ void examine_hashing(Inquiry& inquiry) {
                    "QPs cannot help"});
   }
   if (!idle.empty()) {
-    Finding& finding = inquiry.diagnosis.findings.emplace_back(inquiry.about("ecmp", idle));
+    Finding& finding =
+        context.diagnosis.findings.emplace_back(context.about(FindingKind::ecmp, idle));
     finding.nodes = {alike.begin(), alike.end()};
     finding.summary = "two tiers hash alike, so the upper one repeats the lower one's choice";
     finding.evidence = fmt::format(

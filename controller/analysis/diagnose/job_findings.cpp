@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/analysis/diagnose/inquiry.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 
 namespace railyard {
 namespace {
@@ -13,12 +13,12 @@ bool is_routable(const GidTable& table, const Gid& gid) {
   return gid.roce_v2 && gid.address == table.address;
 }
 
-void examine_gid_tables(Inquiry& inquiry) {
-  for (const GidTable& table : inquiry.survey.gids) {
+void examine_gid_tables(DiagnosisContext& context) {
+  for (const GidTable& table : context.survey.gids) {
     if (std::ranges::none_of(table.gids, [&](const Gid& gid) { return is_routable(table, gid); })) {
-      inquiry.diagnosis.findings.push_back(
-          {.kind = "gid",
-           .links = {inquiry.link(table.port)},
+      context.diagnosis.findings.push_back(
+          {.kind = FindingKind::gid,
+           .links = {context.link(table.port)},
            .nodes = {table.port.node},
            .summary = to_string(table.port) + " has no RoCEv2 GID for its address",
            .evidence = fmt::format("none of its {} GIDs is {}", table.gids.size(), table.address),
@@ -27,13 +27,13 @@ void examine_gid_tables(Inquiry& inquiry) {
   }
 }
 
-void examine_chosen_gid(Inquiry& inquiry, const JobEvidence& job) {
-  Finding finding{.kind = "gid",
+void examine_chosen_gid(DiagnosisContext& context, const JobEvidence& job) {
+  Finding finding{.kind = FindingKind::gid,
                   .remedy =
                       "leave gid_index (NCCL_IB_GID_INDEX) unset, so that the RoCEv2 GID of each "
                       "port's address is found"};
   for (int rank = 0; rank < std::ssize(job.rank_ports); ++rank) {
-    for (const GidTable& table : inquiry.survey.gids) {
+    for (const GidTable& table : context.survey.gids) {
       const auto chosen = std::ranges::find(table.gids, *job.gid_index, &Gid::index);
       const bool exists = chosen != table.gids.end();
       if (std::ranges::count(job.rank_ports[rank], table.port) > 0 &&
@@ -54,28 +54,28 @@ void examine_chosen_gid(Inquiry& inquiry, const JobEvidence& job) {
     }
   }
   if (!finding.ranks.empty()) {
-    inquiry.diagnosis.findings.push_back(std::move(finding));
+    context.diagnosis.findings.push_back(std::move(finding));
   }
 }
 
-void examine_lateness(Inquiry& inquiry, const JobEvidence& job) {
+void examine_lateness(DiagnosisContext& context, const JobEvidence& job) {
   constexpr double noticeable_share = 0.01;
   /// Below this, in lab time, it may be the machine's own scheduling.
   constexpr Seconds noise{0.02};
   for (int rank = 0; rank < std::ssize(job.lateness); ++rank) {
     const Seconds late = job.lateness[rank];
     const bool is_known =
-        std::ranges::any_of(inquiry.diagnosis.findings, [&](const Finding& finding) {
-          return finding.kind == "straggler" && finding.ranks.front() == rank;
+        std::ranges::any_of(context.diagnosis.findings, [&](const Finding& finding) {
+          return finding.kind == FindingKind::straggler && finding.ranks.front() == rank;
         });
     if (!is_known && late > std::max(noise, noticeable_share * job.time.value_or(Seconds{}))) {
       const std::string& name = job.rank_names.at(rank);
-      inquiry.diagnosis.findings.push_back(
-          {.kind = "straggler",
+      context.diagnosis.findings.push_back(
+          {.kind = FindingKind::straggler,
            .nodes = {job.rank_ports.at(rank).front().node},
            .ranks = {rank},
            .summary = fmt::format("rank {} ({}) starts {} late", rank, name,
-                                  to_string(late / inquiry.plan.dilation)),
+                                  to_string(late / context.plan.dilation)),
            .evidence = fmt::format(
                "it entered {} that long after it was told to start, before any packet of its own",
                job.name),
@@ -86,7 +86,7 @@ void examine_lateness(Inquiry& inquiry, const JobEvidence& job) {
   }
 }
 
-void examine_other_traffic(Inquiry& inquiry) {
+void examine_other_traffic(DiagnosisContext& context) {
   std::map<Port, OtherTraffic> ports;
   const auto add = [&](const std::vector<OtherTraffic>& rows) {
     for (const OtherTraffic& row : rows) {
@@ -94,9 +94,9 @@ void examine_other_traffic(Inquiry& inquiry) {
       ports[row.port].received += row.received;
     }
   };
-  add(inquiry.survey.other_traffic);
+  add(context.survey.other_traffic);
   std::map<Port, Bytes> carried;
-  for (const StageEvidence& stage : inquiry.evidence.stages) {
+  for (const StageEvidence& stage : context.evidence.stages) {
     if (std::ranges::none_of(stage.jobs, &JobEvidence::sockets)) {
       add(stage.other_traffic);
       for (const LinkCounters& link : stage.links) {
@@ -119,15 +119,15 @@ void examine_other_traffic(Inquiry& inquiry) {
       sending.push_back(to_string(port));
       total += traffic.sent;
     }
-    if (exceeds(traffic.received, traffic.sent) && !inquiry.is_accused(port)) {
-      last_hops.insert(inquiry.peer(port));
+    if (exceeds(traffic.received, traffic.sent) && !context.is_accused(port)) {
+      last_hops.insert(context.peer(port));
       receiving.push_back(to_string(port));
     }
   }
   if (!senders.empty()) {
     senders.merge(last_hops);
     Finding& finding =
-        inquiry.diagnosis.findings.emplace_back(inquiry.about("background", senders));
+        context.diagnosis.findings.emplace_back(context.about(FindingKind::background, senders));
     finding.summary = fmt::format("other traffic from {}{} shares the fabric", join(sending, ", "),
                                   receiving.empty() ? "" : " to " + join(receiving, ", "));
     finding.evidence = fmt::format("the ports sent {:.2f} MB more than their RDMA devices did",
@@ -139,18 +139,18 @@ void examine_other_traffic(Inquiry& inquiry) {
 
 }  // namespace
 
-void examine_jobs(Inquiry& inquiry) {
-  examine_gid_tables(inquiry);
-  examine_other_traffic(inquiry);
-  for (const StageEvidence& stage : inquiry.evidence.stages) {
+void examine_jobs(DiagnosisContext& context) {
+  examine_gid_tables(context);
+  examine_other_traffic(context);
+  for (const StageEvidence& stage : context.evidence.stages) {
     for (const JobEvidence& job : stage.jobs) {
       if (job.gid_index && !job.sockets) {
-        examine_chosen_gid(inquiry, job);
+        examine_chosen_gid(context, job);
       }
-      examine_lateness(inquiry, job);
+      examine_lateness(context, job);
       if (job.sockets) {
-        inquiry.diagnosis.findings.push_back(
-            {.kind = "socket_fallback",
+        context.diagnosis.findings.push_back(
+            {.kind = FindingKind::socket_fallback,
              .summary = job.name + " runs over TCP sockets, not RDMA",
              .evidence =
                  "its connections are sockets, and the RDMA devices counted none of its bytes",

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "controller/analysis/diagnose/inquiry.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 
 namespace railyard {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 /// A smaller effect than this gets no note.
 constexpr double worth_a_note = 1.15;
 
-std::string planned_leaf(const Inquiry& inquiry, const Port& host) {
-  return far_end(inquiry.planned_cable(host), host).node;
+std::string planned_leaf(const DiagnosisContext& context, const Port& host) {
+  return far_end(context.planned_cable(host), host).node;
 }
 
 /// For how long a job's payload keeps each port busy, at its planned rate.
@@ -21,13 +21,13 @@ struct Loads {
   std::map<Port, int> flows;
   Seconds hosts{};
 
-  Loads(const Inquiry& inquiry, const JobEvidence& job) {
+  Loads(const DiagnosisContext& context, const JobEvidence& job) {
     std::map<Port, Seconds> edges;
     for (const FlowEvidence& flow : job.flows) {
       for (const Port& hop : flow.path.hops) {
         const bool is_edge = hop == flow.path.hops.front() || hop == flow.path.hops.back();
         const Seconds busy = (is_edge ? edges : uplinks)[hop] +=
-            flow.payload / inquiry.planned_rate(hop);
+            flow.payload / context.planned_rate(hop);
         hosts = is_edge ? std::max(hosts, busy) : hosts;
         ++flows[hop];
       }
@@ -35,8 +35,8 @@ struct Loads {
   }
 };
 
-void note_uplinks(Inquiry& inquiry, const JobEvidence& job) {
-  const Loads loads(inquiry, job);
+void note_uplinks(DiagnosisContext& context, const JobEvidence& job) {
+  const Loads loads(context, job);
   if (loads.uplinks.empty()) {
     return;
   }
@@ -46,17 +46,17 @@ void note_uplinks(Inquiry& inquiry, const JobEvidence& job) {
     return;
   }
   // What that port would carry, were the load spread evenly over its switch's working uplinks.
-  const auto [lower, upper] = inquiry.link(port);
-  const Role tier = find_node(inquiry.plan, upper.node)->role;
-  const std::optional<int> plane = find_node(inquiry.plan, port.node)->plane;
+  const auto [lower, upper] = context.link(port);
+  const Role tier = find_node(context.plan, upper.node)->role;
+  const std::optional<int> plane = find_node(context.plan, port.node)->plane;
   Seconds sum{};
   int cables = 0;
-  for (const Cable& cable : inquiry.plan.cables) {
+  for (const Cable& cable : context.plan.cables) {
     const Port& out = port == lower ? cable.a : cable.b;
-    if (cable.a.node != lower.node || inquiry.unsound.contains(out)) {
+    if (cable.a.node != lower.node || context.unsound.contains(out)) {
       continue;
     }
-    if (const Node& above = *find_node(inquiry.plan, cable.b.node);
+    if (const Node& above = *find_node(context.plan, cable.b.node);
         above.role == tier && above.plane == plane) {
       sum += loads.uplinks.contains(out) ? loads.uplinks.at(out) : Seconds{};
       ++cables;
@@ -64,7 +64,8 @@ void note_uplinks(Inquiry& inquiry, const JobEvidence& job) {
   }
   const Seconds even = cables > 0 ? sum / cables : busiest;
   if (busiest >= worth_a_note * even) {
-    Finding& note = inquiry.diagnosis.notes.emplace_back(inquiry.about("ecmp_collision", {port}));
+    Finding& note =
+        context.diagnosis.notes.emplace_back(context.about(FindingKind::ecmp_collision, {port}));
     note.summary = fmt::format("{}: ECMP put {} QPs on {}, {:.1f} times its even share", job.name,
                                loads.flows.at(port), to_string(port), busiest / even);
     note.evidence =
@@ -73,8 +74,8 @@ void note_uplinks(Inquiry& inquiry, const JobEvidence& job) {
     note.remedy = "use more QPs a connection, or faster uplinks";
   }
   if (even >= worth_a_note * loads.hosts) {
-    inquiry.diagnosis.notes.push_back(
-        {.kind = "oversubscription",
+    context.diagnosis.notes.push_back(
+        {.kind = FindingKind::oversubscription,
          .nodes = {lower.node},
          .summary = fmt::format("{}: the uplinks of {} are oversubscribed {:.1f} to 1", job.name,
                                 lower.node, even / loads.hosts),
@@ -84,23 +85,23 @@ void note_uplinks(Inquiry& inquiry, const JobEvidence& job) {
   }
 }
 
-void note_placement(Inquiry& inquiry, const JobEvidence& job) {
+void note_placement(DiagnosisContext& context, const JobEvidence& job) {
   std::map<int, std::set<int>> successors;
   std::set<int> leaving;
   std::set<std::string> leaves;
   for (const FlowEvidence& flow : job.flows) {
-    const std::string leaf = planned_leaf(inquiry, job.rank_ports.at(flow.from).front());
+    const std::string leaf = planned_leaf(context, job.rank_ports.at(flow.from).front());
     successors[flow.from].insert(flow.to);
     leaves.insert(leaf);
-    if (leaf != planned_leaf(inquiry, job.rank_ports.at(flow.to).front())) {
+    if (leaf != planned_leaf(context, job.rank_ports.at(flow.to).front())) {
       leaving.insert(flow.from);
     }
   }
   const bool is_ring =
       std::ranges::all_of(successors, [](const auto& entry) { return entry.second.size() == 1; });
   if (is_ring && leaving.size() > leaves.size()) {
-    inquiry.diagnosis.notes.push_back(
-        {.kind = "placement",
+    context.diagnosis.notes.push_back(
+        {.kind = FindingKind::placement,
          .ranks = {leaving.begin(), leaving.end()},
          .summary = fmt::format("{}: {} of its hops change leaf, and {} would do", job.name,
                                 leaving.size(), leaves.size()),
@@ -110,7 +111,7 @@ void note_placement(Inquiry& inquiry, const JobEvidence& job) {
   }
 }
 
-void note_spine_shift(Inquiry& inquiry, const JobEvidence& job) {
+void note_spine_shift(DiagnosisContext& context, const JobEvidence& job) {
   double all = 0;
   double planned = 0;
   double actual = 0;
@@ -118,7 +119,7 @@ void note_spine_shift(Inquiry& inquiry, const JobEvidence& job) {
   for (const FlowEvidence& flow : job.flows) {
     const auto bytes = static_cast<double>(flow.payload.count);
     const bool should_climb =
-        planned_leaf(inquiry, flow.path.from) != planned_leaf(inquiry, flow.path.to);
+        planned_leaf(context, flow.path.from) != planned_leaf(context, flow.path.to);
     const bool climbs = flow.path.hops.size() > 2;
     all += bytes;
     planned += should_climb ? bytes : 0;
@@ -128,7 +129,8 @@ void note_spine_shift(Inquiry& inquiry, const JobEvidence& job) {
     }
   }
   if (actual > planned) {
-    Finding& note = inquiry.diagnosis.notes.emplace_back(inquiry.about("spine_shift", detours));
+    Finding& note =
+        context.diagnosis.notes.emplace_back(context.about(FindingKind::spine_shift, detours));
     note.summary = fmt::format("{}: {} of its payload crosses a spine, where the plan has {}",
                                job.name, percent(actual / all), percent(planned / all));
     note.evidence = "ports that should share a leaf reach each other through the spines";
@@ -137,13 +139,13 @@ void note_spine_shift(Inquiry& inquiry, const JobEvidence& job) {
 }
 
 /// Of a probe that took the same cables between switches, if there is one.
-Seconds one_way_delay(const Inquiry& inquiry, const Path& path) {
+Seconds one_way_delay(const DiagnosisContext& context, const Path& path) {
   const auto middle = [](const Path& whole) {
     return std::vector(whole.hops.begin() + 1, whole.hops.end() - 1);
   };
   Seconds delay =
-      inquiry.plan.hop_latency * inquiry.plan.dilation * static_cast<double>(path.hops.size());
-  for (const Probe& probe : inquiry.survey.probes) {
+      context.plan.hop_latency * context.plan.dilation * static_cast<double>(path.hops.size());
+  for (const Probe& probe : context.survey.probes) {
     if (probe.delay && probe.path.hops.size() == path.hops.size() && path.hops.size() > 1 &&
         middle(probe.path) == middle(path) &&
         (path.hops.size() > 2 || probe.path.hops == path.hops)) {
@@ -153,13 +155,13 @@ Seconds one_way_delay(const Inquiry& inquiry, const Path& path) {
   return delay;
 }
 
-void note_window(Inquiry& inquiry, const JobEvidence& job) {
+void note_window(DiagnosisContext& context, const JobEvidence& job) {
   constexpr std::uint64_t window_packets = 128;
   /// rxe asks for an acknowledgement about twice a window, so at worst it keeps half of one moving.
   constexpr double near_the_limit = 0.45;
   const Bytes window{window_packets * job.path_mtu};
   const Seconds time = *job.time * job.iterations;
-  const auto& probes = inquiry.survey.probes;
+  const auto& probes = context.survey.probes;
   const auto farthest = std::ranges::max_element(probes, {}, &Probe::delay);
   for (const FlowEvidence& flow : job.flows) {
     const double windows =
@@ -168,11 +170,11 @@ void note_window(Inquiry& inquiry, const JobEvidence& job) {
         2 * farthest->delay.value_or(Seconds{}) * windows < near_the_limit * time) {
       continue;
     }
-    const Seconds round_trip = 2 * one_way_delay(inquiry, flow.path) / inquiry.plan.dilation;
-    if (round_trip * inquiry.plan.dilation * windows >= near_the_limit * time &&
-        round_trip > window / inquiry.planned_rate(flow.path.from)) {
-      inquiry.diagnosis.notes.push_back(
-          {.kind = "window",
+    const Seconds round_trip = 2 * one_way_delay(context, flow.path) / context.plan.dilation;
+    if (round_trip * context.plan.dilation * windows >= near_the_limit * time &&
+        round_trip > window / context.planned_rate(flow.path.from)) {
+      context.diagnosis.notes.push_back(
+          {.kind = FindingKind::window,
            .ranks = {flow.from, flow.to},
            .summary = fmt::format(
                "{}: Soft-RoCE's window is the limit, and a hardware NIC may be faster", job.name),
@@ -188,16 +190,16 @@ void note_window(Inquiry& inquiry, const JobEvidence& job) {
 
 }  // namespace
 
-void add_notes(Inquiry& inquiry) {
-  for (const StageEvidence& stage : inquiry.evidence.stages) {
+void add_notes(DiagnosisContext& context) {
+  for (const StageEvidence& stage : context.evidence.stages) {
     for (const JobEvidence& job : stage.jobs) {
       if (job.time && !job.flows.empty()) {
-        note_spine_shift(inquiry, job);
-        note_placement(inquiry, job);
-        note_uplinks(inquiry, job);
+        note_spine_shift(context, job);
+        note_placement(context, job);
+        note_uplinks(context, job);
       }
       if (job.time && job.soft_roce && job.path_mtu > 0) {
-        note_window(inquiry, job);
+        note_window(context, job);
       }
     }
   }

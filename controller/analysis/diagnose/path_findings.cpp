@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "controller/analysis/diagnose/inquiry.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 
 namespace railyard {
 namespace {
@@ -17,7 +17,7 @@ struct Suspects {
 
 /// Explains the bad paths with few groups. The ports of a group lie on exactly the same paths, so
 /// probes cannot tell them apart. The two directions of the same cables make one group.
-std::vector<Suspects> locate(const Inquiry& inquiry, Probes bad, const Probes& good) {
+std::vector<Suspects> locate(const DiagnosisContext& context, Probes bad, const Probes& good) {
   std::set<Port> cleared;
   for (const Probe* probe : good) {
     cleared.insert(probe->path.hops.begin(), probe->path.hops.end());
@@ -47,7 +47,7 @@ std::vector<Suspects> locate(const Inquiry& inquiry, Probes bad, const Probes& g
                   [&](const Probe* probe) { return std::ranges::count(found.probes, probe) > 0; });
     const auto reverse = std::ranges::find_if(groups, [&](const Suspects& group) {
       return std::ranges::any_of(found.senders, [&](const Port& port) {
-        return group.senders.contains(inquiry.peer(port));
+        return group.senders.contains(context.peer(port));
       });
     });
     if (reverse == groups.end()) {
@@ -59,59 +59,59 @@ std::vector<Suspects> locate(const Inquiry& inquiry, Probes bad, const Probes& g
   }
 }
 
-void examine_delays(Inquiry& inquiry) {
+void examine_delays(DiagnosisContext& context) {
   constexpr Seconds noise{0.005};  // Lab time.
-  const Fabric& plan = inquiry.plan;
+  const Fabric& plan = context.plan;
   const auto excess = [&](const Probe* probe) {
     return *probe->delay -
            plan.hop_latency * plan.dilation * static_cast<double>(probe->path.hops.size());
   };
   std::set<Port> queueing;  // A probe's wait there says nothing of the cable.
-  for (const LinkCounters& link : inquiry.survey.links) {
+  for (const LinkCounters& link : context.survey.links) {
     if (link.held > Seconds{}) {
       queueing.insert(link.from);
     }
   }
-  for (const Finding& finding : inquiry.diagnosis.findings) {
+  for (const Finding& finding : context.diagnosis.findings) {
     for (const auto& [a, b] : finding.links) {
-      if (finding.kind == "flap") {
+      if (finding.kind == FindingKind::flap) {
         queueing.insert({a, b});
       }
     }
   }
   Probes slow;
   Probes prompt;
-  for (const Probe& probe : inquiry.survey.probes) {
+  for (const Probe& probe : context.survey.probes) {
     if (probe.delay && probe.path.arrives &&
         std::ranges::none_of(probe.path.hops,
                              [&](const Port& hop) { return queueing.contains(hop); })) {
       (excess(&probe) > noise ? slow : prompt).push_back(&probe);
     }
   }
-  for (const auto& [senders, probes] : locate(inquiry, slow, prompt)) {
-    Finding finding = inquiry.about("delay", senders);
+  for (const auto& [senders, probes] : locate(context, slow, prompt)) {
+    Finding finding = context.about(FindingKind::delay, senders);
     const Seconds added = excess(std::ranges::min(probes, {}, excess)) / plan.dilation;
     finding.summary =
-        fmt::format("{} adds {} of latency", Inquiry::place(finding), to_string(added));
+        fmt::format("{} adds {} of latency", DiagnosisContext::place(finding), to_string(added));
     finding.evidence = fmt::format(
         "probes on {} paths across it are that late, and those on {} others are on time",
         probes.size(), prompt.size());
     finding.remedy = "check the cable's length and FEC mode; over a long one, use more QPs";
-    inquiry.diagnosis.findings.push_back(std::move(finding));
+    context.diagnosis.findings.push_back(std::move(finding));
   }
 }
 
 /// Probes that vanish inside a node, where no cable's counters miss them.
-void examine_silent_drops(Inquiry& inquiry) {
+void examine_silent_drops(DiagnosisContext& context) {
   std::set<Port> dropping;
-  for (const LinkCounters& link : inquiry.survey.links) {
+  for (const LinkCounters& link : context.survey.links) {
     if (link.drops > 0 || link.held > Seconds{}) {
       dropping.insert(link.from);
     }
   }
   Probes lost;
   Probes whole;
-  for (const Probe& probe : inquiry.survey.probes) {
+  for (const Probe& probe : context.survey.probes) {
     if (probe.received > 0) {
       whole.push_back(&probe);
     } else if (std::ranges::none_of(probe.path.hops,
@@ -122,12 +122,12 @@ void examine_silent_drops(Inquiry& inquiry) {
   std::map<std::string, std::set<Port>> dead_ends;
   for (const Probe* probe : lost) {
     if (!probe->path.arrives) {
-      dead_ends[inquiry.peer(probe->path.hops.back()).node].insert(probe->path.to);
+      dead_ends[context.peer(probe->path.hops.back()).node].insert(probe->path.to);
     }
   }
   for (const auto& [node, destinations] : dead_ends) {
-    inquiry.diagnosis.findings.push_back(
-        {.kind = "config",
+    context.diagnosis.findings.push_back(
+        {.kind = FindingKind::config,
          .nodes = {node},
          .summary =
              fmt::format("{} does not forward to {}", node, to_string(*destinations.begin())),
@@ -137,27 +137,28 @@ void examine_silent_drops(Inquiry& inquiry) {
              "check forwarding and the routes on {}, and what its neighbours announce", node)});
   }
   std::erase_if(lost, [](const Probe* probe) { return !probe->path.arrives; });
-  for (const auto& [senders, probes] : locate(inquiry, lost, whole)) {
-    Finding finding = inquiry.about("blackhole", senders);
-    finding.summary = Inquiry::place(finding) + " drops all data, though its routes are right";
+  for (const auto& [senders, probes] : locate(context, lost, whole)) {
+    Finding finding = context.about(FindingKind::blackhole, senders);
+    finding.summary =
+        DiagnosisContext::place(finding) + " drops all data, though its routes are right";
     finding.evidence = fmt::format(
         "no probe arrives on {} paths across it, and no port counts a drop", probes.size());
     finding.remedy = "look for an ACL, a policy rule or a missing route at its two ends";
-    inquiry.diagnosis.findings.push_back(std::move(finding));
+    context.diagnosis.findings.push_back(std::move(finding));
   }
 }
 
 }  // namespace
 
-void examine_paths(Inquiry& inquiry) {
-  if (inquiry.found("background")) {
+void examine_paths(DiagnosisContext& context) {
+  if (context.found(FindingKind::background)) {
     return;  // Its queues delay probes all along its way.
   }
-  const bool routes_are_suspect =
-      !inquiry.unsound.empty() || inquiry.found("config") || inquiry.found("blackhole");
-  examine_delays(inquiry);
+  const bool routes_are_suspect = !context.unsound.empty() || context.found(FindingKind::config) ||
+                                  context.found(FindingKind::blackhole);
+  examine_delays(context);
   if (!routes_are_suspect) {
-    examine_silent_drops(inquiry);
+    examine_silent_drops(context);
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 void add_new(std::vector<Finding>& list, Finding finding) {
   if (std::ranges::none_of(list, [&](const Finding& known) {
         return known.kind == finding.kind && known.nodes == finding.nodes &&
-               (known.links == finding.links || finding.kind == "qos");
+               (known.links == finding.links || finding.kind == FindingKind::qos);
       })) {
     list.push_back(std::move(finding));
   }

@@ -75,7 +75,7 @@ class Examination {
   void report(const std::string& node, std::string summary, std::string evidence,
               std::string remedy, std::vector<std::pair<Port, Port>> links = {}) {
     if (blamed_.insert(node).second) {
-      findings_.push_back({.kind = "qos",
+      findings_.push_back({.kind = FindingKind::qos,
                            .links = std::move(links),
                            .nodes = {node},
                            .summary = std::move(summary),

@@ -139,9 +139,9 @@ Finding describe_storm(const QosCounters& counters, const QueueAt& storm) {
   const auto cable = counters.cable_of(storm.port);
   const QueueAt far = counters.facing(storm);
   const bool contained = counters.at(far).watchdog_trips > 0;
-  return {.kind = "pause_storm",
+  return {.kind = FindingKind::pause_storm,
           .links = {cable},
-          .direction = cable.first == storm.port ? "tx" : "rx",
+          .direction = cable.first == storm.port ? Direction::tx : Direction::rx,
           .nodes = {storm.port.node},
           .summary = fmt::format("{} sends pause frames without end", to_string(storm.port)),
           .evidence =
@@ -162,7 +162,7 @@ std::vector<Finding> describe_congestion(const QosCounters& counters) {
     const PauseTree tree = trace(counters, root.port.node, root.priority);
     if (tree.hops > 0 && notes.size() < most_notes) {
       notes.push_back(
-          {.kind = "pause_tree",
+          {.kind = FindingKind::pause_tree,
            .links = {counters.cable_of(root.port)},
            .summary =
                fmt::format("congestion at {} paused {} port{} upstream", to_string(root.port),
@@ -179,7 +179,7 @@ std::vector<Finding> describe_congestion(const QosCounters& counters) {
   if (worst != counters.queues.end() && worst->second.drops + worst->second.ecn_marks > 0) {
     const auto& [queue, counted] = *worst;
     notes.push_back(
-        {.kind = "congestion",
+        {.kind = FindingKind::congestion,
          .links = {counters.cable_of(queue.port)},
          .summary = fmt::format("{} was offered more than it can send", to_string(queue.port)),
          .evidence = fmt::format("at priority {} it dropped {} packets and marked {}",

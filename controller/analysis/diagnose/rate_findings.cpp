@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "controller/analysis/diagnose/inquiry.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 #include "controller/model/observation/probe_plan.hpp"
 
 namespace railyard {
@@ -46,22 +46,22 @@ std::string in_words(double share) {
   return percent(share);
 }
 
-std::map<Port, Slowness> slow_ports(const Inquiry& inquiry) {
+std::map<Port, Slowness> slow_ports(const DiagnosisContext& context) {
   const auto lab_rate = [&](const Port& port) {
-    return inquiry.planned_rate(port) / inquiry.plan.dilation;
+    return context.planned_rate(port) / context.plan.dilation;
   };
   std::map<Port, Slowness> slow;
-  for (const QueueHistory& history : inquiry.survey.loads) {
+  for (const QueueHistory& history : context.survey.loads) {
     if (const auto rate = rate_under_load(history);
         rate && *rate < lab_rate(history.port) * healthy_rate_share) {
       slow[history.port] = {*rate / lab_rate(history.port)};
     }
   }
-  for (const StageEvidence& stage : inquiry.evidence.stages) {
+  for (const StageEvidence& stage : context.evidence.stages) {
     for (const QueueHistory& history : stage.queues) {
-      const Bytes frame{static_cast<std::uint64_t>(inquiry.planned_cable(history.port).mtu)};
+      const Bytes frame{static_cast<std::uint64_t>(context.planned_cable(history.port).mtu)};
       const auto slowness = slowness_in_stage(history, lab_rate(history.port), frame);
-      if (slowness && !inquiry.unsound.contains(history.port)) {
+      if (slowness && !context.unsound.contains(history.port)) {
         slow.try_emplace(history.port, *slowness);
       }
     }
@@ -71,8 +71,8 @@ std::map<Port, Slowness> slow_ports(const Inquiry& inquiry) {
 
 }  // namespace
 
-void examine_rates(Inquiry& inquiry) {
-  const auto slow = slow_ports(inquiry);
+void examine_rates(DiagnosisContext& context) {
+  const auto slow = slow_ports(context);
   std::set<Port> ports;
   for (const auto& [port, slowness] : slow) {
     ports.insert(port);
@@ -81,15 +81,16 @@ void examine_rates(Inquiry& inquiry) {
   const auto slowest = [&](const std::set<Port>& ends) {
     return std::ranges::min(ends, {}, share);
   };
-  auto cables = inquiry.by_cable(ports);
+  auto cables = context.by_cable(ports);
   std::ranges::stable_sort(cables, {}, [&](const auto& ends) { return share(slowest(ends)); });
   for (const auto& ends : cables) {
     const Port port = slowest(ends);
-    const BitRate planned = inquiry.planned_rate(port);
+    const BitRate planned = context.planned_rate(port);
     const auto only_for = slow.at(port).only_for;
-    Finding& finding = inquiry.diagnosis.findings.emplace_back(inquiry.about("rate", ends));
+    Finding& finding =
+        context.diagnosis.findings.emplace_back(context.about(FindingKind::rate, ends));
     finding.summary =
-        fmt::format("{} {} {} of its planned rate", Inquiry::place(finding),
+        fmt::format("{} {} {} of its planned rate", DiagnosisContext::place(finding),
                     only_for ? "for a time carried" : "carries", in_words(share(port)));
     finding.evidence = fmt::format(
         "with a queue waiting, {} sent {:.0f} Gb/s of a planned {}, {}", to_string(port),

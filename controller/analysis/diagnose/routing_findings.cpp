@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "common/text.hpp"
-#include "controller/analysis/diagnose/inquiry.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 
 namespace railyard {
 namespace {
@@ -15,23 +15,23 @@ constexpr const char* shut_down = "Idle (Admin)";
 
 class RoutingExaminer {
  public:
-  explicit RoutingExaminer(Inquiry& inquiry)
-      : inquiry_(inquiry), plan_(inquiry.plan), avoided_(inquiry.unsound) {
-    for (const BgpSession& session : inquiry.survey.sessions) {
+  explicit RoutingExaminer(DiagnosisContext& context)
+      : context_(context), plan_(context.plan), avoided_(context.unsound) {
+    for (const BgpSession& session : context.survey.sessions) {
       sessions_[session.end] = &session;
     }
     for (const Cable& cable : plan_.cables) {
       ports_[cable.a.node].push_back(cable.a);
       ports_[cable.b.node].push_back(cable.b);
     }
-    for (const Forwarding& row : inquiry.survey.routes) {
+    for (const Forwarding& row : context.survey.routes) {
       routes_[{row.node, row.destination}] = &row;
     }
   }
 
   void examine_sessions() {
     std::map<std::string, std::vector<Port>> down;
-    for (const auto& node : inquiry_.survey.silent_routers) {
+    for (const auto& node : context_.survey.silent_routers) {
       if (std::ranges::any_of(ports_[node], [this](const Port& end) { return has_session(end); })) {
         down[node] = ports_[node];
       }
@@ -41,8 +41,8 @@ class RoutingExaminer {
       const bool is_excused = is_cabled ? avoided_.contains(end) : !avoided_.empty();
       if (session->state != established && !is_excused &&
           (plan_.generated || session->state != shut_down)) {
-        const Port blamed = is_cabled && !is_at_fault(end) && is_at_fault(inquiry_.peer(end))
-                                ? inquiry_.peer(end)
+        const Port blamed = is_cabled && !is_at_fault(end) && is_at_fault(context_.peer(end))
+                                ? context_.peer(end)
                                 : end;
         if (auto& ends = down[blamed.node]; std::ranges::count(ends, blamed) == 0) {
           ends.push_back(blamed);
@@ -78,7 +78,7 @@ class RoutingExaminer {
   /// By the plan.
   [[nodiscard]] bool has_session(const Port& end) const {
     return plan_.host_routing == HostRouting::bgp ||
-           !is_host(plan_, inquiry_.planned_cable(end).a.node);
+           !is_host(plan_, context_.planned_cable(end).a.node);
   }
 
   [[nodiscard]] bool is_at_fault(const Port& end) const {
@@ -87,7 +87,7 @@ class RoutingExaminer {
   }
 
   void report_sessions(const std::string& node, const std::vector<Port>& ends) {
-    Finding finding{.kind = "config", .nodes = {node}};
+    Finding finding{.kind = FindingKind::config, .nodes = {node}};
     std::vector<std::string> states;
     for (const Port& end : ends) {
       const auto session = sessions_.find(end);
@@ -99,16 +99,16 @@ class RoutingExaminer {
                         session == sessions_.end() ? "not configured" : session->second->state));
       }
       if (is_cabled) {
-        avoided_.insert({end, inquiry_.peer(end)});
+        avoided_.insert({end, context_.peer(end)});
       }
       if (is_cabled && has_bgp) {
-        finding.links.push_back(inquiry_.link(end));
+        finding.links.push_back(context_.link(end));
       }
     }
     if (finding.links.size() == 1 && ends.size() == 1 && !is_at_fault(ends.front())) {
-      finding.nodes.push_back(inquiry_.peer(ends.front()).node);
+      finding.nodes.push_back(context_.peer(ends.front()).node);
     }
-    if (std::ranges::count(inquiry_.survey.silent_routers, node) > 0) {
+    if (std::ranges::count(context_.survey.silent_routers, node) > 0) {
       finding.summary = "BGP is off on " + node;
     } else if (ends.size() == 1) {
       finding.summary = fmt::format("{}'s BGP session on {} is down", node, ends.front().name);
@@ -118,7 +118,7 @@ class RoutingExaminer {
     finding.evidence = "the cables are up, and " + join(states, ", ");
     finding.remedy = fmt::format("check bgpd and its neighbours on {}: `show bgp summary`",
                                  join(finding.nodes, " and "));
-    inquiry_.diagnosis.findings.push_back(std::move(finding));
+    context_.diagnosis.findings.push_back(std::move(finding));
   }
 
   /// Walks outward from the destination. A next hop is owed only if it leads on as planned itself,
@@ -129,7 +129,7 @@ class RoutingExaminer {
     for (std::deque<std::string> queue{destination.node}; !queue.empty(); queue.pop_front()) {
       const std::string& node = queue.front();
       for (const Port& out : node == destination.node ? std::vector{destination} : ports_[node]) {
-        const Port& back = far_end(inquiry_.planned_cable(out), out);
+        const Port& back = far_end(context_.planned_cable(out), out);
         if (find_host_port(plan_, back) != nullptr) {
           continue;
         }
@@ -145,7 +145,7 @@ class RoutingExaminer {
         if (std::ranges::count(hops, back.name) > 0) {
           working.insert(back.node);
         } else if (std::ranges::none_of(hops, [&](const auto& hop) {
-                     return inquiry_.unsound.contains({back.node, hop});
+                     return context_.unsound.contains({back.node, hop});
                    })) {
           gaps[back].push_back(destination);
         }
@@ -173,16 +173,16 @@ class RoutingExaminer {
     std::map<std::string, std::set<Port>> involved;
     for (const auto& [port, destinations] : gaps) {
       involved[port.node].insert(port);
-      involved[inquiry_.peer(port).node].insert(port);
+      involved[context_.peer(port).node].insert(port);
     }
     const auto [node, ports] = *std::ranges::max_element(involved, {}, [](const auto& entry) {
       return std::pair(entry.second.size(), entry.second.begin()->node == entry.first);
     });
-    Finding finding = inquiry_.about("config", ports);
+    Finding finding = context_.about(FindingKind::config, ports);
     finding.nodes = {node};
     const Port& first = *ports.begin();
     const Port example = gaps.at(first).front();
-    const std::string& neighbour = inquiry_.peer(first).node;
+    const std::string& neighbour = context_.peer(first).node;
     const bool one_pair =
         involved.at(first.node) == ports && std::ranges::includes(involved.at(neighbour), ports);
     const bool has_route = !next_hops(first.node, example).empty();
@@ -214,10 +214,10 @@ class RoutingExaminer {
     finding.remedy =
         fmt::format("check maximum-paths, network statements, filters and static routes on {}",
                     join(finding.nodes, " and "));
-    inquiry_.diagnosis.findings.push_back(std::move(finding));
+    context_.diagnosis.findings.push_back(std::move(finding));
   }
 
-  Inquiry& inquiry_;
+  DiagnosisContext& context_;
   const Fabric& plan_;
   std::set<Port> avoided_;  ///< Unsound, or without a session.
   std::map<Port, const BgpSession*> sessions_;
@@ -227,11 +227,11 @@ class RoutingExaminer {
 
 }  // namespace
 
-void examine_routing(Inquiry& inquiry) {
-  RoutingExaminer examiner(inquiry);
+void examine_routing(DiagnosisContext& context) {
+  RoutingExaminer examiner(context);
   examiner.examine_sessions();
   // A flap moves routes between one switch's reading and the next's.
-  if (inquiry.plan.generated && !inquiry.found("flap")) {
+  if (context.plan.generated && !context.found(FindingKind::flap)) {
     examiner.examine_routes();
   }
 }

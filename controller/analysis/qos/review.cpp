@@ -105,7 +105,7 @@ void Remarks::add(Weight weight, const std::string& check, std::vector<std::stri
            other.remark.finding.evidence == wording.evidence;
   });
   if (entry == entries_.end()) {
-    const Finding finding{.kind = check == "unchecked" ? check : "qos",
+    const Finding finding{.kind = check == "unchecked" ? FindingKind::unchecked : FindingKind::qos,
                           .nodes = std::move(nodes),
                           .summary = wording.summary,
                           .evidence = wording.evidence,

@@ -76,10 +76,11 @@ void check_has_figures(const Table& table, const Workload& workload, const Expec
 
 void read_diagnosis(const Table& table, Expectation& expected) {
   if (const Value* kind = table.find("finding")) {
-    expected.finding = finding_kinds()[kind->as_choice(finding_kinds(), "kind of finding")];
+    expected.finding =
+        finding_kind_named(finding_kinds()[kind->as_choice(finding_kinds(), "kind of finding")]);
   }
   if (const Value* kind = table.find("note")) {
-    expected.note = note_kinds()[kind->as_choice(note_kinds(), "kind of note")];
+    expected.note = finding_kind_named(note_kinds()[kind->as_choice(note_kinds(), "kind of note")]);
   }
   if (const Value* place = table.find("finding_at")) {
     expected.finding_at = place->as_string();

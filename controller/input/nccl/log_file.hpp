@@ -3,18 +3,9 @@
 
 #include "controller/input/document/json_input.hpp"
 #include "controller/input/nccl/line_reader.hpp"
-#include "controller/model/logs/debug_log.hpp"
-#include "controller/model/logs/tests_run.hpp"
+#include "controller/model/logs/nccl_log.hpp"
 
 namespace railyard {
-
-/// nccl-tests with NCCL_DEBUG set gives both runs and calls.
-struct NcclLog {
-  std::vector<TestsRun> runs;
-  std::vector<NcclCommunicator> communicators;
-  std::vector<NcclCall> calls;
-  std::vector<LogWarning> warnings;
-};
 
 /// Throws InputError for a file that holds nothing of nccl-tests or NCCL.
 NcclLog read_nccl_log(const std::filesystem::path& file);

@@ -11,6 +11,11 @@ namespace railyard {
 
 std::string to_string(const Port& port) { return port.node + ":" + port.name; }
 
+std::string to_string(Direction direction) {
+  constexpr std::array names{"both", "tx", "rx"};
+  return names.at(static_cast<std::size_t>(direction));
+}
+
 std::string to_string(Role role) {
   constexpr std::array names{"host", "leaf", "spine", "core", "other"};
   return names.at(static_cast<std::size_t>(role));

@@ -22,6 +22,11 @@ struct Port {
 
 std::string to_string(const Port& port);
 
+/// The direction of a cable, seen from the end that is named: `tx` leaves by that port.
+enum class Direction { both, tx, rx };
+
+std::string to_string(Direction direction);
+
 /// Routers and other nodes of a user's own lab are `other`.
 enum class Role { host, leaf, spine, core, other };
 

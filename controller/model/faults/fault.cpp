@@ -76,11 +76,6 @@ std::string to_string(FaultKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-std::string to_string(Direction direction) {
-  constexpr std::array names{"both", "tx", "rx"};
-  return names.at(static_cast<std::size_t>(direction));
-}
-
 std::string describe(const Fault& fault) {
   std::string text = describe_effect(fault);
   if (fault.direction != Direction::both) {

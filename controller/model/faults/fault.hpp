@@ -30,9 +30,6 @@ enum class FaultKind {
   command
 };
 
-/// Seen from the named end of the cable.
-enum class Direction { both, tx, rx };
-
 struct Fault {
   FaultKind kind = FaultKind::rate;
   std::vector<Port> links;  ///< One port, two for `swap`, or none.
@@ -64,7 +61,6 @@ struct Fault {
 };
 
 std::string to_string(FaultKind kind);
-std::string to_string(Direction direction);
 /// For people: "h3:r0a at 0.25 of its rate".
 std::string describe(const Fault& fault);
 bool is_transient(const Fault& fault);

@@ -1,7 +1,12 @@
-// A conclusion about a fabric, with what supports it.
+// A diagnosis, a cabling audit and a QoS review all end in the same thing: a list of conclusions
+// about a fabric. Each conclusion names a place, and gives its evidence and a remedy.
 #pragma once
 
+#include <boost/describe/enum.hpp>
+
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -9,11 +14,26 @@
 
 namespace railyard {
 
+// This is an ordinary enum class, whose names Boost also records: they are the names in files and
+// reports. A diagnosis lists its findings in this order, because an earlier kind often causes a
+// later one.
+BOOST_DEFINE_ENUM_CLASS(FindingKind,
+                        // Findings say what is wrong with a fabric.
+                        plane_down, switch_down, swap, flap, misplaced, down, missing, unexpected,
+                        gid, blackhole, mtu, config, pause_storm, qos, rate, corrupt, loss, ecmp,
+                        background, delay, straggler, socket_fallback,
+                        // Notes say what follows from a fabric's design or from a workload.
+                        ecmp_collision, oversubscription, placement, spine_shift, window,
+                        congestion, pause_tree, unchecked)
+
+inline constexpr FindingKind first_note_kind = FindingKind::ecmp_collision;
+
 struct Finding {
-  std::string kind;  ///< A fault's name where one fits.
-  /// Cables, each with the end nearer to the hosts first. Several where evidence cannot choose.
+  FindingKind kind = FindingKind::unchecked;
+  /// Cables, each with the end nearer to the hosts first. There are several where the evidence
+  /// cannot choose between them.
   std::vector<std::pair<Port, Port>> links;
-  std::string direction = "both";  ///< Or "tx" or "rx", seen from the first end.
+  Direction direction = Direction::both;  ///< Seen from the first end of each cable.
   std::vector<std::string> nodes;
   std::vector<int> ranks;
   std::string summary;  ///< A clause that can follow "because".
@@ -21,12 +41,16 @@ struct Finding {
   std::string remedy;
 };
 
-/// What is wrong with a fabric, in the order in which findings are listed.
-const std::vector<std::string>& finding_kinds();
-/// What follows from a fabric's design or from a workload.
-const std::vector<std::string>& note_kinds();
+std::string to_string(FindingKind kind);
+/// The kind of finding or note that has this name, if there is one.
+std::optional<FindingKind> finding_kind_named(std::string_view name);
+/// The names of the kinds of finding, in the order in which findings are listed.
+std::vector<std::string> finding_kinds();
+/// The names of the kinds of note.
+std::vector<std::string> note_kinds();
 
-/// `place` is a port, a node or "rank 3". A node counts as named by its cables too.
+/// Whether the finding names `place`, which is a port, a node or "rank 3". A finding that names a
+/// cable also names the nodes at its ends.
 bool names(const Finding& finding, const std::string& place);
 
 }  // namespace railyard

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "common/units.hpp"
+#include "controller/model/observation/finding.hpp"
 
 namespace railyard {
 
@@ -38,9 +39,9 @@ struct Expectation {
   std::map<std::string, std::uint64_t> max_counts;
   // The rest are about the case as a whole.
   std::optional<std::uint64_t> max_findings;
-  std::optional<std::string> finding;     ///< The kind of the first one.
+  std::optional<FindingKind> finding;     ///< The kind of the first one.
   std::optional<std::string> finding_at;  ///< A port or node that the first one names.
-  std::optional<std::string> note;        ///< The kind of any one.
+  std::optional<FindingKind> note;        ///< The kind of any one.
 };
 
 }  // namespace railyard

@@ -35,7 +35,7 @@ class Account {
 };
 
 Markup finding_text(const Finding& finding) {
-  Markup text = markup("<b>{}</b>: {}", finding.kind, finding.summary);
+  Markup text = markup("<b>{}</b>: {}", to_string(finding.kind), finding.summary);
   for (const auto& [name, part] :
        {std::pair("Evidence", finding.evidence), {"Remedy", finding.remedy}}) {
     text += part.empty() ? "" : markup("<small><i>{}:</i> {}</small>", name, part);

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "controller/input/nccl/log_file.hpp"
+#include "controller/model/logs/nccl_log.hpp"
 
 namespace railyard {
 

@@ -53,12 +53,12 @@ Json earlier_run_json(const std::optional<EarlierRun>& run) {
 Json findings_json(const std::vector<Finding>& findings) {
   return array_of(findings, [](const Finding& finding) {
     return Json{
-        {"kind", finding.kind},
+        {"kind", to_string(finding.kind)},
         {"links", array_of(finding.links,
                            [](const auto& link) {
                              return Json::array({to_string(link.first), to_string(link.second)});
                            })},
-        {"direction", finding.direction},
+        {"direction", to_string(finding.direction)},
         {"nodes", finding.nodes},
         {"ranks", finding.ranks},
         {"summary", finding.summary},

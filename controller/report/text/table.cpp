@@ -131,7 +131,7 @@ std::string describe(const Timeline& timeline) {
 
 void add_findings(std::vector<Row>& rows, const std::vector<Finding>& findings, const char* label) {
   for (const Finding& finding : findings) {
-    rows.push_back({"", label, fmt::format("{}: {}", finding.kind, finding.summary)});
+    rows.push_back({"", label, fmt::format("{}: {}", to_string(finding.kind), finding.summary)});
     rows.push_back({"", "", "evidence: " + finding.evidence});
     rows.push_back({"", "", "remedy: " + finding.remedy});
   }

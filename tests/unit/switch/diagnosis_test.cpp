@@ -60,7 +60,7 @@ class QosDiagnosis : public testing::Test {
   std::string summary_with(std::size_t device, const std::function<void(DeviceSettings&)>& edit) {
     std::string all;
     for (const Finding& finding : diagnose_with(device, edit).findings) {
-      all += (all.empty() ? "" : " AND ") + finding.kind + ": " + finding.summary;
+      all += (all.empty() ? "" : " AND ") + to_string(finding.kind) + ": " + finding.summary;
     }
     return all;
   }
@@ -76,7 +76,7 @@ TEST_F(QosDiagnosis, TracesHealthyPausesToTheirRoot) {
   EXPECT_TRUE(diagnosis.findings.empty());
   ASSERT_EQ(diagnosis.notes.size(), 2);
   EXPECT_EQ(diagnosis.notes[0].summary, "congestion at leaf:swp0 paused 3 ports upstream");
-  EXPECT_EQ(diagnosis.notes[1].kind, "congestion");
+  EXPECT_EQ(diagnosis.notes[1].kind, FindingKind::congestion);
 }
 
 TEST_F(QosDiagnosis, NamesASwitchThatDiffersFromItsPlan) {

@@ -76,10 +76,10 @@ struct Room {
 
   void follow(const Finding& finding) {
     const auto& [a, b] = finding.links.at(0);
-    if (finding.kind == "missing") {
+    if (finding.kind == FindingKind::missing) {
       ASSERT_FALSE(ends.contains(a) || ends.contains(b)) << finding.remedy;
       connect(a, b);
-    } else if (finding.kind == "unexpected") {
+    } else if (finding.kind == FindingKind::unexpected) {
       ASSERT_EQ(ends.at(a), b);
       remove(a);
     } else {
@@ -132,7 +132,8 @@ Room miswired(const std::vector<Cable>& plan, std::mt19937& random) {
 std::vector<std::string> remedies(const Room& room, const std::vector<std::string>& asked) {
   std::vector<std::string> all;
   for (const Finding& finding : check_cabling(small_plan(), room.lldp(asked))) {
-    all.push_back(finding.kind + ": " + finding.remedy.substr(0, finding.remedy.find(';')));
+    all.push_back(to_string(finding.kind) + ": " +
+                  finding.remedy.substr(0, finding.remedy.find(';')));
   }
   return all;
 }
@@ -145,7 +146,7 @@ TEST(CheckCabling, TheMovesMendRandomMiswiresInAnyOrderOfTheirFindings) {
     Room room = miswired(plan, random);
     auto findings = check_cabling(plan, room.lldp());
     const auto others = std::ranges::find_if(findings, [](const Finding& finding) {
-      return finding.kind == "missing" || finding.kind == "unexpected";
+      return finding.kind == FindingKind::missing || finding.kind == FindingKind::unexpected;
     });
     std::shuffle(findings.begin(), others, random);
     for (const Finding& finding : findings) {
@@ -164,7 +165,7 @@ TEST(CheckCabling, WithSomeDumpsTheMovesMendWhatThoseNodesSee) {
     const std::vector<std::string> asked{all_nodes[seed % 8], all_nodes[seed / 8 % 8]};
     const Room before = room;
     for (const Finding& finding : check_cabling(plan, room.lldp(asked))) {
-      if (finding.kind == "swap" || finding.kind == "misplaced") {
+      if (finding.kind == FindingKind::swap || finding.kind == FindingKind::misplaced) {
         room.follow(finding);
         for (const auto& [a, b] : finding.links) {
           EXPECT_EQ(room.ends.at(a), b);

@@ -29,7 +29,7 @@ class Diagnose : public testing::Test {
   std::vector<std::string> found() {
     std::vector<std::string> lines;
     for (const Finding& finding : diagnose({fabric, survey, stages}).findings) {
-      lines.push_back(finding.kind + ": " + finding.summary);
+      lines.push_back(to_string(finding.kind) + ": " + finding.summary);
     }
     return lines;
   }

@@ -24,7 +24,7 @@ TEST(QosReview, NamesADscpThatASwitchDoesNotProtect) {
   const Review result =
       reviewed({sample("mlnx_qos.txt"), sample("sonic.json", {{R"("26": "3")", R"("3": "3")"}})});
   const Finding& finding = result.findings.at(0).finding;
-  EXPECT_EQ(finding.kind, "qos");
+  EXPECT_EQ(finding.kind, FindingKind::qos);
   EXPECT_THAT(finding.nodes, ElementsAre("f2", "f1"));
   EXPECT_EQ(finding.summary, "RoCE with DSCP 26 lands in lossy queue 0 on f2");
   EXPECT_THAT(finding.evidence, AllOf(HasSubstr("from f1"), HasSubstr("priority 3 (DSCP 3)")));

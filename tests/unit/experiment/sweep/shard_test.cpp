@@ -54,7 +54,7 @@ workload = { name = "ring", collective = "all_reduce", size = "1MiB" })");
             {.asked = scenario.workloads[0],
              .figures =
                  Figures{.time = time, .iteration_times = {time}, .baseline = Seconds{1e-6}}});
-        outcome.findings.push_back({.kind = "rate", .summary = trial.name});
+        outcome.findings.push_back({.kind = FindingKind::rate, .summary = trial.name});
       }
       record(sweep, portion.point, result);
     }

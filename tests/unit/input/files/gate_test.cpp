@@ -33,7 +33,8 @@ Scenario gated(const std::string& words) {
 /// Both workloads take 2 ms, twice their baseline, and drop 3 packets; the ring reaches 10 GB/s.
 Names failures_under(const std::string& words, std::size_t case_index = 0) {
   const Scenario scenario = gated(words);
-  CaseResult outcome{.diagnosed = true, .findings = {{.kind = "rate", .summary = "it is slow"}}};
+  CaseResult outcome{.diagnosed = true,
+                     .findings = {{.kind = FindingKind::rate, .summary = "it is slow"}}};
   for (const Workload& asked : scenario.workloads) {
     WorkloadResult& workload = outcome.workloads.emplace_back(WorkloadResult{asked});
     if (case_index > 0) {

@@ -13,6 +13,7 @@
 #include "controller/input/files/job_file.hpp"
 #include "controller/input/files/lab_file.hpp"
 #include "controller/input/files/scenario_file.hpp"
+#include "controller/input/nccl/log_file.hpp"
 #include "controller/report/text/log_report.hpp"
 #include "controller/report/text/qos_report.hpp"
 #include "tests/support/temp_dir.hpp"

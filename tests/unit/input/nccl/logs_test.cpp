@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "controller/analysis/compare/comparison.hpp"
+#include "controller/input/nccl/log_file.hpp"
 #include "controller/report/text/log_report.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"

@@ -9,9 +9,9 @@
 
 namespace railyard {
 
-class Inquiry {
+class DiagnosisContext {
  public:
-  explicit Inquiry(const Evidence& seen);
+  explicit DiagnosisContext(const Evidence& seen);
 
   const Evidence& evidence;
   const Fabric& plan;
@@ -28,12 +28,12 @@ class Inquiry {
   [[nodiscard]] BitRate planned_rate(const Port& port) const;
   /// The port's cable, with the end that is nearer to the hosts first.
   [[nodiscard]] std::pair<Port, Port> link(const Port& port) const;
-  [[nodiscard]] bool found(const std::string& kind) const;
+  [[nodiscard]] bool found(FindingKind kind) const;
   /// Whether a finding so far names the port's cable.
   [[nodiscard]] bool is_accused(const Port& port) const;
 
   /// A finding about what leaves by these ports, without its words.
-  [[nodiscard]] Finding about(const std::string& kind, const std::set<Port>& senders) const;
+  [[nodiscard]] Finding about(FindingKind kind, const std::set<Port>& senders) const;
   /// The same ports, in one set for each cable.
   [[nodiscard]] std::vector<std::set<Port>> by_cable(const std::set<Port>& senders) const;
   /// "h3:r0a to leaf-a1:swp3", in the direction at fault, with "or" between cables.
@@ -46,13 +46,13 @@ class Inquiry {
 
 std::string percent(double share);
 
-void examine_cables(Inquiry& inquiry);
-void examine_frames(Inquiry& inquiry);
-void examine_routing(Inquiry& inquiry);
-void examine_hashing(Inquiry& inquiry);
-void examine_rates(Inquiry& inquiry);
-void examine_jobs(Inquiry& inquiry);
-void examine_paths(Inquiry& inquiry);
-void add_notes(Inquiry& inquiry);
+void examine_cables(DiagnosisContext& context);
+void examine_frames(DiagnosisContext& context);
+void examine_routing(DiagnosisContext& context);
+void examine_hashing(DiagnosisContext& context);
+void examine_rates(DiagnosisContext& context);
+void examine_jobs(DiagnosisContext& context);
+void examine_paths(DiagnosisContext& context);
+void add_notes(DiagnosisContext& context);
 
 }  // namespace railyard

@@ -1,4 +1,4 @@
-#include "controller/analysis/diagnose/inquiry.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 
 namespace railyard {
 
-Inquiry::Inquiry(const Evidence& seen)
+DiagnosisContext::DiagnosisContext(const Evidence& seen)
     : evidence(seen), plan(seen.plan), survey(seen.survey), links(survey.links) {
   for (const StageEvidence& stage : seen.stages) {
     accumulate(links, stage.links);
@@ -26,11 +26,11 @@ Inquiry::Inquiry(const Evidence& seen)
   }
 }
 
-BitRate Inquiry::planned_rate(const Port& port) const {
+BitRate DiagnosisContext::planned_rate(const Port& port) const {
   return std::min(planned_cable(port).rate, planned_cable(peer(port)).rate);
 }
 
-std::pair<Port, Port> Inquiry::link(const Port& port) const {
+std::pair<Port, Port> DiagnosisContext::link(const Port& port) const {
   const auto order = [&](const Port& end) {
     return std::tuple(planned_cable(end).a != end, !is_host(plan, end.node), end);
   };
@@ -38,30 +38,30 @@ std::pair<Port, Port> Inquiry::link(const Port& port) const {
                                          : std::pair(peer(port), port);
 }
 
-bool Inquiry::found(const std::string& kind) const {
+bool DiagnosisContext::found(FindingKind kind) const {
   return std::ranges::count(diagnosis.findings, kind, &Finding::kind) > 0;
 }
 
-bool Inquiry::is_accused(const Port& port) const {
+bool DiagnosisContext::is_accused(const Port& port) const {
   return std::ranges::any_of(
       diagnosis.findings, [&](const Finding& finding) { return names(finding, to_string(port)); });
 }
 
-Finding Inquiry::about(const std::string& kind, const std::set<Port>& senders) const {
+Finding DiagnosisContext::about(FindingKind kind, const std::set<Port>& senders) const {
   Finding finding{.kind = kind};
-  std::set<std::string> directions;
+  std::set<Direction> directions;
   for (const Port& port : senders) {
     const auto cable = link(port);
-    directions.insert(cable.first == port ? "tx" : "rx");
+    directions.insert(cable.first == port ? Direction::tx : Direction::rx);
     if (std::ranges::count(finding.links, cable) == 0) {
       finding.links.push_back(cable);
     }
   }
-  finding.direction = directions.size() == 1 ? *directions.begin() : "both";
+  finding.direction = directions.size() == 1 ? *directions.begin() : Direction::both;
   return finding;
 }
 
-std::vector<std::set<Port>> Inquiry::by_cable(const std::set<Port>& senders) const {
+std::vector<std::set<Port>> DiagnosisContext::by_cable(const std::set<Port>& senders) const {
   std::map<Port, std::set<Port>> cables;
   for (const Port& port : senders) {
     cables[link(port).first].insert(port);
@@ -74,15 +74,15 @@ std::vector<std::set<Port>> Inquiry::by_cable(const std::set<Port>& senders) con
   return groups;
 }
 
-std::string Inquiry::place(const Finding& finding) {
+std::string DiagnosisContext::place(const Finding& finding) {
   std::vector<std::string> cables;
   cables.reserve(finding.links.size());
   for (const auto& [near, far] : finding.links) {
-    const bool inward = finding.direction == "rx";
+    const bool inward = finding.direction == Direction::rx;
     cables.push_back(
         fmt::format("{} to {}", to_string(inward ? far : near), to_string(inward ? near : far)));
   }
-  return join(cables, " or ") + (finding.direction == "both" ? "" : " (one way)");
+  return join(cables, " or ") + (finding.direction == Direction::both ? "" : " (one way)");
 }
 
 std::string percent(double share) {
