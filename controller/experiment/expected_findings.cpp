@@ -15,8 +15,7 @@ std::vector<std::string> failed_diagnosis(const std::vector<Expectation>& expect
                                               to_string(findings[0].kind), findings[0].summary);
   std::vector<std::string> failures;
   for (const Expectation& expected : expectations) {
-    if (!outcome.diagnosed &&
-        (expected.max_findings || expected.finding || expected.finding_at || expected.note)) {
+    if (!outcome.diagnosed && expected.needs_diagnosis()) {
       return {"findings are expected, and no diagnosis ran"};
     }
     if (expected.max_findings && findings.size() > *expected.max_findings) {

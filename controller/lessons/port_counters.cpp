@@ -6,6 +6,7 @@
 
 #include "controller/lab/launch/lab_record.hpp"
 #include "controller/model/result/queues.hpp"
+#include "controller/report/text/json.hpp"
 
 namespace railyard {
 namespace {

@@ -82,13 +82,13 @@ std::vector<std::string> mismatches_in(const ResultComparison& comparison) {
 
 bool has_time_to_compare(const CasePair& outcome) {
   return outcome.same_faults && std::ranges::any_of(outcome.workloads, [](const auto& pair) {
-           return pair.before.time_s && !is_known_to_differ(pair);
+           return pair.before.value(time_figure) && !is_known_to_differ(pair);
          });
 }
 
 /// Empty if the workload is no worse.
 std::string regression_of(const WorkloadPair& pair, double tolerance) {
-  const std::string was = to_string(Seconds{pair.before.time_s.value()});
+  const std::string was = to_string(Seconds{pair.before.value(time_figure).value()});
   if (!pair.time_ratio) {
     return fmt::format("{}: failed, and took {} in the earlier run", pair.name, was);
   }
@@ -97,7 +97,7 @@ std::string regression_of(const WorkloadPair& pair, double tolerance) {
              : fmt::format(
                    "{}: took {}, which is {:.1f}% longer than the earlier run's {}; the tolerance "
                    "is {:g}%",
-                   pair.name, to_string(Seconds{pair.after.time_s.value()}),
+                   pair.name, to_string(Seconds{pair.after.value(time_figure).value()}),
                    (*pair.time_ratio - 1) * 100, was, tolerance * 100);
 }
 
@@ -109,8 +109,8 @@ void judge_case(CaseResult& outcome, const std::vector<WorkloadPair>& pairs,
       continue;
     }
     std::string complaint;
-    if (pair->difference.empty() && pair->before.time_s) {
-      workload.earlier_time = Seconds{*pair->before.time_s};
+    if (pair->difference.empty() && pair->before.value(time_figure)) {
+      workload.earlier_time = Seconds{*pair->before.value(time_figure)};
       complaint = regression_of(*pair, request.tolerance);
     } else if (!pair->difference.empty() && !request.allow_unmatched) {
       complaint = fmt::format("{}: cannot be compared with the earlier run: {}", pair->name,

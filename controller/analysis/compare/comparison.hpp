@@ -2,12 +2,14 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "controller/input/nccl/log_file.hpp"
+#include "controller/model/result/figures.hpp"
 
 namespace railyard {
 
@@ -24,9 +26,11 @@ struct WorkloadFigures {
   Bytes size;
   std::string status;
   bool trusted = true;
-  std::optional<double> time_s;
-  std::optional<double> busbw_GBps;
-  std::optional<double> slowdown;
+  std::map<const WorkloadFigure*, double> values;
+
+  [[nodiscard]] std::optional<double> value(const WorkloadFigure& figure) const {
+    return values.contains(&figure) ? std::optional(values.at(&figure)) : std::nullopt;
+  }
 };
 
 struct WorkloadPair {

@@ -56,14 +56,17 @@ void warn_of_doubts(const char* side, const JsonInput& result, Remarks& remarks)
 }
 
 WorkloadFigures figures_of(const JsonInput& workload, const JsonInput& outcome) {
-  return {.collective = workload["collective"].shown(),
-          .ranks = workload["ranks"] ? workload["ranks"].integer() : 0,
-          .size = {workload["size_bytes"] ? workload["size_bytes"].count() : 0},
-          .status = workload["status"].text(),
-          .trusted = !is_false(outcome["trusted"]),
-          .time_s = workload["time_s"].number_if_any(),
-          .busbw_GBps = workload["busbw_GBps"].number_if_any(),
-          .slowdown = workload["slowdown"].number_if_any()};
+  WorkloadFigures figures{.collective = workload["collective"].shown(),
+                          .ranks = workload["ranks"] ? workload["ranks"].integer() : 0,
+                          .size = {workload["size_bytes"] ? workload["size_bytes"].count() : 0},
+                          .status = workload["status"].text(),
+                          .trusted = !is_false(outcome["trusted"])};
+  for (const WorkloadFigure* figure : figures_shown(WorkloadFigure::in_compare)) {
+    if (const auto value = workload[figure->key].number_if_any()) {
+      figures.values[figure] = *value;
+    }
+  }
+  return figures;
 }
 
 template <typename Describe>
@@ -97,7 +100,8 @@ CasePair compare_cases(const std::string& name, const JsonInput& before, const J
     workload.difference =
         describe_changes(one->value, other->value, {"collective", "size_bytes", "ranks", "scale"});
     warn_of_changes(fmt::format("workload {} differs", one->name), workload.difference, remarks);
-    workload.time_ratio = time_ratio(workload.before.time_s, workload.after.time_s);
+    workload.time_ratio =
+        time_ratio(workload.before.value(time_figure), workload.after.value(time_figure));
     pair.workloads.push_back(std::move(workload));
   }
   return pair;

@@ -35,7 +35,7 @@ void rank_cables(Rows& rows) {
       auto& [failures, worst] = damage[row.case_name];
       failures += static_cast<double>(row.failed()) / static_cast<double>(row.runs.size());
       worst =
-          std::max(worst, std::round(100 * row.spread(Figure::slowdown).value_or(Spread{}).mean));
+          std::max(worst, std::round(100 * row.spread(slowdown_figure).value_or(Spread{}).mean));
     }
   }
   std::multimap<int, SummaryRow> ranked;  // Equals stay in the fabric's order.
@@ -52,29 +52,6 @@ void rank_cables(Rows& rows) {
 
 }  // namespace
 
-std::optional<double> figure_of(const WorkloadResult& workload, Figure figure) {
-  if (!workload.figures) {
-    return std::nullopt;
-  }
-  const Figures& figures = *workload.figures;
-  switch (figure) {
-    case Figure::time:
-      return figures.time.count();
-    case Figure::busbw:
-      return figures.bus_bandwidth ? std::optional(gigabytes_per_second(*figures.bus_bandwidth))
-                                   : std::nullopt;
-    case Figure::efficiency:
-      return figures.efficiency;
-    case Figure::slowdown:
-      return slowdown(figures);
-    case Figure::retransmits:
-      return figures.retransmits;
-    case Figure::drops:
-      return figures.drops;
-  }
-  return std::nullopt;
-}
-
 int SummaryRow::failed() const {
   return static_cast<int>(
       std::ranges::count_if(runs, [](const auto& run) { return run.second->error.has_value(); }));
@@ -90,17 +67,17 @@ bool SummaryRow::passed() const {
          });
 }
 
-std::vector<double> SummaryRow::samples(Figure figure) const {
+std::vector<double> SummaryRow::samples(const WorkloadFigure& figure) const {
   std::vector<double> samples;
   for (const auto& [outcome, result] : runs) {
-    if (const auto sample = figure_of(*result, figure)) {
+    if (const auto sample = figure.value(*result)) {
       samples.push_back(*sample);
     }
   }
   return samples;
 }
 
-std::optional<Spread> SummaryRow::spread(Figure figure) const {
+std::optional<Spread> SummaryRow::spread(const WorkloadFigure& figure) const {
   const std::vector<double> samples = this->samples(figure);
   if (samples.empty()) {
     return std::nullopt;

@@ -1,19 +1,10 @@
 // A sweep's figures, with the runs that differ only in their seeds put together.
 #pragma once
 
-#include <array>
-
 #include "controller/experiment/sweep/sweep.hpp"
+#include "controller/model/result/figures.hpp"
 
 namespace railyard {
-
-enum class Figure { time, busbw, efficiency, slowdown, retransmits, drops };
-
-/// As result.json names them, in the order of Figure.
-inline constexpr std::array figure_names{"time_s",   "busbw_GBps",  "efficiency",
-                                         "slowdown", "retransmits", "drops"};
-
-std::optional<double> figure_of(const WorkloadResult& workload, Figure figure);
 
 struct Spread {
   double mean = 0;
@@ -35,8 +26,8 @@ struct SummaryRow {
   [[nodiscard]] bool trusted() const;
   [[nodiscard]] bool passed() const;
   /// Over the runs that have the figure, as is the next.
-  [[nodiscard]] std::vector<double> samples(Figure figure) const;
-  [[nodiscard]] std::optional<Spread> spread(Figure figure) const;
+  [[nodiscard]] std::vector<double> samples(const WorkloadFigure& figure) const;
+  [[nodiscard]] std::optional<Spread> spread(const WorkloadFigure& figure) const;
 };
 
 Names summary_keys(const Sweep& sweep);

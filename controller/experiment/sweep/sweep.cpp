@@ -77,9 +77,7 @@ std::vector<Cable> choose_cables(const Fabric& fabric, const Names& patterns) {
 
 bool expects_findings(const Scenario& scenario) {
   return std::ranges::any_of(scenario.cases, [](const Case& trial) {
-    return std::ranges::any_of(trial.expectations, [](const Expectation& expected) {
-      return expected.max_findings || expected.finding || expected.finding_at || expected.note;
-    });
+    return std::ranges::any_of(trial.expectations, &Expectation::needs_diagnosis);
   });
 }
 

@@ -55,8 +55,8 @@ Json summary_json(const Sweep& sweep) {
                       {"failed", row.failed()},
                       {"passed", row.passed()},
                       {"trusted", row.trusted()}});
-    for (std::size_t i = 0; i < figure_names.size(); ++i) {
-      entry[figure_names.at(i)] = spread_json(row.spread(static_cast<Figure>(i)));
+    for (const WorkloadFigure* figure : figures_shown(WorkloadFigure::in_sweep_files)) {
+      entry[figure->key] = spread_json(row.spread(*figure));
     }
     records.push_back(std::move(entry));
   }
@@ -69,8 +69,8 @@ Json run_json(const CaseResult& outcome, const WorkloadResult& workload) {
              {"status", status_of(workload)},
              {"passed", outcome.doubts.empty() && outcome.failed_expectations.empty()},
              {"trusted", outcome.doubts.empty()}};
-  for (std::size_t i = 0; i < figure_names.size(); ++i) {
-    entry[figure_names.at(i)] = number(figure_of(workload, static_cast<Figure>(i)));
+  for (const WorkloadFigure* figure : figures_shown(WorkloadFigure::in_sweep_files)) {
+    entry[figure->key] = number(figure->value(workload));
   }
   entry["finding"] = outcome.findings.empty() ? Json() : Json(outcome.findings[0].summary);
   entry["error"] = workload.error ? Json(*workload.error) : Json();

@@ -35,32 +35,32 @@ class CurveSet {
     rows_.resize(names_.size());
     rows_[curve].emplace_back(index_in(values_, row.values.at(key_)), &row);
     workload_ = row.workload;
-    has_bandwidth_ = has_bandwidth_ || row.spread(Figure::busbw);
+    has_bandwidth_ = has_bandwidth_ || row.spread(busbw_figure);
   }
 
   /// Two charts for every few curves.
   void draw(std::vector<Markup>& pairs) const {
     for (std::size_t first = 0; first < names_.size(); first += most_curves) {
-      Markup both = chart(first, name_cases_ ? Figure::slowdown : Figure::time);
+      Markup both = chart(first, name_cases_ ? slowdown_figure : time_figure);
       if (has_bandwidth_ || name_cases_) {
-        both += chart(first, has_bandwidth_ ? Figure::busbw : Figure::time);
+        both += chart(first, has_bandwidth_ ? busbw_figure : time_figure);
       }
       pairs.push_back(markup("<div class=\"pair\">{}</div>\n", both));
     }
   }
 
  private:
-  [[nodiscard]] Markup chart(std::size_t first, Figure figure) const {
+  [[nodiscard]] Markup chart(std::size_t first, const WorkloadFigure& figure) const {
     CurveChart made{
-        .title = figure == Figure::busbw
+        .title = &figure == &busbw_figure
                      ? fmt::format("Bus bandwidth of {}, GB/s", workload_)
-                     : (figure == Figure::time ? "Time of " : "Slowdown of ") + workload_,
+                     : (&figure == &time_figure ? "Time of " : "Slowdown of ") + workload_,
         .key = keys_[key_],
         .values = values_,
-        .tick_text = [figure](double tick) {
-          return figure == Figure::time
+        .tick_text = [&figure](double tick) {
+          return &figure == &time_figure
                      ? time_text(Seconds{tick})
-                     : fmt::format("{:g}{}", tick, figure == Figure::busbw ? "" : "×");
+                     : fmt::format("{:g}{}", tick, &figure == &busbw_figure ? "" : "×");
         }};
     for (std::size_t i = first; i < std::min(names_.size(), first + most_curves); ++i) {
       Curve& curve = made.curves.emplace_back(Curve{names_[i]});
@@ -151,7 +151,7 @@ Markup damage_figure(const Sweep& sweep, std::span<const SummaryRow> rows) {
     if (row.cable) {
       Damage& damage = damages[row.cable->a];
       damage.slowdown =
-          std::max(damage.slowdown, row.spread(Figure::slowdown).value_or(Spread{}).mean);
+          std::max(damage.slowdown, row.spread(slowdown_figure).value_or(Spread{}).mean);
       damage.fails = damage.fails || row.failed() > 0;
       worst = std::max(worst, damage.slowdown);
     }

@@ -7,7 +7,7 @@
 #include "controller/experiment/sweep/sweep_figures.hpp"
 #include "controller/report/html/bars.hpp"
 #include "controller/report/html/case_section.hpp"
-#include "controller/report/html/page.hpp"
+#include "controller/report/html/figure_columns.hpp"
 
 namespace railyard::html {
 namespace {
@@ -27,7 +27,7 @@ std::string place_of(const std::string& settings, const std::string& case_name) 
   return (settings.empty() ? "In " : "At " + settings + ", in ") + case_name;
 }
 
-double mean_or_zero(const SummaryRow& row, Figure figure) {
+double mean_or_zero(const SummaryRow& row, const WorkloadFigure& figure) {
   return row.spread(figure).value_or(Spread{}).mean;
 }
 
@@ -52,15 +52,15 @@ std::string range_of_times(const Names& keys, RowSpan rows) {
     }
   }
   const auto [fastest, slowest] = std::ranges::minmax(
-      alike, {}, [](const SummaryRow* row) { return mean_or_zero(*row, Figure::time); });
+      alike, {}, [](const SummaryRow* row) { return mean_or_zero(*row, time_figure); });
   if (alike.size() == 1) {
-    const Spread spread = fastest->spread(Figure::time).value_or(Spread{});
+    const Spread spread = fastest->spread(time_figure).value_or(Spread{});
     return fmt::format("{} takes from {} to {} in {}.", fastest->workload,
                        time_text(Seconds{spread.min}), time_text(Seconds{spread.max}),
                        counted(fastest->runs.size(), "run"));
   }
   const auto at = [&](const SummaryRow* row) {
-    return fmt::format("{} at {}", time_text(Seconds{mean_or_zero(*row, Figure::time)}),
+    return fmt::format("{} at {}", time_text(Seconds{mean_or_zero(*row, time_figure)}),
                        settings_of(keys, row->values));
   };
   return fmt::format("{} takes from {} to {}.", fastest->workload, at(fastest), at(slowest));
@@ -72,9 +72,9 @@ std::string main_result(const Sweep& sweep, RowSpan rows) {
   }
   const Names keys = summary_keys(sweep);
   const SummaryRow& worst = *std::ranges::max_element(rows, {}, [](const SummaryRow& row) {
-    return std::pair(row.failed(), std::round(100 * mean_or_zero(row, Figure::slowdown)));
+    return std::pair(row.failed(), std::round(100 * mean_or_zero(row, slowdown_figure)));
   });
-  const double slowdown = mean_or_zero(worst, Figure::slowdown);
+  const double slowdown = mean_or_zero(worst, slowdown_figure);
   if (worst.failed() == 0 && slowdown < noticeable_slowdown) {
     return sweep.each_link.empty()
                ? range_of_times(keys, rows)
@@ -161,25 +161,27 @@ Opening sweep_opening(const Sweep& sweep, RowSpan rows, const std::vector<Remark
 }
 
 std::vector<Markup> measured_cells(const SummaryRow& row, bool slowdowns) {
-  const auto text = [&](Figure figure, auto format) {
+  const auto text = [&](const WorkloadFigure& figure) {
     const auto spread = row.spread(figure);
-    return spread ? format(spread->mean) : std::string();
+    return spread ? figure_text(figure, spread->mean) : "";
   };
-  const auto seconds = [](double time) { return time_text(Seconds{time}); };
   const auto predicted = slowdowns ? predicted_slowdown(row) : std::nullopt;
-  const auto spread = row.spread(Figure::time);
-  Markup measured = slowdowns ? markup("<b>{}</b>", text(Figure::slowdown, times)) : "";
+  const auto spread = row.spread(time_figure);
+  Markup measured = slowdowns ? markup("<b>{}</b>", text(slowdown_figure)) : "";
   if (row.failed() > 0) {
-    measured += row.spread(Figure::time)
+    measured += row.spread(time_figure)
                     ? markup("<br>{} of {} failed", row.failed(), row.runs.size())
                     : markup("<b>failed</b>");
   }
-  return {measured,
-          predicted ? times(*predicted) : "",
-          text(Figure::time, seconds),
-          spread && spread->deviation ? "± " + percent(*spread->deviation / spread->mean, 1) : "",
-          text(Figure::busbw, [](double rate) { return fmt::format("{:.1f}", rate); }),
-          row.passed() ? "" : badge(row.trusted() ? Standing::failed : Standing::untrusted)};
+  std::vector<Markup> cells{
+      measured, predicted ? times(*predicted) : "", text(time_figure),
+      spread && spread->deviation ? "± " + percent(*spread->deviation / spread->mean, 1) : ""};
+  for (const WorkloadFigure* figure : plain_columns(WorkloadFigure::in_sweep_page)) {
+    cells.emplace_back(text(*figure));
+  }
+  cells.push_back(row.passed() ? ""
+                               : badge(row.trusted() ? Standing::failed : Standing::untrusted));
+  return cells;
 }
 
 /// Its bars are slowdowns, or times where there are only baselines.
@@ -189,23 +191,22 @@ Markup summary_table(const Sweep& sweep, RowSpan all, const Names& keys) {
       rows, [&](const SummaryRow& row) { return row.case_name != rows.front().case_name; });
   std::vector<Bar> bars;
   for (const SummaryRow& row : rows) {
-    const Figure figure = slowdowns ? Figure::slowdown : Figure::time;
+    const WorkloadFigure& figure = slowdowns ? slowdown_figure : time_figure;
     Bar& bar = bars.emplace_back(Bar{.runs = row.samples(figure)});
     bar.measured = bar.runs.empty() ? std::nullopt : std::optional(mean_or_zero(row, figure));
     bar.predicted = slowdowns ? predicted_slowdown(row) : std::nullopt;
   }
   const BarColumn column(bars, slowdowns);
-  Table table({{"Point", "name"},
-               {"Rank"},
-               {sweep.each_link.empty() ? "Case" : "Cable", "name"},
-               {"Workload", "name"},
-               {column.heading(), "bars"},
-               {"Measured", "number"},
-               {"Predicted", "number"},
-               {"Time", "number"},
-               {"Std. dev.", "number"},
-               {"Bus GB/s", "number"},
-               {"Verdict"}});
+  Table table(with_figure_headings({{"Point", "name"},
+                                    {"Rank"},
+                                    {sweep.each_link.empty() ? "Case" : "Cable", "name"},
+                                    {"Workload", "name"},
+                                    {column.heading(), "bars"},
+                                    {"Measured", "number"},
+                                    {"Predicted", "number"},
+                                    {"Time", "number"},
+                                    {"Std. dev.", "number"}},
+                                   WorkloadFigure::in_sweep_page));
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const SummaryRow& row = rows[i];
     const bool same_point = i > 0 && rows[i - 1].values == row.values;

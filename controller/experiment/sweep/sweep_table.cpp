@@ -19,12 +19,19 @@ std::string status_of(const SummaryRow& row) {
   return row.trusted() ? status : status + ", untrusted";
 }
 
-std::string mean_of(const SummaryRow& row, Figure figure, double scale, int decimals) {
+int decimals_of(WorkloadFigure::Unit unit) {
+  using enum WorkloadFigure::Unit;
+  return unit == count ? 0 : unit == bandwidth ? 1 : unit == seconds ? 6 : 2;
+}
+
+std::string mean_of(const SummaryRow& row, const WorkloadFigure& figure, double scale,
+                    int decimals) {
   const auto spread = row.spread(figure);
   return spread ? fmt::format("{:.{}f}", spread->mean * scale, decimals) : "-";
 }
 
-std::string range_of(const SummaryRow& row, Figure figure, double scale, int decimals) {
+std::string range_of(const SummaryRow& row, const WorkloadFigure& figure, double scale,
+                     int decimals) {
   const auto spread = row.spread(figure);
   return spread ? fmt::format("{:.{}f}..{:.{}f}", spread->min * scale, decimals,
                               spread->max * scale, decimals)
@@ -32,7 +39,7 @@ std::string range_of(const SummaryRow& row, Figure figure, double scale, int dec
 }
 
 std::string deviation_of(const SummaryRow& row) {
-  const auto time = row.spread(Figure::time);
+  const auto time = row.spread(time_figure);
   return time && time->deviation ? fmt::format("{:.1f}", *time->deviation * 1e6) : "-";
 }
 
@@ -62,15 +69,16 @@ std::vector<Column> columns_of(const Sweep& sweep, bool several_runs) {
   add(true, "workload", '<', [](R row) { return row.workload; });
   add(several_runs, "seeds", '>', [](R row) { return std::to_string(row.runs.size()); });
   add(true, "status", '<', [](R row) { return status_of(row); });
-  add(true, "time us", '>', [](R row) { return mean_of(row, Figure::time, 1e6, 1); });
+  add(true, "time us", '>', [](R row) { return mean_of(row, time_figure, 1e6, 1); });
   add(several_runs, "stddev", '>', deviation_of);
-  add(several_runs, "min..max", '>', [](R row) { return range_of(row, Figure::time, 1e6, 1); });
-  add(true, "busbw GB/s", '>', [](R row) { return mean_of(row, Figure::busbw, 1, 1); });
-  add(true, "efficiency", '>', [](R row) { return mean_of(row, Figure::efficiency, 1, 2); });
-  add(true, "retransmits", '>', [](R row) { return mean_of(row, Figure::retransmits, 1, 0); });
-  add(faults, "slowdown", '>', [](R row) { return mean_of(row, Figure::slowdown, 1, 2); });
+  add(several_runs, "min..max", '>', [](R row) { return range_of(row, time_figure, 1e6, 1); });
+  for (const WorkloadFigure* figure : plain_columns(WorkloadFigure::in_sweep_table)) {
+    add(true, figure->title(), '>',
+        [figure](R row) { return mean_of(row, *figure, 1, decimals_of(figure->unit)); });
+  }
+  add(faults, "slowdown", '>', [](R row) { return mean_of(row, slowdown_figure, 1, 2); });
   add(faults && several_runs, "min..max", '>',
-      [](R row) { return range_of(row, Figure::slowdown, 1, 2); });
+      [](R row) { return range_of(row, slowdown_figure, 1, 2); });
   return columns;
 }
 

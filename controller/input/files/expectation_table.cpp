@@ -8,62 +8,75 @@
 #include "common/text.hpp"
 #include "controller/input/files/scenario_tables.hpp"
 #include "controller/model/observation/finding.hpp"
+#include "controller/model/result/figures.hpp"
 
 namespace railyard {
 namespace {
 
-constexpr double max_slowdown = 1e6;
+using Of = WorkloadFigure::Of;
+
 constexpr Seconds max_workload_time{86'400};
 
-Names figure_bounds() {
-  return {"min_slowdown",
-          "max_slowdown",
-          "max_time",
-          "min_busbw",
-          "min_efficiency",
-          "max_efficiency",
-          "min_scaling_efficiency",
-          "min_spine_share",
-          "max_spine_share",
-          "min_drops",
-          "max_drops",
-          "max_retransmits",
-          "min_fairness"};
+/// The `min_` and `max_` keys of the figures that the given kinds of workload have.
+Names bound_keys(std::initializer_list<Of> kinds) {
+  Names keys;
+  for (const WorkloadFigure& figure : workload_figures()) {
+    if (std::ranges::count(kinds, figure.of) > 0) {
+      keys.insert(keys.end(), {figure.min_key(), figure.max_key()});
+    }
+  }
+  return keys;
 }
 
-Names collective_bounds() { return {"min_busbw", "min_efficiency", "max_efficiency"}; }
+Names bounds_that_need_success() {
+  return bound_keys({Of::finished_workload, Of::collective, Of::job});
+}
 
 /// "90G" is bits to this project and bytes to a reader of nccl-tests, and a floor that is eight
 /// times too low would never fail.
-BitRate read_bus_bandwidth(const Value& value) {
+BitRate read_bandwidth(const Value& value) {
   const std::string text = lower(trim(value.text));
   if (!text.ends_with('s') && !text.ends_with("bit")) {
-    value.fail(R"("min_busbw" needs its whole unit; write "90GB/s" for bytes, as nccl-tests does, )"
-               R"(or "720Gb/s" for bits)");
+    value.fail(fmt::format(R"("{}" needs its whole unit; write "90GB/s" for bytes, as nccl-tests )"
+                           R"(does, or "720Gb/s" for bits)",
+                           value.key));
   }
   return value.as_rate();
 }
 
-bool bounds_iterations(const Expectation& expected) {
-  return expected.from_iteration || expected.to_iteration;
+double read_limit(const Value& value, WorkloadFigure::Unit unit) {
+  using enum WorkloadFigure::Unit;
+  switch (unit) {
+    case seconds:
+      return value.as_time(max_workload_time).count();
+    case bandwidth:
+      return gigabytes_per_second(read_bandwidth(value));
+    case share:
+      return value.as_number(0, 1);
+    case ratio:
+      return value.as_number(0, largest_ratio);
+    case count:
+      break;
+  }
+  return static_cast<double>(value.as_int64(0));
 }
 
 bool bound_the_same_slowdown(const Expectation& a, const Expectation& b) {
-  return bounds_iterations(a) == bounds_iterations(b) &&
+  return a.bounds_iterations() == b.bounds_iterations() &&
          std::max(a.from_iteration.value_or(1), b.from_iteration.value_or(1)) <=
              std::min(a.to_iteration.value_or(INT_MAX), b.to_iteration.value_or(INT_MAX));
 }
 
 void check_has_figures(const Table& table, const Workload& workload, const Expectation& expected) {
   if (workload.script) {
-    table.forbid(collective_bounds(),
+    table.forbid(bound_keys({Of::collective}),
                  fmt::format("is for a collective, and \"{}\" is a {}; name another workload, or "
                              "bound its slowdown",
                              workload.name, workload.script->kind));
   }
   if (collective_name(workload) != "job") {
     table.forbid(
-        {"min_scaling_efficiency"},
+        bound_keys({Of::job}),
         fmt::format("is for a job, and \"{}\" is none; name another workload", workload.name));
   }
   if (std::max(expected.from_iteration, expected.to_iteration) > workload.iterations) {
@@ -75,6 +88,9 @@ void check_has_figures(const Table& table, const Workload& workload, const Expec
 }
 
 void read_diagnosis(const Table& table, Expectation& expected) {
+  if (const Value* most = table.find("max_findings")) {
+    expected.max_findings = most->as_int64(0);
+  }
   if (const Value* kind = table.find("finding")) {
     expected.finding =
         finding_kind_named(finding_kinds()[kind->as_choice(finding_kinds(), "kind of finding")]);
@@ -90,44 +106,18 @@ void read_diagnosis(const Table& table, Expectation& expected) {
 Expectation read_expectation(const Value& value, const std::vector<Workload>& workloads) {
   const Table table(value, "an expectation");
   table.allow(expectation_keys());
-  const auto number = [&](std::string_view key, double most) {
-    const Value* found = table.find(key);
-    return found != nullptr ? std::optional(found->as_number(0, most)) : std::nullopt;
-  };
-  const auto count = [&](std::string_view key) {
-    const Value* found = table.find(key);
-    return found != nullptr ? std::optional<std::uint64_t>(found->as_int64(0)) : std::nullopt;
-  };
-  Expectation result{.min_slowdown = number("min_slowdown", max_slowdown),
-                     .max_slowdown = number("max_slowdown", max_slowdown),
-                     .min_efficiency = number("min_efficiency", 1),
-                     .max_efficiency = number("max_efficiency", 1),
-                     .min_scaling_efficiency = number("min_scaling_efficiency", 1),
-                     .min_spine_share = number("min_spine_share", 1),
-                     .max_spine_share = number("max_spine_share", 1),
-                     .min_drops = count("min_drops"),
-                     .max_drops = count("max_drops"),
-                     .max_retransmits = count("max_retransmits"),
-                     .min_fairness = number("min_fairness", 1),
-                     .max_findings = count("max_findings")};
-  for (const std::string name : port_count_names) {
-    if (const auto least = count("min_" + name)) {
-      result.min_counts[name] = *least;
+  Expectation result;
+  for (const WorkloadFigure& figure : workload_figures()) {
+    for (const std::string& key : {figure.min_key(), figure.max_key()}) {
+      if (const Value* limit = table.find(key)) {
+        result.bounds[key] = read_limit(*limit, figure.unit);
+      }
     }
-    if (const auto most = count("max_" + name)) {
-      result.max_counts[name] = *most;
-    }
-  }
-  if (const Value* floor = table.find("min_busbw")) {
-    result.min_busbw = read_bus_bandwidth(*floor);
-  }
-  if (const Value* ceiling = table.find("max_time")) {
-    result.max_time = ceiling->as_time(max_workload_time);
   }
   read_diagnosis(table, result);
   table.read_int("from_iteration", result.from_iteration, 1, INT_MAX);
   table.read_int("to_iteration", result.to_iteration, result.from_iteration.value_or(1), INT_MAX);
-  if (!result.min_slowdown && !result.max_slowdown) {
+  if (!result.bound("min_slowdown") && !result.bound("max_slowdown")) {
     table.forbid({"from_iteration", "to_iteration"},
                  "says where a slowdown is bounded; add min_slowdown or max_slowdown");
   }
@@ -140,7 +130,7 @@ Expectation read_expectation(const Value& value, const std::vector<Workload>& wo
     result.status = statuses[status->as_choice(statuses, "status")];
   }
   if (result.status == "failed") {
-    table.forbid(figure_bounds(),
+    table.forbid(bounds_that_need_success(),
                  "cannot hold: a failed workload has no slowdown or other figure; remove "
                  "the bound, or the status");
   }
@@ -161,22 +151,18 @@ void check_compatible(const Expectation& a, const Expectation& b, const Value& p
         "one workload is expected both to fail and to be ok, which is the default status; give "
         "each expectation its own workload, or the same status");
   }
-  if (a.min_slowdown && b.max_slowdown && *a.min_slowdown > *b.max_slowdown &&
-      bound_the_same_slowdown(a, b)) {
-    place.fail(fmt::format("min_slowdown {} is above max_slowdown {}; exchange or correct them",
-                           *a.min_slowdown, *b.max_slowdown));
-  }
-  const auto check_order = [&](const std::string& name, const auto& least, const auto& most) {
-    if (most && least > most) {
-      place.fail(fmt::format("min_{0} is above max_{0}; exchange or correct them", name));
+  for (const WorkloadFigure& figure : workload_figures()) {
+    const auto least = a.bound(figure.min_key());
+    const auto most = b.bound(figure.max_key());
+    if (!most || least <= most) {
+      continue;
     }
-  };
-  check_order("spine_share", a.min_spine_share, b.max_spine_share);
-  check_order("efficiency", a.min_efficiency, b.max_efficiency);
-  check_order("drops", a.min_drops, b.max_drops);
-  for (const auto& [name, most] : b.max_counts) {
-    if (a.min_counts.contains(name)) {
-      check_order(name, a.min_counts.at(name), std::optional(most));
+    if (&figure != &slowdown_figure) {
+      place.fail(fmt::format("min_{0} is above max_{0}; exchange or correct them", figure.name()));
+    }
+    if (bound_the_same_slowdown(a, b)) {
+      place.fail(fmt::format("min_slowdown {} is above max_slowdown {}; exchange or correct them",
+                             *least, *most));
     }
   }
 }
@@ -187,23 +173,22 @@ Names diagnosis_keys() { return {"max_findings", "finding", "finding_at", "note"
 
 Names expectation_keys() {
   Names keys{"workload", "status", "from_iteration", "to_iteration"};
-  for (const Names& more : {figure_bounds(), diagnosis_keys()}) {
+  for (const Names& more :
+       {bounds_that_need_success(), diagnosis_keys(), bound_keys({Of::any_workload})}) {
     keys.insert(keys.end(), more.begin(), more.end());
-  }
-  for (const std::string name : port_count_names) {
-    keys.insert(keys.end(), {"min_" + name, "max_" + name});
   }
   return keys;
 }
 
 Names keys_without_figure(const Workload& workload, bool fails) {
-  Names keys = fails ? figure_bounds() : workload.script ? collective_bounds() : Names{};
   if (fails) {
+    Names keys = bounds_that_need_success();
     keys.insert(keys.end(), {"from_iteration", "to_iteration"});
-  } else if (collective_name(workload) != "job") {
-    keys.emplace_back("min_scaling_efficiency");
+    return keys;
   }
-  return keys;
+  return !workload.script                     ? bound_keys({Of::job})
+         : collective_name(workload) == "job" ? bound_keys({Of::collective})
+                                              : bound_keys({Of::collective, Of::job});
 }
 
 std::vector<Expectation> read_expectations(const Value* list,

@@ -1,7 +1,7 @@
 // What ports' queues did, in figures and in words.
 #pragma once
 
-#include "controller/report/text/json.hpp"
+#include "controller/model/result/result.hpp"
 
 namespace railyard {
 

@@ -1,47 +1,39 @@
-// What a case must show to pass.
+// A scenario says what each case must show, so that a run can pass or fail without a person reading
+// it. This is one `expect` table of a scenario file, as values.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 
-#include "common/units.hpp"
 #include "controller/model/observation/finding.hpp"
 
 namespace railyard {
 
-inline constexpr std::array<const char*, 4> port_count_names{"ecn_marks", "pause_frames",
-                                                             "late_pause_frames", "watchdog_trips"};
-
 struct Expectation {
-  std::optional<std::string> workload;  ///< Empty for each workload of the case.
+  std::optional<std::string> workload;  ///< Without a name, it holds for each workload of the case.
   std::string status = "ok";
-  std::optional<double> min_slowdown;
-  std::optional<double> max_slowdown;
-  /// With either of these, the slowdown's bounds hold for each iteration in the range, from 1.
+  /// The limits on figures, by their keys: {"max_slowdown", 2}. Each limit is in its figure's unit;
+  /// model/result/figures.hpp has the figures.
+  std::map<std::string, double> bounds;
+  /// With either end of this range, the slowdown's bounds hold for each iteration in the range, and
+  /// not for the mean. Iterations count from 1.
   std::optional<int> from_iteration;
   std::optional<int> to_iteration;
-  std::optional<double> min_efficiency;
-  std::optional<double> max_efficiency;
-  std::optional<double> min_scaling_efficiency;
-  std::optional<double> min_spine_share;
-  std::optional<double> max_spine_share;
-  std::optional<std::uint64_t> min_drops;
-  std::optional<std::uint64_t> max_drops;
-  std::optional<std::uint64_t> max_retransmits;
-  std::optional<double> min_fairness;
-  std::optional<BitRate> min_busbw;
-  std::optional<Seconds> max_time;  ///< Of the mean iteration, in fabric time.
-  /// On what the ports counted while the workload ran, by the names of `port_count_names`.
-  std::map<std::string, std::uint64_t> min_counts;
-  std::map<std::string, std::uint64_t> max_counts;
-  // The rest are about the case as a whole.
+  // The remaining members are about the diagnosis of the whole case.
   std::optional<std::uint64_t> max_findings;
-  std::optional<FindingKind> finding;     ///< The kind of the first one.
-  std::optional<std::string> finding_at;  ///< A port or node that the first one names.
-  std::optional<FindingKind> note;        ///< The kind of any one.
+  std::optional<FindingKind> finding;     ///< The kind of the first finding.
+  std::optional<std::string> finding_at;  ///< A port or node that the first finding names.
+  std::optional<FindingKind> note;        ///< The kind of any one note.
+
+  [[nodiscard]] std::optional<double> bound(const std::string& key) const {
+    return bounds.contains(key) ? std::optional(bounds.at(key)) : std::nullopt;
+  }
+  [[nodiscard]] bool bounds_iterations() const { return from_iteration || to_iteration; }
+  [[nodiscard]] bool needs_diagnosis() const {
+    return max_findings || finding || finding_at || note;
+  }
 };
 
 }  // namespace railyard

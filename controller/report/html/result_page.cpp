@@ -7,7 +7,7 @@
 #include "controller/model/result/outcomes.hpp"
 #include "controller/report/html/bars.hpp"
 #include "controller/report/html/case_section.hpp"
-#include "controller/report/html/page.hpp"
+#include "controller/report/html/figure_columns.hpp"
 
 namespace railyard::html {
 namespace {
@@ -131,25 +131,22 @@ Bar slowdown_bar(const WorkloadResult& workload) {
 std::vector<Markup> figure_cells(const WorkloadResult& workload, const BarColumn& column) {
   const Bar bar = slowdown_bar(workload);
   const Figures figures = workload.figures.value_or(Figures{});
-  const auto count = [](const std::optional<std::uint64_t>& value) {
-    return value > 0U ? std::to_string(*value) : "";
-  };
-  return {workload.asked.name,
-          column.cell(bar),
-          markup("<b>{}</b>", bar.measured       ? times(*bar.measured)
-                              : workload.figures ? "–"
-                                                 : "failed"),
-          bar.predicted ? times(*bar.predicted) : "–",
-          workload.figures ? time_text(figures.time) : "",
-          workload.figures && workload.earlier_time
-              ? fmt::format("{:+.1f}%", (figures.time / *workload.earlier_time - 1) * 100)
-              : "",
-          figures.bus_bandwidth
-              ? fmt::format("{:.1f}", gigabytes_per_second(*figures.bus_bandwidth))
-              : "",
-          figures.efficiency ? percent(*figures.efficiency) : "",
-          count(figures.drops),
-          count(figures.retransmits)};
+  std::vector<Markup> cells{
+      workload.asked.name,
+      column.cell(bar),
+      markup("<b>{}</b>", bar.measured       ? times(*bar.measured)
+                          : workload.figures ? "–"
+                                             : "failed"),
+      bar.predicted ? times(*bar.predicted) : "–",
+      workload.figures ? time_text(figures.time) : "",
+      workload.figures && workload.earlier_time
+          ? fmt::format("{:+.1f}%", (figures.time / *workload.earlier_time - 1) * 100)
+          : ""};
+  for (const WorkloadFigure* figure : plain_columns(WorkloadFigure::in_result_page)) {
+    const auto value = figure->value(workload);
+    cells.emplace_back(value ? figure_text(*figure, *value) : "");
+  }
+  return cells;
 }
 
 Markup slowdown_section(const Result& result) {
@@ -158,18 +155,14 @@ Markup slowdown_section(const Result& result) {
     std::ranges::transform(outcome.workloads, std::back_inserter(bars), slowdown_bar);
   }
   const BarColumn column(bars, true);
-  Table table({{"Case", "name"},
-               {"Workload", "name"},
-               {column.heading(), "bars"},
-               {"Measured", "number"},
-               {"Predicted", "number"},
-               {"Time", "number"},
-               {"Against earlier", "number"},
-               {"Bus GB/s", "number"},
-               {"Of wire limit", "number"},
-               {"Drops", "number"},
-               {"Resent", "number"},
-               {"Verdict"}});
+  Table table(with_figure_headings({{"Case", "name"},
+                                    {"Workload", "name"},
+                                    {column.heading(), "bars"},
+                                    {"Measured", "number"},
+                                    {"Predicted", "number"},
+                                    {"Time", "number"},
+                                    {"Against earlier", "number"}},
+                                   WorkloadFigure::in_result_page));
   for (const CaseResult& outcome : result.cases) {
     for (const WorkloadResult& workload : outcome.workloads) {
       const bool first = &workload == &outcome.workloads.front();

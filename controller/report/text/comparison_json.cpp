@@ -7,14 +7,15 @@ namespace railyard {
 namespace {
 
 Json side_json(const WorkloadFigures& figures) {
-  return {{"collective", figures.collective},
-          {"ranks", figures.ranks},
-          {"size_bytes", figures.size.count},
-          {"status", figures.status},
-          {"trusted", figures.trusted},
-          {"time_s", or_null(figures.time_s)},
-          {"busbw_GBps", or_null(figures.busbw_GBps)},
-          {"slowdown", or_null(figures.slowdown)}};
+  Json json{{"collective", figures.collective},
+            {"ranks", figures.ranks},
+            {"size_bytes", figures.size.count},
+            {"status", figures.status},
+            {"trusted", figures.trusted}};
+  for (const WorkloadFigure* figure : figures_shown(WorkloadFigure::in_compare)) {
+    json[figure->key] = or_null(figures.value(*figure));
+  }
+  return json;
 }
 
 Json side_json(const TestsRow& row) {

@@ -16,7 +16,8 @@ std::string change(std::optional<double> ratio) {
 }
 
 std::string time_or_status(const WorkloadFigures& figures) {
-  return figures.time_s ? to_string(Seconds{*figures.time_s}) : figures.status;
+  return figures.value(time_figure) ? to_string(Seconds{*figures.value(time_figure)})
+                                    : figures.status;
 }
 
 std::string notes(const CasePair& outcome, const WorkloadPair& workload) {
@@ -34,17 +35,26 @@ std::string notes(const CasePair& outcome, const WorkloadPair& workload) {
 }
 
 std::string table_of(const ResultComparison& comparison) {
-  std::vector<Row> rows{{"case", "workload", "old time", "new time", "change", "old busbw GB/s",
-                         "new busbw GB/s", "old slowdown", "new slowdown"}};
+  std::vector<const WorkloadFigure*> shown = figures_shown(WorkloadFigure::in_compare);
+  std::erase(shown, &time_figure);
+  std::vector<Row> rows{{"case", "workload", "old time", "new time", "change"}};
+  for (const WorkloadFigure* column : shown) {
+    rows[0].insert(rows[0].end(), {"old " + column->title(), "new " + column->title()});
+  }
   for (const CasePair& outcome : comparison.cases) {
     for (const WorkloadPair& pair : outcome.workloads) {
-      rows.push_back(
-          {outcome.name, pair.name, time_or_status(pair.before), time_or_status(pair.after),
-           change(pair.time_ratio), figure(pair.before.busbw_GBps), figure(pair.after.busbw_GBps),
-           figure(pair.before.slowdown), figure(pair.after.slowdown), notes(outcome, pair)});
+      Row row{outcome.name, pair.name, time_or_status(pair.before), time_or_status(pair.after),
+              change(pair.time_ratio)};
+      for (const WorkloadFigure* column : shown) {
+        row.insert(row.end(),
+                   {figure(pair.before.value(*column)), figure(pair.after.value(*column))});
+      }
+      row.push_back(notes(outcome, pair));
+      rows.push_back(std::move(row));
     }
   }
-  return rows.size() > 1 ? "\n" + align_columns(rows, "<<>>>>>>><") : "\nno workload is in both\n";
+  const std::string alignment = "<<>>>" + std::string(2 * shown.size(), '>') + "<";
+  return rows.size() > 1 ? "\n" + align_columns(rows, alignment) : "\nno workload is in both\n";
 }
 
 std::string table_of(const RunPair& run) {

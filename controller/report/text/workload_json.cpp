@@ -1,3 +1,4 @@
+#include "controller/model/result/figures.hpp"
 #include "controller/report/text/json_parts.hpp"
 #include "controller/report/text/queues_json.hpp"
 
@@ -75,6 +76,11 @@ Json figures_json(const WorkloadResult& workload, double dilation) {
                             : Json()}};
   if (!workload.figures) {
     std::fill(json.begin(), json.end(), nullptr);
+  }
+  for (const WorkloadFigure* figure : figures_shown(WorkloadFigure::in_result)) {
+    const auto value = figure->value(workload);
+    const bool is_count = value && figure->unit == WorkloadFigure::Unit::count;
+    json[figure->key] = is_count ? Json(static_cast<std::uint64_t>(*value)) : or_null(value);
   }
   return json;
 }

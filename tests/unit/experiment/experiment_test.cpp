@@ -177,12 +177,13 @@ TEST(Expectations, BoundTheMeanOrEachIterationOfARange) {
   const auto failures = [&](const Expectation& expected) {
     return failed_expectations({expected}, {result});
   };
-  EXPECT_THAT(failures({.max_slowdown = 2}), ElementsAre("w: slowdown is 4, expected at most 2"));
-  EXPECT_THAT(failures({.max_slowdown = 2, .from_iteration = 3}), IsEmpty());
-  EXPECT_THAT(failures({.max_slowdown = 2, .to_iteration = 2}),
+  EXPECT_THAT(failures({.bounds = {{"max_slowdown", 2}}}),
+              ElementsAre("w: slowdown is 4, expected at most 2"));
+  EXPECT_THAT(failures({.bounds = {{"max_slowdown", 2}}, .from_iteration = 3}), IsEmpty());
+  EXPECT_THAT(failures({.bounds = {{"max_slowdown", 2}}, .to_iteration = 2}),
               ElementsAre(HasSubstr("iteration 2 is 9")));
-  EXPECT_THAT(failures({.workload = "other", .max_slowdown = 2}), IsEmpty());
-  EXPECT_THAT(failures({.max_spine_share = 1}), ElementsAre(HasSubstr("is unknown")));
+  EXPECT_THAT(failures({.workload = "other", .bounds = {{"max_slowdown", 2}}}), IsEmpty());
+  EXPECT_THAT(failures({.bounds = {{"max_spine_share", 1}}}), ElementsAre(HasSubstr("is unknown")));
   result.error = "lost";
   EXPECT_THAT(failures({.status = "failed"}), IsEmpty());
   EXPECT_THAT(failed_expectations({}, {result}), ElementsAre(HasSubstr(R"(status is "failed")")));

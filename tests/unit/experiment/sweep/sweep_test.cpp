@@ -167,10 +167,10 @@ TEST_F(Sweeps, SeedsAreSummarisedAndFailuresAreNoSamples) {
   give_times(sweep, 4, {60, 240});
   const auto rows = summarise(sweep);
   ASSERT_EQ(rows.size(), 3U);
-  const Spread time = rows[0].spread(Figure::time).value();
+  const Spread time = rows[0].spread(time_figure).value();
   EXPECT_NEAR(time.mean, 30e-6, 1e-12);
   EXPECT_NEAR(time.deviation.value(), 26.4575e-6, 1e-10);
-  EXPECT_NEAR(rows[1].spread(Figure::slowdown).value().mean, 3, 1e-9);
+  EXPECT_NEAR(rows[1].spread(slowdown_figure).value().mean, 3, 1e-9);
   EXPECT_THAT(sweep_table(sweep),
               testing::AllOf(HasSubstr("1 of 3 failed"), HasSubstr("10.0..60.0"),
                              HasSubstr("seed=2 qps=1  lossy  unmet")));

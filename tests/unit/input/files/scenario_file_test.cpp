@@ -62,12 +62,12 @@ expect = [{ min_slowdown = 3, max_slowdown = 4.5 }, { workload = "ring", max_dro
   EXPECT_EQ(pair.timeout, 18);
   EXPECT_EQ(scenario.cases.at(0).name, "baseline");
   EXPECT_THAT(scenario.cases.at(0).workloads, ElementsAre("ring", "pair"));
-  EXPECT_EQ(scenario.cases.at(0).expectations.at(0).min_efficiency, 0.9);
+  EXPECT_EQ(scenario.cases.at(0).expectations.at(0).bound("min_efficiency"), 0.9);
   const Case& slow = scenario.cases.at(1);
   EXPECT_THAT(slow.workloads, ElementsAre("ring"));
   EXPECT_EQ(describe(slow.faults.at(0)), "h3:r0a at 0.25 of its rate (rx only) from iteration 2");
-  EXPECT_EQ(slow.expectations.at(0).min_slowdown, 3);
-  EXPECT_EQ(slow.expectations.at(1).max_drops, 1U);
+  EXPECT_EQ(slow.expectations.at(0).bound("min_slowdown"), 3);
+  EXPECT_EQ(slow.expectations.at(1).bound("max_drops"), 1U);
 }
 
 TEST_F(ScenarioFileTest, FaultsShareACableUnlessTheyConflict) {
