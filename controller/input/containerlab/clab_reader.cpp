@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
 #include "controller/input/containerlab/clab_parts.hpp"
 #include "controller/input/document/shell_syntax.hpp"
-#include "controller/input/files/fabric_file.hpp"
 
 namespace railyard {
 namespace {
@@ -109,7 +109,31 @@ void clean_frr_files(LabSource& lab) {
   }
 }
 
+bool has_only(std::string_view name, std::string_view punctuation) {
+  return !name.empty() && std::isalnum(static_cast<unsigned char>(name.front())) != 0 &&
+         std::ranges::all_of(name, [&](char letter) {
+           return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+                  punctuation.find(letter) != std::string_view::npos;
+         });
+}
+
 }  // namespace
+
+void check_lab_name(const std::string& name, const Place& place) {
+  constexpr std::size_t longest = 63;
+  if (!has_only(name, "._-") || name.size() > longest) {
+    fail_at(place, fmt::format("{} cannot name files and containers; use up to {} letters, digits, "
+                               "\"-\", \"_\" and \".\", starting with a letter or digit",
+                               in_quotes(name), longest));
+  }
+}
+
+std::string read_image_name(const Value& value) {
+  if (!has_only(value.as_string(), "._-/:@")) {
+    value.fail(in_quotes(value.text) + " is not an image's name; write repository/name:tag");
+  }
+  return value.text;
+}
 
 void ClabRemarks::add(const Place& place, const std::string& cause, const std::string& node) {
   auto remark = std::ranges::find(remarks_, cause, &Remark::cause);

@@ -3,8 +3,7 @@
 
 #include <string>
 
-#include "controller/input/files/fabric_file.hpp"
-#include "controller/model/fabric/fabric.hpp"
+#include "controller/model/fabric/lab_source.hpp"
 
 namespace railyard {
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "common/text.hpp"
+#include "controller/input/containerlab/clab_reader.hpp"
 #include "controller/input/containerlab/frr_config.hpp"
 #include "controller/input/files/platform_file.hpp"
 #include "controller/input/files/scenario_tables.hpp"
@@ -148,26 +148,12 @@ void limit_cables(const Table& table, const ClosSpec& spec, std::int64_t most, c
   }
 }
 
-bool has_only(std::string_view name, std::string_view punctuation) {
-  return !name.empty() && std::isalnum(static_cast<unsigned char>(name.front())) != 0 &&
-         std::ranges::all_of(name, [&](char letter) {
-           return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
-                  punctuation.find(letter) != std::string_view::npos;
-         });
-}
-
 Images read_images(const Value& value) {
   const Table table(value, "[images]");
   table.allow({"switch", "host"});
   const auto image = [&](std::string_view key) -> std::optional<std::string> {
     const Value* name = table.find(key);
-    if (name == nullptr) {
-      return std::nullopt;
-    }
-    if (!has_only(name->as_string(), "._-/:@")) {
-      name->fail(in_quotes(name->text) + " is not an image's name; write repository/name:tag");
-    }
-    return name->text;
+    return name != nullptr ? std::optional(read_image_name(*name)) : std::nullopt;
   };
   return {image("switch"), image("host")};
 }
@@ -266,15 +252,6 @@ Seconds read_fabric_time(const Value& value, double dilation) {
                     to_string(max_lab_delay / dilation)));
   }
   return time;
-}
-
-void check_lab_name(const std::string& name, const Place& place) {
-  constexpr std::size_t longest = 63;
-  if (!has_only(name, "._-") || name.size() > longest) {
-    fail_at(place, fmt::format("{} cannot name files and containers; use up to {} letters, digits, "
-                               "\"-\", \"_\" and \".\", starting with a letter or digit",
-                               in_quotes(name), longest));
-  }
 }
 
 }  // namespace railyard

@@ -7,18 +7,13 @@
 
 #include "controller/input/document/document.hpp"
 #include "controller/model/fabric/clos.hpp"
+#include "controller/model/fabric/lab_source.hpp"
 
 namespace railyard {
 
 // BGP unnumbered runs over IPv6, which needs 1280.
 inline constexpr int min_mtu = 1280;
 inline constexpr int max_mtu = 9500;
-
-/// The container images that a fabric names in place of Railyard's own.
-struct Images {
-  std::optional<std::string> switches;
-  std::optional<std::string> hosts;
-};
 
 struct FabricFile {
   ClosSpec spec;
@@ -39,8 +34,5 @@ Bytes read_buffer(const Value& value);
 double read_dilation(const Value& value, BitRate slowest_port);
 /// A time that the lab stretches by `dilation`.
 Seconds read_fabric_time(const Value& value, double dilation);
-
-/// Refuses a name that cannot be part of the names of files and containers.
-void check_lab_name(const std::string& name, const Place& place);
 
 }  // namespace railyard

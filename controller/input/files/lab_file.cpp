@@ -54,10 +54,6 @@ LabSource read_own_lab(const std::filesystem::path& file, const LabOptions& opti
 
 }  // namespace
 
-bool is_containerlab_file(const std::filesystem::path& file) {
-  return contains({".yml", ".yaml", ".gotmpl"}, lower(file.extension().string()));
-}
-
 LabSource load_lab(const std::filesystem::path& file, const LabOptions& options) {
   LabSource lab =
       is_containerlab_file(file) ? read_own_lab(file, options) : render_lab(file, options);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "controller/input/document/file_path.hpp"
 #include "controller/model/fabric/lab_source.hpp"
 
 namespace railyard {
@@ -22,9 +23,6 @@ struct LabOptions {
   bool on_paper = false;
   std::function<void(Value& document)> edit_fabric;
 };
-
-/// Told by its extension; any other file is taken for a fabric.
-bool is_containerlab_file(const std::filesystem::path& file);
 
 /// Reads a fabric file and renders it, or reads a user's containerlab file. Throws InputError.
 LabSource load_lab(const std::filesystem::path& file, const LabOptions& options);

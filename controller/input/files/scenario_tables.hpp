@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "controller/input/document/document.hpp"
+#include "controller/input/document/file_path.hpp"
 #include "controller/model/scenario/scenario.hpp"
 
 namespace railyard {
@@ -33,9 +33,6 @@ Names names_of(const std::vector<Named>& items) {
 
 /// A single table stands for a list of one, and an absent key for a list of none.
 std::vector<Value> tables_of(const Value* value);
-
-/// Lists the nearest name beside a file that is missing.
-std::filesystem::path read_path(const Value& value, const std::filesystem::path& folder);
 
 /// Without a `name`, the workload is named for its collective or its file.
 Workload read_workload(const Value& value, const RunTarget& target,

@@ -1,6 +1,6 @@
 #include "controller/input/qos/qos_file.hpp"
 
-#include "controller/input/files/scenario_tables.hpp"
+#include "controller/input/document/file_path.hpp"
 #include "controller/input/qos/kind.hpp"
 #include "controller/input/qos/toml.hpp"
 #include "controller/input/qos/vendors.hpp"

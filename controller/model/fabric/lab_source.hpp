@@ -12,6 +12,12 @@ namespace railyard {
 /// The image that Railyard builds from distribution packages, and that rendered labs name.
 inline constexpr const char* node_image = "railyard-node:latest";
 
+/// The container images that a fabric names in place of Railyard's own.
+struct Images {
+  std::optional<std::string> switches;
+  std::optional<std::string> hosts;
+};
+
 struct LabFile {
   std::string content;
   bool executable = false;
