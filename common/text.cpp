@@ -70,6 +70,32 @@ bool contains(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
+std::string replace_each(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)) += to;
+    text.remove_prefix(at + from.size());
+  }
+  result += text;
+  return result;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 120;
+  std::string shown;
+  for (const char letter : text.substr(0, longest)) {
+    const auto code = static_cast<unsigned char>(letter);
+    shown += code < ' ' || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string{letter};
+  }
+  return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
+}
+
 std::string counted(std::size_t count, std::string_view one, std::string_view several) {
   return count == 1 || several.empty() ? fmt::format("{} {}{}", count, one, count == 1 ? "" : "s")
                                        : fmt::format("{} {}", count, several);

@@ -1,5 +1,6 @@
-#include "controller/analysis/cabling/audit.hpp"
 #include "controller/cli/commands.hpp"
+#include "controller/input/cabling/cabling_files.hpp"
+#include "controller/report/text/audit_report.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {
@@ -15,7 +16,7 @@ struct CablingArguments {
 int check_dumps(const CablingArguments& options) {
   std::vector<std::string> dumps = options.dumps;
   dumps.insert(dumps.end(), options.more_dumps.begin(), options.more_dumps.end());
-  const CablingAudit audit = audit_cabling(options.plan, dumps);
+  const CablingAudit audit = audit_cabling(read_cabling(options.plan, dumps));
   for (const std::string& warning : audit.warnings) {
     show_warning(warning);
   }

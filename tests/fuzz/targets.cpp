@@ -4,11 +4,11 @@
 #include <fstream>
 
 #include "common/errors.hpp"
-#include "controller/analysis/cabling/audit.hpp"
 #include "controller/analysis/compare/comparison.hpp"
 #include "controller/analysis/qos/review.hpp"
 #include "controller/experiment/sweep/grid.hpp"
 #include "controller/experiment/sweep/shard.hpp"
+#include "controller/input/cabling/cabling_files.hpp"
 #include "controller/input/containerlab/clab_reader.hpp"
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/files/fabric_file.hpp"
@@ -18,6 +18,7 @@
 #include "controller/input/qos/qos_file.hpp"
 #include "controller/model/qos/profile.hpp"
 #include "controller/model/scenario/replay.hpp"
+#include "controller/report/text/audit_report.hpp"
 #include "controller/report/text/log_report.hpp"
 #include "controller/report/text/qos_report.hpp"
 #include "trafficgen/schedule/program_json.hpp"
@@ -93,7 +94,7 @@ void fuzz_qos(const std::string& bytes) {
 }
 
 void audit(const std::string& plan, const std::string& dump) {
-  audit_text(audit_cabling(plan, {"leaf-a1=" + dump}));
+  audit_text(audit_cabling(read_cabling(plan, {"leaf-a1=" + dump})));
 }
 
 void fuzz_plan(const char* name, const std::string& bytes) {
@@ -110,7 +111,7 @@ void fuzz_log(const std::string& bytes) {
   write_log_json(log, [](std::string_view /*piece*/) {});
   if (!log.calls.empty() &&
       std::ranges::all_of(log.communicators, [](const auto& each) { return each.ranks <= 64; })) {
-    replay_of({log.communicators, log.calls}, 1);
+    replay_of(log, 1);
   }
 }
 

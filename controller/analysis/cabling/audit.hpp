@@ -1,25 +1,23 @@
-// A plan against the LLDP dumps of a real fabric.
+// Finds the cables of a real fabric that are not where its plan has them, from the LLDP dumps of
+// its nodes.
 #pragma once
 
-#include "controller/analysis/cabling/sightings.hpp"
+#include "controller/model/cabling/records.hpp"
+#include "controller/model/observation/finding.hpp"
+#include "controller/model/observation/survey.hpp"
 
 namespace railyard {
 
 struct CablingAudit {
   CablingPlan plan;
   Lldp lldp;
-  int as_planned = 0;
-  int unchecked = 0;  ///< Cables with a dump from neither end, or a neighbour without a name.
+  int as_planned = 0;  ///< Cables that LLDP shows in the right ports.
+  int unchecked = 0;   ///< Cables with a dump from neither end, or a neighbour without a name.
   std::vector<Finding> findings;
   std::vector<Finding> notes;
   std::vector<std::string> warnings;
 };
 
-/// Each of `dumps` is NODE=FILE, a file that is named for its node, or a folder of such files.
-CablingAudit audit_cabling(const std::filesystem::path& plan,
-                           const std::vector<std::string>& dumps);
-
-std::string audit_text(const CablingAudit& audit);
-std::string audit_json(const CablingAudit& audit);
+CablingAudit audit_cabling(const CablingRecords& records);
 
 }  // namespace railyard

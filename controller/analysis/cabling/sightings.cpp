@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/analysis/cabling/plan_names.hpp"
+#include "controller/model/cabling/plan_names.hpp"
 
 namespace railyard {
 namespace {

@@ -1,20 +1,18 @@
-// Turns LLDP dumps into neighbours that bear the plan's names.
+// A device rarely names itself and its ports as the plan does: it says "Leaf1.example.com" and
+// "Et1/1", or gives only a MAC address. This turns LLDP dumps into neighbours that bear the plan's
+// names, so that the two can be compared.
 #pragma once
 
-#include "controller/input/cabling/lldp_dump.hpp"
-#include "controller/input/cabling/plan.hpp"
+#include "controller/model/cabling/records.hpp"
 #include "controller/model/observation/finding.hpp"
 #include "controller/model/observation/survey.hpp"
 
 namespace railyard {
 
-/// By the plan's name for the node.
-using LldpDumps = std::map<std::string, LldpDump>;
-
 struct Sightings {
   Lldp lldp;
-  /// Neighbours that were left out, and those that say too little to be sure of. Only the latter
-  /// name a link, and stand in `lldp` as planned.
+  /// One note for each port whose neighbour was left out, or says too little to be identified. A
+  /// note of the second sort names the planned cable, and `lldp` shows that cable as planned.
   std::vector<Finding> notes;
 };
 

@@ -69,13 +69,4 @@ std::pair<Port, Port> QosCounters::cable_of(const Port& port) const {
                                                   : std::pair(peer(port), port);
 }
 
-int planned_priority(const QosProfile& profile, int dscp) {
-  const auto found = profile.priorities.find(dscp);
-  return found == profile.priorities.end() ? 0 : found->second;
-}
-
-bool is_lossless(const QosProfile& profile, int priority) {
-  return profile.pfc && std::ranges::count(profile.pfc->priorities, priority) > 0;
-}
-
 }  // namespace railyard

@@ -43,9 +43,6 @@ class QosCounters {
   std::map<Port, const QueueHistory*> histories_;
 };
 
-int planned_priority(const QosProfile& profile, int dscp);
-bool is_lossless(const QosProfile& profile, int priority);
-
 /// Queues that sent pause frames with no full buffer behind them.
 std::set<QueueAt> find_storms(const QosCounters& counters);
 Finding describe_storm(const QosCounters& counters, const QueueAt& storm);

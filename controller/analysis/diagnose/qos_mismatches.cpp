@@ -91,7 +91,7 @@ class Examination {
       return;
     }
     const int dscp = *traffic.dscps.begin();
-    const int planned = planned_priority(qos_.of(port.node), dscp);
+    const int planned = qos_.of(port.node).priority_of(dscp);
     if (counters_.at({port, planned}).bytes.count > busiest->bytes.count / 20) {
       return;
     }
@@ -162,7 +162,7 @@ class Examination {
                        "its plan has PFC on {}",
                        to_string(queue.port), counted.drops, queue.priority, node,
                        lossless.empty() ? "no priority" : "priority " + join(lossless, " and ")),
-           is_lossless(profile, queue.priority) || lossless.empty()
+           lossless.empty() || contains(lossless, std::to_string(queue.priority))
                ? fmt::format("enable PFC for priority {} on {}", queue.priority, node)
                : fmt::format("map DSCP {} to priority {} on {}, or have the NICs send a DSCP that "
                              "it maps there",
@@ -196,7 +196,7 @@ class Examination {
   void check_notification(const QueueAt& queue, const PriorityCounters& counted) {
     const Port& nic = counters_.peer(queue.port);
     const QosProfile& profile = qos_.of(nic.node);
-    const int priority = planned_priority(profile, profile.cnp_dscp);
+    const int priority = profile.priority_of(profile.cnp_dscp);
     if (is_host(counters_.plan, nic.node) && profile.dcqcn && counted.ecn_marks >= enough &&
         traffic_.at(queue.port).ecn_capable_roce && counters_.link(queue.port)->lost == 0 &&
         counters_.link(nic) != nullptr && counters_.link(nic)->lost == 0 &&

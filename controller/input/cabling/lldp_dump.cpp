@@ -1,10 +1,9 @@
 // `json0` wraps everything in a list. `json` does so only where there are several, and makes a key
 // of the name of an interface or a chassis, if it has one.
-#include "controller/input/cabling/lldp_dump.hpp"
-
 #include <span>
 
 #include "common/text.hpp"
+#include "controller/input/cabling/cabling_files.hpp"
 #include "controller/input/document/json_document.hpp"
 
 namespace railyard {

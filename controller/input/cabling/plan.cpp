@@ -1,8 +1,7 @@
-#include "controller/input/cabling/plan.hpp"
-
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "controller/input/cabling/cabling_files.hpp"
 #include "controller/input/cabling/plan_builder.hpp"
 #include "controller/input/document/document.hpp"
 #include "controller/input/files/lab_file.hpp"

@@ -1,9 +1,10 @@
-// What the readers of plans share: each cable once, and each port in one cable.
+// Whatever its format, a plan must hold each cable once, and put each port in only one cable. The
+// readers of all the formats therefore hand their cables to a PlanBuilder, which checks this.
 #pragma once
 
 #include <optional>
 
-#include "controller/input/cabling/plan.hpp"
+#include "controller/input/cabling/cabling_files.hpp"
 #include "controller/input/document/input_file.hpp"
 
 namespace railyard {
@@ -26,7 +27,8 @@ class PlanBuilder {
   Port spelled(const Port& port);
 
   CablingPlan plan_;
-  std::map<std::string, std::string> nodes_;  ///< By the name in lower case, as is the next.
+  /// The first spelling of each node and port, by its name in lower case.
+  std::map<std::string, std::string> nodes_;
   std::map<Port, std::string> ports_;
   std::map<Port, std::pair<Port, int>> far_ends_;  ///< With the line that gave each.
 };

@@ -16,8 +16,6 @@
 
 namespace railyard {
 
-using Names = std::vector<std::string>;
-
 /// A key or a choice that is none of the `valid` ones. The schemas are tested against these.
 struct UnknownName : InputError {
   UnknownName(const Place& place, const std::string& problem, Names names)

@@ -36,16 +36,6 @@ void fail_at(const Place& place, std::string_view problem) {
   throw InputError(fmt::format("{}: {}", to_string(place), problem));
 }
 
-std::string in_quotes(std::string_view text) {
-  constexpr std::size_t longest = 120;
-  std::string shown;
-  for (const char letter : text.substr(0, longest)) {
-    const auto code = static_cast<unsigned char>(letter);
-    shown += code < ' ' || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string{letter};
-  }
-  return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
-}
-
 std::string clean_text(std::string_view bytes, const std::string& file) {
   constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {

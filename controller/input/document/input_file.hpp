@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "common/input/stream.hpp"
+#include "common/text.hpp"
 
 namespace railyard {
 
@@ -20,9 +21,6 @@ std::string to_string(const Place& place);
 
 /// Throws InputError. `problem` is the cause and the remedy.
 [[noreturn]] void fail_at(const Place& place, std::string_view problem);
-
-/// In double quotes, with control characters made visible and a long text cut short.
-std::string in_quotes(std::string_view text);
 
 /// Drops a byte-order mark and a Markdown fence around the whole, and makes every line end in LF.
 /// Refuses UTF-16 and binary data.

@@ -4,6 +4,7 @@
 #include "common/errors.hpp"
 #include "controller/input/files/job_file.hpp"
 #include "controller/input/files/scenario_tables.hpp"
+#include "controller/input/nccl/log_file.hpp"
 #include "controller/model/scenario/replay.hpp"
 
 namespace railyard {
@@ -16,7 +17,7 @@ Script read_job(const std::filesystem::path& file, std::optional<double> scale) 
 }
 
 Script read_replay(const std::filesystem::path& file, double scale, Names& warnings) {
-  const NcclDebugLog log = read_nccl_debug_log(file);
+  const NcclLog log = read_nccl_debug_log(file);
   for (const LogWarning& warning : log.warnings) {
     warnings.push_back(describe(warning, file));
   }

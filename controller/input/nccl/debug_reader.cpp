@@ -7,8 +7,6 @@
 #include <cctype>
 
 #include "common/text.hpp"
-#include "controller/input/document/input_file.hpp"
-#include "controller/input/nccl/line_reader.hpp"
 
 namespace railyard {
 namespace {
@@ -84,8 +82,6 @@ std::optional<int> ranks_in_call(const Words& words) {
 }
 
 }  // namespace
-
-const char* const how_to_log_calls = "run the job with NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,COLL";
 
 std::string_view DebugReader::read(std::string_view line, std::uint64_t number) {
   line_ = number;
@@ -277,21 +273,6 @@ DebugReader::Handle& DebugReader::handle_of(const Origin& origin, std::string_vi
                                                        .address = std::string(address)});
   return handles_[{made.pid, made.address, made.host}] = {
              static_cast<std::uint32_t>(log_.communicators.size() - 1)};
-}
-
-NcclDebugLog read_nccl_debug_log(const std::filesystem::path& file) {
-  LineReader lines(file);
-  LogWarnings warnings;
-  DebugReader reader(warnings);
-  while (const auto line = lines.next()) {
-    reader.read(*line, lines.number());
-  }
-  NcclDebugLog log = reader.take();
-  log.warnings = warnings.sorted();
-  if (log.calls.empty()) {
-    fail_at({file}, fmt::format("the file holds no readable NCCL call; {}", how_to_log_calls));
-  }
-  return log;
 }
 
 }  // namespace railyard

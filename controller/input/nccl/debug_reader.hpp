@@ -7,7 +7,7 @@
 #include <string>
 #include <tuple>
 
-#include "controller/model/logs/debug_log.hpp"
+#include "controller/model/logs/nccl_log.hpp"
 #include "controller/model/logs/words.hpp"
 
 namespace railyard {
@@ -19,8 +19,8 @@ class DebugReader {
   /// Returns the part of the line that is not NCCL's.
   std::string_view read(std::string_view line, std::uint64_t number);
   [[nodiscard]] bool saw_nccl() const { return saw_nccl_; }
-  /// Leaves the warnings to their owner.
-  NcclDebugLog take() { return std::move(log_); }
+  /// The communicators and calls so far. The warnings stay in the constructor's `warnings`.
+  NcclLog take() { return std::move(log_); }
 
  private:
   /// "host:pid:tid [device]", and the text before it.
@@ -43,15 +43,12 @@ class DebugReader {
   Handle& handle_of(const Origin& origin, std::string_view address, bool is_new);
 
   LogWarnings& warnings_;
-  NcclDebugLog log_;
+  NcclLog log_;
   std::set<std::string, std::less<>> hosts_;
   std::map<std::tuple<std::int64_t, std::string, std::string>, Handle, std::less<>> handles_;
   Words words_;
   std::uint64_t line_ = 0;
   bool saw_nccl_ = false;
 };
-
-/// What to do about a log without calls.
-extern const char* const how_to_log_calls;
 
 }  // namespace railyard

@@ -9,6 +9,11 @@
 #include "controller/input/nccl/tests_json.hpp"
 
 namespace railyard {
+namespace {
+
+constexpr auto how_to_log_calls = "run the job with NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,COLL";
+
+}  // namespace
 
 std::optional<JsonInput> read_if_json(LineReader& lines, const std::string& file) {
   // A training job's log can start with a line of JSON, or with a Python dict.
@@ -44,8 +49,8 @@ NcclLog log_from_lines(LineReader& lines, const std::string& file) {
   while (const auto line = lines.next()) {
     table.read(debug.read(*line, lines.number()), lines.number());
   }
-  NcclDebugLog logged = debug.take();
-  NcclLog log{table.finish(), std::move(logged.communicators), std::move(logged.calls)};
+  NcclLog log = debug.take();
+  log.runs = table.finish();
   if (log.runs.empty() && !debug.saw_nccl()) {
     const std::vector<LogWarning> causes = warnings.sorted();
     fail_at({file},
@@ -67,6 +72,21 @@ NcclLog read_nccl_log(const std::filesystem::path& file) {
   LineReader lines(file);
   const std::optional<JsonInput> document = read_if_json(lines, file);
   return document ? log_from_json(*document, file) : log_from_lines(lines, file);
+}
+
+NcclLog read_nccl_debug_log(const std::filesystem::path& file) {
+  LineReader lines(file);
+  LogWarnings warnings;
+  DebugReader reader(warnings);
+  while (const auto line = lines.next()) {
+    reader.read(*line, lines.number());
+  }
+  NcclLog log = reader.take();
+  log.warnings = warnings.sorted();
+  if (log.calls.empty()) {
+    fail_at({file}, fmt::format("the file holds no readable NCCL call; {}", how_to_log_calls));
+  }
+  return log;
 }
 
 }  // namespace railyard

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <utility>
 
+#include "common/text.hpp"
+
 namespace railyard {
 namespace {
 
@@ -245,9 +247,8 @@ TestsRun RunReader::finish() {
   }
   if (!run_.complete) {
     warnings_.add(last_line_,
-                  fmt::format("the {} run from line {} is truncated: it stops here, after {} row{}",
-                              collective_label(run_), run_.line, run_.rows.size(),
-                              run_.rows.size() == 1 ? "" : "s"));
+                  fmt::format("the {} run from line {} is truncated: it stops here, after {}",
+                              collective_label(run_), run_.line, counted(run_.rows.size(), "row")));
   }
   review_run(run_, warnings_);
   return std::move(run_);

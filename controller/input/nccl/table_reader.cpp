@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "common/text.hpp"
-#include "controller/input/document/input_file.hpp"
 
 namespace railyard {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "controller/input/document/input_file.hpp"
+#include "common/text.hpp"
 
 namespace railyard {
 namespace {
@@ -101,9 +101,8 @@ TestsRun read_tests_json(const JsonInput& document, LogWarnings& warnings) {
     run.complete = true;
     run.out_of_bounds = wrong["count"].count();
   } else {
-    warnings.add(
-        0, fmt::format("the {} run is truncated: it stops after {} row{}", collective_label(run),
-                       run.rows.size(), run.rows.size() == 1 ? "" : "s"));
+    warnings.add(0, fmt::format("the {} run is truncated: it stops after {}", collective_label(run),
+                                counted(run.rows.size(), "row")));
   }
   // The first releases with -J misspell it.
   const JsonInput average =

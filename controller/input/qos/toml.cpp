@@ -127,11 +127,6 @@ std::optional<Dcqcn> read_dcqcn(const Table& table) {
   return enabled ? std::optional(dcqcn) : std::nullopt;
 }
 
-int priority_of(const QosProfile& profile, int dscp) {
-  const auto found = profile.priorities.find(dscp);
-  return found == profile.priorities.end() ? 0 : found->second;
-}
-
 void read_scheduling(const Table& file, QosProfile& profile) {
   const Value* strict = file.find("strict");
   if (strict != nullptr) {
@@ -149,8 +144,8 @@ void read_scheduling(const Table& file, QosProfile& profile) {
       profile.weights[priority] = entry.as_int(1, 1000);
     }
   }
-  const int cnp = priority_of(profile, profile.cnp_dscp);
-  if (strict == nullptr && cnp != 0 && cnp != priority_of(profile, profile.roce_dscp) &&
+  const int cnp = profile.priority_of(profile.cnp_dscp);
+  if (strict == nullptr && cnp != 0 && cnp != profile.priority_of(profile.roce_dscp) &&
       !profile.weights.contains(cnp)) {
     profile.strict = {cnp};
   }

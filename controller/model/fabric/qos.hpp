@@ -61,6 +61,10 @@ struct QosProfile {
   std::optional<Pfc> pfc;
   std::optional<Ecn> ecn;
   std::optional<Dcqcn> dcqcn;
+
+  [[nodiscard]] int priority_of(int dscp) const {
+    return priorities.contains(dscp) ? priorities.at(dscp) : 0;
+  }
   bool operator==(const QosProfile&) const = default;
 };
 

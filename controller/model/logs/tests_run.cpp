@@ -11,8 +11,6 @@
 namespace railyard {
 namespace {
 
-using Names = std::vector<std::string>;
-
 /// Of the collectives whose size is one block for each rank.
 Names with_blocks(const TestsRow& row, OpColumn column) {
   if (row.root >= 0) {

@@ -24,7 +24,7 @@ bool is_pairwise(const NcclCall* call) {
 
 /// Each GPU's calls. GPUs are in the order of their ranks in the widest communicator, where the
 /// log has those, and otherwise by host and device.
-std::vector<Calls> calls_by_gpu(const NcclDebugLog& log) {
+std::vector<Calls> calls_by_gpu(const NcclLog& log) {
   using Gpu = std::tuple<std::size_t, std::string, int, std::int64_t>;  // So "h9" precedes "h10".
   std::map<Gpu, Calls> found;
   for (const NcclCall& call : log.calls) {
@@ -59,7 +59,7 @@ struct Plan {
 };
 
 /// Where every call is a collective of all ranks, one rank's calls say everything.
-std::optional<Plan> plan_from_one_rank(const NcclDebugLog& log, const std::vector<Calls>& gpus) {
+std::optional<Plan> plan_from_one_rank(const NcclLog& log, const std::vector<Calls>& gpus) {
   const Calls& longest = *std::ranges::max_element(gpus, {}, &Calls::size);
   const int world = log.communicators[longest.front()->communicator].ranks;
   const auto spans_world = [&](const NcclCall* call) {
@@ -90,7 +90,7 @@ std::optional<Plan> plan_from_one_rank(const NcclDebugLog& log, const std::vecto
 }
 
 /// Handles belong together if they agree in id and size, and are each their GPU's n-th such.
-std::map<std::uint32_t, Team> find_teams(const NcclDebugLog& log, const std::vector<Calls>& gpus) {
+std::map<std::uint32_t, Team> find_teams(const NcclLog& log, const std::vector<Calls>& gpus) {
   struct Member {
     int gpu = 0;
     const NcclCall* first_call = nullptr;
@@ -245,7 +245,7 @@ traffic::Program write_program(const Plan& plan, double scale, bool async) {
 
 }  // namespace
 
-Replay replay_of(const NcclDebugLog& log, double scale) {
+Replay replay_of(const NcclLog& log, double scale) {
   constexpr auto nothing = "no call in it moves data between ranks; give a log of several ranks";
   if (log.calls.size() > max_operations) {
     throw InputError(

@@ -1,7 +1,7 @@
 // The calls of an NCCL debug log, as a program. A log has no times, so they run back to back.
 #pragma once
 
-#include "controller/model/logs/debug_log.hpp"
+#include "controller/model/logs/nccl_log.hpp"
 #include "trafficgen/schedule/program.hpp"
 
 namespace railyard {
@@ -12,6 +12,6 @@ struct Replay {
 };
 
 /// Throws InputError where the log does not say who talks to whom; the caller adds the file.
-Replay replay_of(const NcclDebugLog& log, double scale);
+Replay replay_of(const NcclLog& log, double scale);
 
 }  // namespace railyard

@@ -1,8 +1,9 @@
+#include "controller/report/text/audit_report.hpp"
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "common/text.hpp"
-#include "controller/analysis/cabling/audit.hpp"
 #include "controller/report/text/json.hpp"
 #include "controller/report/text/table.hpp"
 

@@ -11,13 +11,6 @@
 namespace railyard {
 namespace {
 
-std::string replace_each(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
 /// Valid UTF-8 that XML 1.0 allows, with no control characters but tabs and newlines.
 std::string printable(std::string_view text) {
   using nlohmann::json;

@@ -1,4 +1,4 @@
-// A log as Railyard understands it, for people and for scripts.
+// What `railyard import` prints: a log as a table for a terminal, or as JSON for scripts.
 #pragma once
 
 #include <functional>

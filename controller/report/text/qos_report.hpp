@@ -1,4 +1,4 @@
-// A review, for a terminal or as JSON.
+// What `railyard qos` prints: a review as text for a terminal, or as JSON for scripts.
 #pragma once
 
 #include "controller/analysis/qos/review.hpp"

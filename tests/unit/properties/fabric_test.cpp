@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "controller/input/cabling/plan.hpp"
+#include "controller/input/cabling/cabling_files.hpp"
 #include "controller/input/files/fabric_file.hpp"
 #include "controller/input/files/fabric_writer.hpp"
 #include "controller/input/files/lab_file.hpp"

@@ -4,7 +4,7 @@
 #include <iomanip>
 
 #include "controller/experiment/sweep/grid.hpp"
-#include "controller/input/cabling/plan.hpp"
+#include "controller/input/cabling/cabling_files.hpp"
 #include "controller/input/document/document.hpp"
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/nccl/line_reader.hpp"

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "controller/input/cabling/cabling_files.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
 

@@ -1,8 +1,7 @@
-#include "controller/input/cabling/plan.hpp"
-
 #include <gmock/gmock.h>
 
-#include "controller/analysis/cabling/plan_names.hpp"
+#include "controller/input/cabling/cabling_files.hpp"
+#include "controller/model/cabling/plan_names.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
 

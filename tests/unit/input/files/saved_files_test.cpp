@@ -6,14 +6,15 @@
 
 #include <fstream>
 
-#include "controller/analysis/cabling/audit.hpp"
 #include "controller/analysis/compare/comparison.hpp"
 #include "controller/experiment/sweep/sweep.hpp"
+#include "controller/input/cabling/cabling_files.hpp"
 #include "controller/input/files/fabric_file.hpp"
 #include "controller/input/files/job_file.hpp"
 #include "controller/input/files/lab_file.hpp"
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/input/nccl/log_file.hpp"
+#include "controller/report/text/audit_report.hpp"
 #include "controller/report/text/log_report.hpp"
 #include "controller/report/text/qos_report.hpp"
 #include "tests/support/temp_dir.hpp"
@@ -47,7 +48,7 @@ std::string qos_digest(const FilePath& file) {
 }
 
 std::string plan_digest(const FilePath& file) {
-  return audit_text(audit_cabling(file, {"leaf-a1=tests/fuzz/seeds/lldp.json"}));
+  return audit_text(audit_cabling(read_cabling(file, {"leaf-a1=tests/fuzz/seeds/lldp.json"})));
 }
 
 std::string log_digest(const FilePath& file) { return log_table(read_nccl_log(file)); }
@@ -73,8 +74,8 @@ std::vector<SampleFile> sample_files() {
       {seeds / "air.json", plan_digest},
       {seeds / "lldp.json",
        [](const FilePath& file) {
-         return audit_text(
-             audit_cabling("topologies/dual-plane.toml", {"leaf-a1=" + file.string()}));
+         return audit_text(audit_cabling(
+             read_cabling("topologies/dual-plane.toml", {"leaf-a1=" + file.string()})));
        }},
       {seeds / "nccl-tests.log", log_digest},
       {seeds / "nccl-tests.json", log_digest},
@@ -169,7 +170,7 @@ TEST(SavedFiles, AFolderOfDumpsMayComeFromAMac) {
   const TempDir folder;
   folder.write("leaf-a1.JSON", read_bytes("tests/fuzz/seeds/lldp.json", 1_MiB));
   folder.write("._leaf-a1.JSON", std::string("\0\5\26\7", 4));
-  EXPECT_EQ(audit_text(audit_cabling("tests/fuzz/seeds/sheet.csv", {folder.path()})),
+  EXPECT_EQ(audit_text(audit_cabling(read_cabling("tests/fuzz/seeds/sheet.csv", {folder.path()}))),
             plan_digest("tests/fuzz/seeds/sheet.csv"));
 }
 

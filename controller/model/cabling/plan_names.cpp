@@ -1,10 +1,9 @@
-#include "controller/analysis/cabling/plan_names.hpp"
+#include "controller/model/cabling/plan_names.hpp"
 
 #include <algorithm>
 #include <cctype>
 
 #include "common/text.hpp"
-#include "controller/input/document/document.hpp"
 
 namespace railyard {
 namespace {
@@ -31,7 +30,8 @@ bool abbreviates(std::string_view brief, std::string_view full) {
   return brief.empty();
 }
 
-/// The only item that the first test which fits any fits.
+/// Tries the tests in turn, from the strictest, until some item passes one. Returns that item, or
+/// null if several pass that test or no item passes any.
 template <typename Item, typename... Tests>
 const Item* best_fit(const std::vector<Item>& items, Tests... tests) {
   const Item* found = nullptr;

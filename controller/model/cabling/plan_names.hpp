@@ -1,9 +1,10 @@
-// Finds the plan's name for what a device calls a node or a port.
+// A plan and a device often spell the same node or port differently, as in "Ethernet1/1" and
+// "Et1/1". PlanNames finds the plan's name for what a device, or a file's name, calls it.
 #pragma once
 
 #include <optional>
 
-#include "controller/input/cabling/plan.hpp"
+#include "controller/model/cabling/records.hpp"
 
 namespace railyard {
 

@@ -1,0 +1,22 @@
+// People keep a cabling plan in many kinds of file: DOT, a spreadsheet, NVIDIA Air's JSON, a
+// containerlab file or a fabric file. These functions read any of them, and the LLDP dumps that go
+// with it. Each throws InputError for a file that it cannot use.
+#pragma once
+
+#include <filesystem>
+
+#include "controller/model/cabling/records.hpp"
+
+namespace railyard {
+
+/// Tells the format from the extension, or else from the content.
+CablingPlan read_cabling_plan(const std::filesystem::path& file);
+
+/// Reads what `lldpctl -f json` or `-f json0` printed on one node.
+LldpDump read_lldp_dump(const std::filesystem::path& file);
+
+/// Each of `dumps` is NODE=FILE, a file that is named for its node, or a folder of such files.
+CablingRecords read_cabling(const std::filesystem::path& plan,
+                            const std::vector<std::string>& dumps);
+
+}  // namespace railyard
