@@ -5,6 +5,7 @@
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
 #include "controller/lessons/sitting.hpp"
+#include "controller/model/faults/fault_type.hpp"
 
 namespace railyard {
 namespace {
@@ -41,7 +42,7 @@ int inject(const InjectArguments& options) {
                       describe(fault), describe(earlier)));
     }
   }
-  if (degrades_cable(fault.kind) && fault.kind != FaultKind::mtu && !status.info.rdma) {
+  if (type_of(fault).effect.cables == CableChange::shaped && !status.info.rdma) {
     throw InputError(
         fmt::format("lab \"{}\" was started with --no-rdma, so its ports are not shaped, and take "
                     "no \"{}\" fault: "

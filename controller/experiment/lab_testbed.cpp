@@ -11,6 +11,7 @@
 #include "controller/experiment/stage_evidence.hpp"
 #include "controller/experiment/timeline.hpp"
 #include "controller/experiment/trafficgen_arguments.hpp"
+#include "controller/model/faults/fault_type.hpp"
 #include "controller/model/scenario/queue_pairs.hpp"
 #include "controller/system/netlink.hpp"
 
@@ -32,15 +33,8 @@ BitRate wire_limit(const LabInfo& lab, const Rank& rank, const WorkloadResult& w
 }
 
 std::string why_not_applied(const Fault& fault) {
-  if (is_transient(fault)) {
-    return "the workload may have ended before it began";
-  }
-  if (fault.kind == FaultKind::config) {
-    return "its lines left FRR's configuration as it was";
-  }
-  return fault.kind == FaultKind::background
-             ? "none of its traffic arrived"
-             : "the kernel cannot hold such a setting, so try a milder one";
+  return is_transient(fault) ? "the workload may have ended before it began"
+                             : type_of(fault).read_back.likely_cause;
 }
 
 /// A straggler is read back from the rank's own clock.
@@ -191,7 +185,7 @@ CaseResult LabTestbed::measure(const Case& trial) {
   for (std::size_t i = 0; i < trial.faults.size(); ++i) {
     const Fault& fault = trial.faults[i];
     const bool applied =
-        seen.applied.at(i) && (fault.kind != FaultKind::straggler ||
+        seen.applied.at(i) && (type_of(fault).read_back.from != ReadBack::From::rank_clock ||
                                started_late(fault, outcome.workloads, lab_.fabric.dilation));
     outcome.faults.push_back({fault, applied});
     if (!applied) {

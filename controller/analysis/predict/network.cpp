@@ -22,7 +22,7 @@ Network::Network(const Fabric& fabric, const std::vector<Fault>& faults) : fabri
     for (const Fault& fault : faults) {
       if (fault.kind == FaultKind::ecmp && (fault.node.empty() || fault.node == node.name)) {
         added.hash_seed = fault.hash_seed ? *fault.hash_seed : added.hash_seed;
-        added.hashes_ports = added.hashes_ports && !fault.hash_ignores_ports;
+        added.hashes_ports = added.hashes_ports && fault.hash != HashInput::addresses;
       }
     }
   }

@@ -5,34 +5,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "controller/model/faults/fault_type.hpp"
+
 namespace railyard::predict {
 namespace {
 
 /// Null if the fault can be priced.
 const char* obstacle(const Fabric& fabric, const Trial& trial, const Fault& fault) {
-  switch (fault.kind) {
-    case FaultKind::loss:
-    case FaultKind::corrupt:
-    case FaultKind::blackhole:
-    case FaultKind::mtu:
-      return "the cost of lost packets is that of the transport's recovery";
-    case FaultKind::flap:
-      return "its cost is that of routing and of timeouts";
-    case FaultKind::qos:
-    case FaultKind::pause_storm:
-      return "PFC and congestion control are not modelled";
-    case FaultKind::config:
-    case FaultKind::command:
-      return "the model cannot tell what it does";
-    case FaultKind::background:
-      return "its bursts follow the lab's clock";
-    default:
-      break;
+  const FaultType& type = type_of(fault);
+  if (type.pricing.obstacle != nullptr) {
+    return type.pricing.obstacle;
   }
   if (fault.jitter > Seconds{}) {
     return "jitter reorders packets, which the transport takes for loss";
   }
-  if (fault.kind == FaultKind::swap && !fabric.generated &&
+  if (type.effect.cables == CableChange::moved && !fabric.generated &&
       std::ranges::all_of(trial.paths, &std::vector<Path>::empty)) {
     return "what a moved cable does depends on this lab's own configuration";
   }
@@ -42,10 +29,7 @@ const char* obstacle(const Fabric& fabric, const Trial& trial, const Fault& faul
   if (is_transient(fault) && trial.workloads.size() > 1) {
     return "tenants do not keep their iterations in step";
   }
-  const bool keeps_routes = fault.kind == FaultKind::rate || fault.kind == FaultKind::delay ||
-                            fault.kind == FaultKind::straggler;
-  return is_transient(fault) && !keeps_routes ? "its cost is that of routing and of timeouts"
-                                              : nullptr;
+  return is_transient(fault) ? type.pricing.transient_obstacle : nullptr;
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/files/lab_file.hpp"
 #include "controller/input/files/scenario_tables.hpp"
+#include "controller/model/faults/fault_type.hpp"
 
 namespace railyard {
 namespace {
@@ -28,9 +29,13 @@ Value parse_link_fault(const std::string& text) {
   Value fault = parse_words(words, place.file);
   const Table table(fault, "the fault");
   table.forbid({"link"}, "is each cable in turn; remove it, and choose cables with --links");
-  std::ignore = table.at("kind").as_choice(
-      {"down", "rate", "loss", "corrupt", "delay", "blackhole", "flap", "mtu", "pause_storm"},
-      "fault of one cable");
+  Names kinds{"down"};  // The most common one is offered first.
+  for (const FaultType& type : fault_types()) {
+    if (type.effect.target == FaultTarget::link && !contains(kinds, type.name)) {
+      kinds.push_back(type.name);
+    }
+  }
+  std::ignore = table.at("kind").as_choice(kinds, "fault of one cable");
   fault.key = "faults";
   return fault;
 }

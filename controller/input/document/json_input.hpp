@@ -34,12 +34,13 @@ class JsonInput {
   [[nodiscard]] int integer() const;
   /// Any value as a message would show it; empty if absent.
   [[nodiscard]] std::string shown() const;
+  /// Refuses this value, and says that it should be of the given `kind`.
+  [[noreturn]] void expected(std::string_view kind) const;
 
  private:
   struct Document;
   JsonInput(std::shared_ptr<const Document> document, const nlohmann::json* value,
             std::string path);
-  [[noreturn]] void expected(std::string_view kind) const;
 
   std::shared_ptr<const Document> document_;
   const nlohmann::json* value_;

@@ -7,6 +7,7 @@
 #include "common/text.hpp"
 #include "controller/input/containerlab/clab_reader.hpp"
 #include "controller/input/containerlab/frr_config.hpp"
+#include "controller/input/files/key_reader.hpp"
 #include "controller/input/files/platform_file.hpp"
 #include "controller/input/files/scenario_tables.hpp"
 #include "controller/input/qos/qos_file.hpp"
@@ -17,7 +18,6 @@ namespace {
 constexpr int max_uplinks = 64;
 constexpr std::int64_t max_cables = 2'000'000;
 constexpr std::int64_t max_lab_cables = 8192;
-constexpr Seconds max_lab_delay{60};
 
 /// The keys that a platform gives defaults for.
 struct HostShape {
@@ -240,18 +240,6 @@ Bytes read_buffer(const Value& value) {
 double read_dilation(const Value& value, BitRate slowest_port) {
   constexpr BitRate slowest_lab_port{1000};
   return value.as_number(1, slowest_port / slowest_lab_port);
-}
-
-Seconds read_fabric_time(const Value& value, double dilation) {
-  const Seconds time = value.as_time(max_lab_delay);
-  if (time * dilation > max_lab_delay) {
-    value.fail(
-        fmt::format("{} of fabric time is {} in this lab, which runs {:g} times slower; "
-                    "use at most {}",
-                    to_string(time), to_string(time * dilation), dilation,
-                    to_string(max_lab_delay / dilation)));
-  }
-  return time;
 }
 
 }  // namespace railyard

@@ -11,10 +11,6 @@
 
 namespace railyard {
 
-// BGP unnumbered runs over IPv6, which needs 1280.
-inline constexpr int min_mtu = 1280;
-inline constexpr int max_mtu = 9500;
-
 struct FabricFile {
   ClosSpec spec;
   Images images;
@@ -32,7 +28,5 @@ void check_lab_limits(const FabricFile& file);
 void check_qos_nodes(const Table& table, const Fabric& fabric);
 Bytes read_buffer(const Value& value);
 double read_dilation(const Value& value, BitRate slowest_port);
-/// A time that the lab stretches by `dilation`.
-Seconds read_fabric_time(const Value& value, double dilation);
 
 }  // namespace railyard

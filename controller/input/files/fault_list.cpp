@@ -5,6 +5,7 @@
 
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/input/files/scenario_tables.hpp"
+#include "controller/model/faults/fault_type.hpp"
 #include "controller/model/scenario/placement.hpp"
 
 namespace railyard {
@@ -33,11 +34,15 @@ bool may_coincide(const Fault& a, const Fault& b) {
          std::max(a_start, b_start) + rounding_error < std::min(a_end, b_end);
 }
 
+bool targets(const Fault& fault, FaultTarget target) {
+  return type_of(fault).effect.target == target;
+}
+
 bool touches(const Fault& fault, const Cable& cable, const Fabric& fabric) {
-  if (fault.kind == FaultKind::plane_down) {
+  if (targets(fault, FaultTarget::plane)) {
     return plane_of(fabric, cable) == fault.plane;
   }
-  if (fault.kind == FaultKind::switch_down) {
+  if (targets(fault, FaultTarget::node) && type_of(fault).effect.cables != CableChange::none) {
     return cable.a.node == fault.node || cable.b.node == fault.node;
   }
   return std::ranges::any_of(fault.links,
@@ -45,7 +50,7 @@ bool touches(const Fault& fault, const Cable& cable, const Fabric& fabric) {
 }
 
 bool share_cable(const Fault& a, const Fault& b, const Fabric& fabric) {
-  if (a.kind == FaultKind::plane_down && b.kind == FaultKind::plane_down) {
+  if (targets(a, FaultTarget::plane) && targets(b, FaultTarget::plane)) {
     return a.plane == b.plane;
   }
   const Fault& named = a.links.empty() ? b : a;
@@ -96,7 +101,7 @@ std::vector<Fault> read_faults(const Value* list, const std::vector<Workload>& w
                             workload.name, workload.iterations));
       }
     }
-    if (fault.kind == FaultKind::straggler) {
+    if (targets(fault, FaultTarget::rank)) {
       check_rank(Table(value, "a fault").at("rank"), fault.rank, workloads, *target.fabric);
     }
     for (const Fault& earlier : faults) {

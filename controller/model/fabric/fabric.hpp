@@ -46,6 +46,10 @@ struct Node {
   std::string loopback;  ///< With its prefix length.
 };
 
+// BGP unnumbered runs over IPv6, which needs an MTU of 1280.
+inline constexpr int min_mtu = 1280;
+inline constexpr int max_mtu = 9500;
+
 struct Cable {
   Port a;  ///< The end nearer to the hosts.
   Port b;

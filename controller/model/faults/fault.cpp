@@ -2,82 +2,48 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
-#include "common/text.hpp"
+#include "controller/model/faults/fault_type.hpp"
 
 namespace railyard {
 namespace {
 
-std::string describe_hashing(const Fault& fault) {
-  std::vector<std::string> changes;
-  if (fault.hash_ignores_ports) {
-    changes.emplace_back("ignores ports");
-  }
-  if (fault.hash_seed) {
-    changes.push_back(fmt::format("has seed {}", *fault.hash_seed));
-  }
-  return fmt::format("ECMP on {} {}", fault.node.empty() ? "every switch" : fault.node,
-                     join(changes, " and "));
-}
-
-std::string describe_effect(const Fault& fault) {
-  const std::string link = fault.links.empty() ? "" : to_string(fault.links.front());
-  switch (fault.kind) {
-    case FaultKind::rate:
-      return fmt::format("{} at {:g} of its rate", link, fault.factor);
-    case FaultKind::loss:
-      return fmt::format("{} loses {:g}% of its packets", link, fault.percent);
-    case FaultKind::delay:
-      return fmt::format("{} delayed by {}{}", link, to_string(fault.time),
-                         fault.jitter > Seconds{} ? " +/- " + to_string(fault.jitter) : "");
-    case FaultKind::down:
-      return link + " down";
-    case FaultKind::swap:
-      return fmt::format("cables of {} and {} swapped", link, to_string(fault.links.at(1)));
-    case FaultKind::plane_down:
-      return fmt::format("plane {} down", plane_name(fault.plane));
-    case FaultKind::corrupt:
-      return fmt::format("{} corrupts {:g}% of its frames", link, fault.percent);
-    case FaultKind::blackhole:
-      return link + " is a black hole";
-    case FaultKind::flap:
-      return fmt::format("{} flaps every {}", link, to_string(fault.period));
-    case FaultKind::mtu:
-      return fmt::format("{} at MTU {}", link, fault.size.count);
-    case FaultKind::switch_down:
-      return fault.node + " down";
-    case FaultKind::config:
-      return fmt::format("{} configured with \"{}\"", fault.node, join(fault.vtysh, "; "));
-    case FaultKind::ecmp:
-      return describe_hashing(fault);
-    case FaultKind::background:
-      return fmt::format("{} sends {} to {} every {}", to_string(fault.from), to_string(fault.size),
-                         to_string(fault.to), to_string(fault.period));
-    case FaultKind::straggler:
-      return fmt::format("rank {} starts {} late", fault.rank, to_string(fault.time));
-    case FaultKind::qos:
-      return fmt::format("{} has the QoS profile {}", fault.node, fault.profile.value().name);
-    case FaultKind::pause_storm:
-      return link + " sends pause frames without end";
-    case FaultKind::command:
-      return fmt::format("command \"{}\"", join(fault.apply, " "));
-  }
-  return {};
+template <std::size_t... Kinds>
+std::vector<FaultType> declare_all(std::index_sequence<Kinds...> /*kinds*/) {
+  return {declare_fault<static_cast<FaultKind>(Kinds)>()...};
 }
 
 }  // namespace
 
-std::string to_string(FaultKind kind) {
-  constexpr std::array names{"rate",       "loss",        "corrupt", "delay",      "down",
-                             "blackhole",  "flap",        "mtu",     "swap",       "switch_down",
-                             "plane_down", "config",      "ecmp",    "background", "straggler",
-                             "qos",        "pause_storm", "command"};
-  return names.at(static_cast<std::size_t>(kind));
+const std::vector<FaultType>& fault_types() {
+  static const auto types =
+      declare_all(std::make_index_sequence<static_cast<std::size_t>(FaultKind::count)>());
+  return types;
 }
 
+const FaultType& type_of(const Fault& fault) {
+  return fault_types().at(static_cast<std::size_t>(fault.kind));
+}
+
+const Keys<Fault>& timing_keys() {
+  using enum Presence;
+  using enum SweepAs;
+  constexpr int last_iteration = 1'000'000;
+  static const Keys<Fault> keys{
+      {"at_iteration", whole_number(1, last_iteration), &Fault::at_iteration, optional, bare,
+       "The fault begins with this iteration, counted from 1."},
+      {"for_iterations", whole_number(1, last_iteration), &Fault::for_iterations, optional, bare,
+       "The fault lasts for this many iterations."},
+      {"at", time_up_to(max_fault_time), &Fault::at, optional, bare,
+       "The fault begins this long after the start of each workload, in lab time."},
+      {"duration", time_up_to(max_fault_time), &Fault::duration, optional, bare,
+       "The fault lasts this long, in lab time."}};
+  return keys;
+}
+
+std::string to_string(FaultKind kind) { return type_of({kind}).name; }
+
 std::string describe(const Fault& fault) {
-  std::string text = describe_effect(fault);
+  std::string text = type_of(fault).describe(fault);
   if (fault.direction != Direction::both) {
     text += fmt::format(" ({} only)", to_string(fault.direction));
   }
@@ -102,9 +68,8 @@ bool is_transient(const Fault& fault) {
 }
 
 bool degrades_cable(FaultKind kind) {
-  return kind == FaultKind::rate || kind == FaultKind::loss || kind == FaultKind::corrupt ||
-         kind == FaultKind::delay || kind == FaultKind::blackhole || kind == FaultKind::mtu ||
-         kind == FaultKind::pause_storm;
+  const CableChange change = type_of({kind}).effect.cables;
+  return change == CableChange::shaped || change == CableChange::restricted;
 }
 
 }  // namespace railyard

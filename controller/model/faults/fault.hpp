@@ -1,4 +1,5 @@
-// What a case does to a fabric.
+// A fault is what a case does to a fabric, such as slowing one cable. It is a plain value, so that
+// it can be sent to a lab's agent. What each kind means is declared in kinds/; see fault_type.hpp.
 #pragma once
 
 #include <optional>
@@ -9,6 +10,8 @@
 
 namespace railyard {
 
+/// The registry of fault kinds. Each has its `declare_fault` in kinds/, or the programs do not
+/// link.
 enum class FaultKind {
   rate,
   loss,
@@ -27,9 +30,14 @@ enum class FaultKind {
   straggler,
   qos,
   pause_storm,
-  command
+  command,
+  count  ///< The number of kinds. Add a new kind above this line.
 };
 
+/// What a switch's ECMP hash is restricted to.
+enum class HashInput { addresses };
+
+/// Each kind uses only the members that its keys name.
 struct Fault {
   FaultKind kind = FaultKind::rate;
   std::vector<Port> links;  ///< One port, two for `swap`, or none.
@@ -46,7 +54,7 @@ struct Fault {
   Port to;
   int rank = 0;
   std::vector<std::string> vtysh;
-  bool hash_ignores_ports = false;
+  std::optional<HashInput> hash;
   std::optional<int> hash_seed;
   std::optional<QosProfile> profile;
   std::vector<std::string> apply;  ///< Argument vectors of a `command` fault.
@@ -61,8 +69,9 @@ struct Fault {
 };
 
 std::string to_string(FaultKind kind);
-/// For people: "h3:r0a at 0.25 of its rate".
+/// Describes the fault to a user: "h3:r0a at 0.25 of its rate".
 std::string describe(const Fault& fault);
+/// Whether the fault lasts for only a part of its case.
 bool is_transient(const Fault& fault);
 /// Whether it changes what a port does with packets, and leaves the cable in place.
 bool degrades_cable(FaultKind kind);

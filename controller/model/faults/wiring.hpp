@@ -34,7 +34,10 @@ struct Wiring {
 /// Swaps come first, so the other faults strike whichever cable is then in the named port.
 Wiring wiring_under(const Fabric& fabric, const std::vector<Fault>& faults);
 
-/// Both ends of every cable that the fault touches.
+/// The cables that the fault names, or those of its node or its plane. They point into `wiring`.
+std::vector<const Cable*> cables_touched(const Fabric& fabric, const Wiring& wiring,
+                                         const Fault& fault);
+/// Both ends of each of the cables that the fault touches.
 std::vector<Port> ports_touched(const Fabric& fabric, const Wiring& wiring, const Fault& fault);
 
 }  // namespace railyard

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "controller/model/faults/wiring.hpp"
+#include "controller/model/faults/fault_type.hpp"
 
 namespace railyard::html {
 namespace {
@@ -29,19 +29,20 @@ void mark_rank(Mark& mark, const Fabric& fabric, const WorkloadResult& workload,
 
 Mark fault_mark(const Fabric& fabric, const WorkloadResult& workload, const Fault& fault) {
   Mark mark{.is_fault = true, .ports = {fault.links.begin(), fault.links.end()}};
+  const FaultTarget target = type_of(fault).effect.target;
   mark_node(mark, fabric, fault.node);
   for (const Node& node : fabric.nodes) {
-    if ((fault.kind == FaultKind::plane_down && node.plane == fault.plane) ||
-        (fault.kind == FaultKind::ecmp && fault.node.empty() && node.role != Role::host)) {
+    if ((target == FaultTarget::plane && node.plane == fault.plane) ||
+        (target == FaultTarget::node && fault.node.empty() && node.role != Role::host)) {
       mark.switches.insert(node.name);
     }
   }
-  if (fault.kind == FaultKind::plane_down && mark.switches.empty()) {
+  if (target == FaultTarget::plane && mark.switches.empty()) {
     const auto ports = ports_touched(fabric, wiring_under(fabric, {}), fault);
     mark.ports.insert(ports.begin(), ports.end());
-  } else if (fault.kind == FaultKind::background) {
+  } else if (target == FaultTarget::host_ports) {
     mark.ports = {fault.from, fault.to};
-  } else if (fault.kind == FaultKind::straggler) {
+  } else if (target == FaultTarget::rank) {
     mark_rank(mark, fabric, workload, fault.rank);
   }
   return mark;

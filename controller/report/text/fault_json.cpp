@@ -1,89 +1,51 @@
+// Writes a fault for result.json, from its kind's keys. input/files/stored_fault.cpp reads it back.
+#include "controller/model/faults/fault_type.hpp"
 #include "controller/report/text/json_parts.hpp"
 
 namespace railyard {
 namespace {
 
-void add_timing(Json& json, const Fault& fault) {
-  if (fault.at_iteration) {
-    json["at_iteration"] = *fault.at_iteration;
+struct JsonOfValue {
+  const ValueRange& range;
+
+  Json operator()(std::monostate /*unset*/) const { return nullptr; }
+  Json operator()(Bytes size) const { return size.count; }
+  Json operator()(BitRate rate) const { return rate.bits_per_second; }
+  Json operator()(Seconds time) const { return time.count(); }
+  Json operator()(const Port& port) const { return to_string(port); }
+  Json operator()(const QosProfile& profile) const { return profile.name; }
+  Json operator()(const std::vector<Port>& ports) const {
+    return range.type == ValueType::link && !ports.empty() ? (*this)(ports.front())
+                                                           : array_of(ports, *this);
   }
-  if (fault.for_iterations) {
-    json["for_iterations"] = *fault.for_iterations;
+  Json operator()(std::int64_t number) const {
+    if (range.type == ValueType::plane) {
+      return plane_name(static_cast<int>(number));
+    }
+    return range.type == ValueType::choice ? Json(range.choices.at(number)) : Json(number);
   }
-  if (fault.at) {
-    json["at_s"] = fault.at->count();
-  }
-  if (fault.duration) {
-    json["duration_s"] = fault.duration->count();
-  }
-}
+  Json operator()(const auto& plain) const { return plain; }
+};
 
 }  // namespace
 
 Json fault_json(const Fault& fault) {
   Json json{{"kind", to_string(fault.kind)}};
+  // Every fault of one cable begins with these two, even a kind that takes no direction.
   if (fault.links.size() == 1) {
     json["link"] = to_string(fault.links.front());
     json["direction"] = to_string(fault.direction);
   }
-  if (!fault.node.empty()) {
-    json["node"] = fault.node;
-  }
-  switch (fault.kind) {
-    case FaultKind::rate:
-      json["factor"] = fault.factor;
-      break;
-    case FaultKind::loss:
-    case FaultKind::corrupt:
-      json["percent"] = fault.percent;
-      break;
-    case FaultKind::delay:
-      json["time_s"] = fault.time.count();
-      json["jitter_s"] = fault.jitter.count();
-      break;
-    case FaultKind::swap:
-      json["links"] = array_of(fault.links, [](const Port& port) { return to_string(port); });
-      break;
-    case FaultKind::plane_down:
-      json["plane"] = plane_name(fault.plane);
-      break;
-    case FaultKind::command:
-      json["apply"] = fault.apply;
-      json["heal"] = fault.heal;
-      break;
-    case FaultKind::flap:
-      json["period_s"] = fault.period.count();
-      break;
-    case FaultKind::mtu:
-      json["bytes"] = fault.size.count;
-      break;
-    case FaultKind::config:
-      json["vtysh"] = fault.vtysh;
-      break;
-    case FaultKind::ecmp:
-      json["hash"] = fault.hash_ignores_ports ? Json("addresses") : Json();
-      json["seed"] = or_null(fault.hash_seed);
-      break;
-    case FaultKind::background:
-      json.update(Json{{"from", to_string(fault.from)},
-                       {"to", to_string(fault.to)},
-                       {"size_bytes", fault.size.count},
-                       {"period_s", fault.period.count()}});
-      break;
-    case FaultKind::straggler:
-      json["rank"] = fault.rank;
-      json["time_s"] = fault.time.count();
-      break;
-    case FaultKind::qos:
-      json["profile"] = fault.profile.value().name;
-      break;
-    case FaultKind::down:
-    case FaultKind::blackhole:
-    case FaultKind::switch_down:
-    case FaultKind::pause_storm:
-      break;
-  }
-  add_timing(json, fault);
+  const auto write = [&](const Keys<Fault>& keys, const KeyValue& left_out) {
+    for (const Key<Fault>& key : keys) {
+      if (const KeyValue value = key.get(fault); value != left_out) {
+        json[json_name(key.name, key.range)] = std::visit(JsonOfValue{key.range}, value);
+      }
+    }
+  };
+  // A kind's own key is null if it is not set, but an empty node and unset timing are left out.
+  write(type_of(fault).keys, std::string());
+  write(timing_keys(), std::monostate());
   return json;
 }
 

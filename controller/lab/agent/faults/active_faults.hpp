@@ -1,13 +1,15 @@
-// Faults that act on nodes, or keep acting. The state of cables is the patch panel's.
+// Most faults are a state of the cables, which the patch panel sets. Others need the agent to act:
+// to configure a node, or to keep flapping a link or sending traffic. This starts and heals those.
 #pragma once
 
 #include <memory>
 
 #include "controller/lab/agent/nodes/lab_parts.hpp"
+#include "controller/model/faults/fault_type.hpp"
 
 namespace railyard {
 
-/// In force from its construction.
+/// A fault that is in force from the construction of this object until `heal`.
 class ActiveFault {
  public:
   virtual ~ActiveFault() = default;
@@ -26,11 +28,11 @@ class ActiveFaults {
  public:
   /// Heals those that are not among `wanted`. This and `start` give true if routing has to follow.
   bool keep_only(const std::vector<Fault>& wanted);
-  /// Starts those of `wanted` that are of its kinds and not yet in force.
+  /// Starts those of `wanted` that have an action and are not yet in force.
   bool start(const std::vector<Fault>& wanted, const LabParts& lab);
-  /// True for a fault of another kind.
+  /// Reads a fault back from its action. It gives true for a fault that has no action.
   bool confirm(const Fault& fault);
-  [[nodiscard]] bool has(FaultKind kind) const;
+  [[nodiscard]] bool has(AgentAction action) const;
   /// What healing could not put back, since the last call.
   std::string take_leftovers();
 

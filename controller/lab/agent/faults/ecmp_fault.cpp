@@ -11,7 +11,7 @@ class EcmpFault final : public ActiveFault {
  public:
   EcmpFault(const Fault& fault, const LabParts& lab) {
     std::map<std::string, std::string> wanted;
-    if (fault.hash_ignores_ports) {
+    if (fault.hash == HashInput::addresses) {
       wanted = {{"net/ipv4/fib_multipath_hash_policy", "0"},
                 {"net/ipv6/fib_multipath_hash_policy", "3"},
                 {"net/ipv6/fib_multipath_hash_fields",

@@ -25,24 +25,25 @@ void Injector::set(const std::vector<Fault>& faults, std::uint64_t seed) {
     follow_mtus(shadows_, panel_.wiring().mtu);
   }
   note(active_.start(faults, lab_));
-  panel_.never_quiet = active_.has(FaultKind::background);
+  panel_.never_quiet = active_.has(AgentAction::send_traffic);
 }
 
 bool Injector::confirm(const Fault& fault) {
-  if (fault.kind == FaultKind::flap) {
+  if (type_of(fault).read_back.from != ReadBack::From::ports) {
     return active_.confirm(fault);
   }
   const auto ports = ports_touched(lab_.fabric, panel_.wiring(), fault);
-  return (ports.empty() || panel_.confirm(ports)) && active_.confirm(fault);
+  return ports.empty() || panel_.confirm(ports);
 }
 
 bool Injector::confirm_cables() {
   std::vector<Port> ports;
   for (const Cable& cable : panel_.wiring().cables) {
     const auto moves_it = [&](const Fault& fault) {
-      return fault.kind == FaultKind::flap
+      const AgentAction action = type_of(fault).effect.action;
+      return action == AgentAction::flap_link
                  ? fault.links[0] == cable.a || fault.links[0] == cable.b
-                 : fault.kind == FaultKind::config &&
+                 : action == AgentAction::configure_frr &&
                        (fault.node == cable.a.node || fault.node == cable.b.node);
     };
     if (std::ranges::none_of(in_force_, moves_it)) {
@@ -55,9 +56,9 @@ bool Injector::confirm_cables() {
 void Injector::settle() {
   // Under a flap, routes never rest. They then get the longest wait, which other faults may need.
   const bool only_flaps = std::ranges::all_of(in_force_, [](const Fault& fault) {
-    return fault.kind == FaultKind::flap || degrades_cable(fault.kind);
+    return type_of(fault).effect.action == AgentAction::flap_link || degrades_cable(fault.kind);
   });
-  if (std::exchange(unsettled_, false) && !(active_.has(FaultKind::flap) && only_flaps)) {
+  if (std::exchange(unsettled_, false) && !(active_.has(AgentAction::flap_link) && only_flaps)) {
     routing_.settle(panel_.wiring());
   }
 }
@@ -71,7 +72,7 @@ void Injector::follow_host_routes() {
 std::string Injector::await(const NetworkState& before) {
   std::string differences = active_.take_leftovers();
   unsettled_ = false;
-  if (std::exchange(disturbed_, false) && !active_.has(FaultKind::flap)) {
+  if (std::exchange(disturbed_, false) && !active_.has(AgentAction::flap_link)) {
     differences += last_lines(join(routing_.await(before, panel_.wiring()), "\n"), 6);
   }
   if (!confirm_cables()) {

@@ -1,0 +1,29 @@
+// Reads the keys of a table from their rows (see model/fabric/key.hpp), and checks each value's
+// type and range. A file's own reader is left with the rules that tie several keys together.
+#pragma once
+
+#include "controller/input/files/scenario_tables.hpp"
+#include "controller/model/fabric/key.hpp"
+
+namespace railyard {
+
+/// Reads one value. Ports, nodes and paths are looked up in the `target`. The name of a host stands
+/// for its first port in the `plane`.
+KeyValue read_value(const Value& value, const ValueRange& range, const RunTarget& target = {},
+                    int plane = 0);
+
+/// Reads every key that has a member, in the order of the rows.
+template <typename Row, typename Owner>
+void read_keys(const Table& table, const std::vector<Row>& rows, Owner& owner,
+               const RunTarget& target = {}, int plane = 0) {
+  for (const Key<Owner>& key : rows) {
+    if (key.set && (key.presence == Presence::required || table.find(key.name) != nullptr)) {
+      key.set(owner, read_value(table.at(key.name), key.range, target, plane));
+    }
+  }
+}
+
+/// Reads a time that a lab stretches by `dilation`.
+Seconds read_fabric_time(const Value& value, double dilation);
+
+}  // namespace railyard

@@ -1,0 +1,149 @@
+// A key of a fabric, a workload or a fault is needed in many places: by the reader of files and of
+// KEY=VALUE words, by `sweep --vary`, by the writers and by the JSON Schemas. So that they cannot
+// disagree, each key is declared once, as a row from which they all work:
+//
+//   {"spines", whole_number(0, 1024), &ClosSpec::spines, optional, bare, "Spines in each plane."}
+//
+// A row does not compile if it lacks a part, or if its type does not fit its member.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <variant>
+
+#include "controller/model/fabric/fabric.hpp"
+
+namespace railyard {
+
+using Names = std::vector<std::string>;
+
+/// The value of any key. It is std::monostate if the key is not set.
+using KeyValue = std::variant<std::monostate, bool, std::int64_t, double, Bytes, BitRate, Seconds,
+                              std::string, Names, Port, std::vector<Port>, QosProfile>;
+
+enum class ValueType {
+  boolean,
+  integer,
+  number,
+  size,
+  rate,
+  time,
+  choice,
+  text,
+  path,
+  lines,    ///< A list of lines, or one text with several.
+  command,  ///< A program and its arguments.
+  qos_profile,
+  other,  ///< A form that only the key's own reader knows.
+  // The following types can be read only against a fabric.
+  fabric_time,  ///< A time that a lab stretches by its dilation.
+  link,         ///< A cable, named by one of its ends.
+  link_pair,
+  host_port,
+  node,
+  switch_node,
+  router,  ///< A node that runs FRR.
+  plane,
+};
+
+inline constexpr double unbounded = std::numeric_limits<double>::infinity();
+
+/// The values that a key accepts.
+struct ValueRange {
+  ValueType type;
+  double least = 0;  ///< In bytes for a size, and in seconds for a time. So is `most`.
+  double most = unbounded;
+  Names choices;
+  const char* noun = "";  ///< What a message calls a choice, as in `unknown layout "x"`.
+};
+
+/// A range whose values a KeyValue holds as a `Held`.
+template <typename Held>
+struct Values {
+  ValueRange range;
+};
+
+Values<std::string> file_path();
+Values<std::monostate> own_form();
+Values<bool> true_or_false();
+Values<std::int64_t> whole_number(double least, double most);
+Values<double> real_number(double least, double most);
+Values<Bytes> byte_size(Bytes least, Bytes most);
+Values<BitRate> bit_rate();
+Values<Seconds> time_up_to(Seconds most);
+/// The value is an index into `choices`, so list them in the order of the member's enumeration.
+Values<std::int64_t> one_of(const char* noun, Names choices);
+
+/// The longest that a lab delays a packet.
+inline constexpr Seconds max_lab_delay{60};
+
+enum class Presence { optional, required };
+
+/// How `sweep --vary` names a key.
+enum class SweepAs {
+  qualified,  ///< Only with its table, as in `workload.hosts`.
+  bare,       ///< Also alone, as in `qps`.
+  amount,     ///< Also alone, or by its fault's kind: `loss` stands for a loss fault's `percent`.
+};
+
+/// The type of a member, without the std::optional around it.
+template <typename Member>
+Member unwrapped(const Member&);
+template <typename Member>
+Member unwrapped(const std::optional<Member>&);
+
+template <typename Owner>
+struct Key {
+  /// A key that is stored in one `member` of its owner, and is read without further code.
+  template <typename Held, typename Member>
+  Key(const char* name, Values<Held> values, Member member, Presence presence, SweepAs sweep,
+      const char* description)
+      : Key(name, values, presence, sweep, description) {
+    using Stored = decltype(unwrapped(std::invoke(member, std::declval<Owner&>())));
+    constexpr bool is_counted = std::is_integral_v<Stored> || std::is_enum_v<Stored>;
+    static_assert(
+        std::is_same_v<Held, Stored> || (std::is_same_v<Held, std::int64_t> && is_counted),
+        "the key's type does not fit its member");
+    set = [member](Owner& owner, const KeyValue& value) {
+      std::invoke(member, owner) = static_cast<Stored>(std::get<Held>(value));
+    };
+    get = [member](const Owner& owner) {
+      const std::optional<Stored> stored = std::invoke(member, owner);
+      return stored ? KeyValue(static_cast<Held>(*stored)) : KeyValue();
+    };
+  }
+
+  /// A key that its file's reader reads by hand, because its meaning depends on other keys.
+  template <typename Held>
+  Key(const char* name, const Values<Held>& values, Presence presence, SweepAs sweep,
+      const char* description)
+      : name(name),
+        range(values.range),
+        presence(presence),
+        sweep(sweep),
+        description(description) {}
+
+  std::string name;
+  ValueRange range;
+  Presence presence;
+  SweepAs sweep;
+  std::string description;
+  /// Both functions are empty for a key that is read by hand.
+  std::function<void(Owner&, const KeyValue&)> set;
+  std::function<KeyValue(const Owner&)> get;
+};
+
+template <typename Owner>
+using Keys = std::vector<Key<Owner>>;
+
+/// Throws std::out_of_range if no row has the name.
+template <typename Row>
+const Row& key_named(const std::vector<Row>& rows, std::string_view name) {
+  return rows.at(std::ranges::find(rows, name, &Row::name) - rows.begin());
+}
+
+/// The name of a key in result.json, which ends in its unit: "time_s" and "size_bytes".
+std::string json_name(const std::string& name, const ValueRange& range);
+
+}  // namespace railyard

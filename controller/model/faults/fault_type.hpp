@@ -1,0 +1,108 @@
+// Many parts of Railyard must know something about each kind of fault: its keys, what it does to
+// the cables, whether the planner can price it, and how a lab confirms it. A part that overlooked
+// a kind would treat it as harmless, or report it as applied. So each kind states all of this in
+// one FaultType, whose constructor has no defaults, and the other parts ask the FaultType.
+//
+// To add a kind, add its name to FaultKind, and define its `declare_fault` in a file in kinds/.
+// kinds/rate.cpp is a short example.
+#pragma once
+
+#include "controller/model/fabric/key.hpp"
+#include "controller/model/faults/wiring.hpp"
+
+namespace railyard {
+
+/// Where a fault can be injected.
+enum class Needs { lab, lab_with_qos, hardware };
+
+/// Why a fault's values make no sense, and the key at which the error points.
+struct Objection {
+  std::string key;
+  std::string problem;
+};
+
+/// What a fault strikes. Drawings mark it, and the cables that the fault touches follow from it.
+enum class FaultTarget {
+  link,        ///< The cable in `links`. `sweep --each-link` can put such a fault on every cable.
+  link_pair,   ///< The two cables in `links`.
+  node,        ///< `node`, or every switch if `node` is empty.
+  plane,       ///< `plane`.
+  host_ports,  ///< `from` and `to`.
+  rank,        ///< `rank`.
+  unknown,
+};
+
+/// What becomes of the cables that a fault touches.
+enum class CableChange {
+  none,
+  shaped,      ///< They stay up, and their ports slow, drop or hold packets.
+  restricted,  ///< They stay up with a lower limit, which even a lab without shaping can set.
+  down,
+  moved,
+};
+
+/// What a lab's agent must do for a fault, apart from bringing the cables to their new state.
+enum class AgentAction { none, configure_frr, change_hash, flap_link, send_traffic };
+
+struct FaultEffect {
+  using Rewire = std::function<void(const Fabric&, const Fault&, Wiring&)>;
+  FaultEffect(FaultTarget target, CableChange cables, Rewire rewire, AgentAction action)
+      : target(target), cables(cables), rewire(std::move(rewire)), action(action) {}
+
+  FaultTarget target;
+  CableChange cables;
+  Rewire rewire;  ///< Changes the wiring to what it is under the fault.
+  AgentAction action;
+};
+
+/// The planner prices a fault from the wiring that it leaves. These are its reasons not to.
+struct Pricing {
+  const char* obstacle;            ///< Null if a fault that lasts for its whole case is priced.
+  const char* transient_obstacle;  ///< Null if one that lasts for some iterations is priced too.
+};
+
+/// How a lab makes sure that a fault took effect.
+struct ReadBack {
+  enum class From { ports, agent_action, rank_clock, exit_status };
+  From from;
+  const char* likely_cause;  ///< What the user is told if the fault did not take effect.
+};
+
+struct FaultType {
+  using Describe = std::string (*)(const Fault&);
+  using Check = std::optional<Objection> (*)(const Fault&, const Fabric*);
+  FaultType(const char* name, Needs needs, Keys<Fault> keys, Check check, Describe describe,
+            FaultEffect effect, Pricing pricing, ReadBack read_back)
+      : name(name),
+        needs(needs),
+        keys(std::move(keys)),
+        check(check),
+        describe(describe),
+        effect(std::move(effect)),
+        pricing(pricing),
+        read_back(read_back) {}
+
+  std::string name;
+  Needs needs;
+  Keys<Fault> keys;   ///< Apart from `kind` and the `timing_keys()`, which every fault has.
+  Check check;        ///< The rules that a key's range cannot express. Hardware may have no fabric.
+  Describe describe;  ///< Leaves out the direction and the timing.
+  FaultEffect effect;
+  Pricing pricing;
+  ReadBack read_back;
+};
+
+/// Each kind specialises this in kinds/. Everything else uses `type_of`.
+template <FaultKind Kind>
+FaultType declare_fault();
+
+/// In the order of FaultKind.
+const std::vector<FaultType>& fault_types();
+const FaultType& type_of(const Fault& fault);
+
+/// The keys that limit any fault to a part of its case.
+const Keys<Fault>& timing_keys();
+/// The longest lab time that a fault's keys may give.
+inline constexpr Seconds max_fault_time{86'400};
+
+}  // namespace railyard

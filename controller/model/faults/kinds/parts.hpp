@@ -1,0 +1,47 @@
+// The keys, effects and answers that several kinds of fault have in common. With them, a kind's
+// file says only what sets that kind apart.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "controller/model/faults/fault_type.hpp"
+
+namespace railyard {
+
+/// The key `link`, then the kind's `own` keys, then `direction`.
+Keys<Fault> link_keys(Keys<Fault> own);
+/// `type` is `node`, `switch_node` or `router`.
+Key<Fault> node_key(ValueType type, Presence presence, const char* description);
+Key<Fault> period_key(SweepAs sweep, const char* description);
+Key<Fault> delay_key(const char* description);
+
+std::optional<Objection> no_check(const Fault& fault, const Fabric* fabric);
+/// Refuses a period that is too short for a lab to keep.
+std::optional<Objection> check_period(const Fault& fault, const Fabric* fabric);
+/// Refuses a delay of zero, and a jitter above the delay.
+std::optional<Objection> check_delay(const Fault& fault, const Fabric* fabric);
+
+/// The port by which the fault names its cable, such as "h3:r0a".
+std::string link_name(const Fault& fault);
+
+/// The ends of the fault's cable that send in the fault's direction.
+std::vector<Port> sending_ends(const Wiring& wiring, const Fault& fault);
+/// Changes what happens to the packets that leave by the sending ends.
+FaultEffect shape_link(void (*change)(const Fault&, Egress&));
+/// Leaves the wiring as it is.
+FaultEffect leave_cables(FaultTarget target, AgentAction action);
+
+inline constexpr const char* costs_rerouting = "its cost is that of routing and of timeouts";
+inline constexpr Pricing priced{nullptr, nullptr};
+/// For a fault that moves routes. The planner knows the new routes, but not how long they take.
+inline constexpr Pricing priced_if_lasting{nullptr, costs_rerouting};
+constexpr Pricing unpriced(const char* obstacle) { return {obstacle, obstacle}; }
+inline constexpr Pricing unpriced_loss =
+    unpriced("the cost of lost packets is that of the transport's recovery");
+inline constexpr Pricing unpriced_opaque = unpriced("the model cannot tell what it does");
+
+inline constexpr const char* kernel_refused =
+    "the kernel cannot hold such a setting, so try a milder one";
+inline constexpr ReadBack read_from_ports{ReadBack::From::ports, kernel_refused};
+
+}  // namespace railyard
