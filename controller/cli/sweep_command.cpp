@@ -6,8 +6,8 @@
 #include "controller/experiment/output_folder.hpp"
 #include "controller/experiment/sweep/merge.hpp"
 #include "controller/experiment/sweep/sweep_files.hpp"
-#include "controller/experiment/sweep/sweep_report.hpp"
 #include "controller/experiment/sweep/sweep_run.hpp"
+#include "controller/report/text/sweep_report.hpp"
 #include "controller/system/interrupt.hpp"
 
 namespace railyard {

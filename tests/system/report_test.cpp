@@ -1,8 +1,8 @@
 // report.html, as Chromium shows it. The pages are kept in build/test-results/reports.
 #include <gmock/gmock.h>
 
-#include "controller/experiment/sweep/sweep_page.hpp"
 #include "controller/report/html/result_page.hpp"
+#include "controller/report/html/sweep_page.hpp"
 #include "tests/system/browser.hpp"
 #include "tests/system/report_samples.hpp"
 

@@ -4,8 +4,9 @@
 
 #include <set>
 
-#include "controller/experiment/sweep/sweep_report.hpp"
+#include "controller/experiment/sweep/sweep.hpp"
 #include "controller/report/text/json.hpp"
+#include "controller/report/text/sweep_report.hpp"
 #include "tests/system/outside_readers.hpp"
 
 namespace railyard {

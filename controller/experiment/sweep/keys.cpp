@@ -164,12 +164,6 @@ Value scalar(const SweepKey& key, const std::string& text, const Place& place) {
 
 }  // namespace
 
-bool SweepKey::changes_lab() const {
-  return in_fabric ||
-         contains({"fabric", "hosts", "port_rate", "buffer", "dilation", "qos", "node_qos"},
-                  path.front());
-}
-
 SweepKey resolve_key(const std::string& given, Value scenario) {
   const Place place{std::string(option) + given};
   Names path = words_of(given);

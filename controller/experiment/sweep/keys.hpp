@@ -2,19 +2,9 @@
 #pragma once
 
 #include "controller/input/document/document.hpp"
+#include "controller/model/result/sweep.hpp"
 
 namespace railyard {
-
-struct SweepKey {
-  std::string given;
-  /// From the top of the file. After a list may come an item's name, kind or index from 0; without
-  /// one, the rest is about every item.
-  Names path;
-  bool in_fabric = false;
-
-  [[nodiscard]] bool changes_lab() const;
-  [[nodiscard]] bool is_seed() const { return path.back() == "seed"; }
-};
 
 /// `scenario` is the file's content. Throws InputError if the key fits nothing in it.
 SweepKey resolve_key(const std::string& given, Value scenario);

@@ -66,10 +66,7 @@ std::string site_of(const ShardRecord& record) {
 }
 
 std::string grid_name(const Sweep& sweep) {
-  Names keys;
-  for (const SweepKey& key : sweep.keys) {
-    keys.push_back(key.given);
-  }
+  Names keys = given_keys(sweep);
   if (!sweep.each_link.empty()) {
     keys.push_back("each link " + sweep.each_link);
   }

@@ -193,14 +193,6 @@ class Planner {
 
 Sweep plan_sweep(const SweepRequest& request) { return Planner(request).plan(); }
 
-std::string describe(const Sweep& sweep, const SweepPoint& point) {
-  Names settings;
-  for (std::size_t i = 0; i < sweep.keys.size(); ++i) {
-    settings.push_back(sweep.keys[i].given + "=" + point.values.at(i));
-  }
-  return join(settings, " ");
-}
-
 void record(Sweep& sweep, std::size_t point, Result result) {
   // That a cable's failure stops a workload is what a ranking is there to find out.
   for (std::size_t i = 1; !sweep.each_link.empty() && i < result.cases.size(); ++i) {
@@ -211,19 +203,6 @@ void record(Sweep& sweep, std::size_t point, Result result) {
   result.planned_cases = names_of(cases);
   result.complete = result.cases.size() == cases.size();
   sweep.points[point].result = std::move(result);
-}
-
-bool is_complete(const Sweep& sweep) {
-  return std::ranges::all_of(
-      sweep.points, [](const SweepPoint& point) { return point.result && point.result->complete; });
-}
-
-ExitCode verdict(const Sweep& sweep) {
-  ExitCode gravest = ExitCode::ok;
-  for (const SweepPoint& point : sweep.points) {
-    gravest = std::max(gravest, point.result ? verdict(*point.result) : ExitCode::ok);
-  }
-  return gravest;
 }
 
 }  // namespace railyard

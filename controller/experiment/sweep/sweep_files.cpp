@@ -1,9 +1,9 @@
 #include "controller/experiment/sweep/sweep_files.hpp"
 
 #include "controller/experiment/result_files.hpp"
-#include "controller/experiment/sweep/sweep_page.hpp"
-#include "controller/experiment/sweep/sweep_report.hpp"
+#include "controller/report/html/sweep_page.hpp"
 #include "controller/report/text/json.hpp"
+#include "controller/report/text/sweep_report.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {

@@ -1,4 +1,5 @@
-// What ports' queues did, in figures and in words.
+// A result holds many readings of every port's queue. These functions reduce them to the few
+// figures that bounds and reports use.
 #pragma once
 
 #include "controller/model/result/result.hpp"
@@ -22,8 +23,5 @@ struct SecondHalf {
 
 /// Absent if a sender never had data waiting.
 std::optional<SecondHalf> second_half(const WorkloadResult& workload);
-
-/// Lines for the terminal about a case's drops, marks and pauses.
-std::vector<std::string> describe_queues(const CaseResult& outcome, const Environment& environment);
 
 }  // namespace railyard

@@ -10,7 +10,6 @@
 
 #include "common/text.hpp"
 #include "controller/model/result/outcomes.hpp"
-#include "controller/model/result/queues.hpp"
 #include "controller/report/text/columns.hpp"
 
 namespace railyard {

@@ -24,6 +24,8 @@ std::string describe_measurement(const Result& result);
 std::string findings_text(const std::vector<Finding>& findings, const char* label = "finding");
 /// "ring: 2 pairs of ranks lost plane a in iteration 3"
 std::vector<std::string> describe_failovers(const WorkloadResult& workload);
+/// Lines for the terminal about a case's drops, marks and pauses.
+std::vector<std::string> describe_queues(const CaseResult& outcome, const Environment& environment);
 /// "16 of 16 BGP sessions up, 112 of 112 pings answered"
 std::string describe(const Health& health);
 

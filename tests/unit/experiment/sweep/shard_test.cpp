@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "controller/experiment/sweep/merge.hpp"
-#include "controller/experiment/sweep/sweep_report.hpp"
 #include "controller/report/text/json.hpp"
+#include "controller/report/text/sweep_report.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "common/text.hpp"
 #include "controller/experiment/sweep/grid.hpp"
-#include "controller/experiment/sweep/summary.hpp"
-#include "controller/experiment/sweep/sweep_report.hpp"
+#include "controller/model/result/sweep_summary.hpp"
+#include "controller/report/text/sweep_report.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/experiment/sweep/summary.hpp"
-#include "controller/experiment/sweep/sweep_report.hpp"
+#include "controller/model/result/sweep_summary.hpp"
 #include "controller/report/text/columns.hpp"
+#include "controller/report/text/sweep_report.hpp"
 
 namespace railyard {
 namespace {

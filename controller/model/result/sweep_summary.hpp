@@ -1,8 +1,9 @@
-// A sweep's figures, with the runs that differ only in their seeds put together.
+// A sweep often repeats each setting with several seeds. Its summary puts those runs together, and
+// gives the mean and the spread of each figure.
 #pragma once
 
-#include "controller/experiment/sweep/sweep.hpp"
 #include "controller/model/result/figures.hpp"
+#include "controller/model/result/sweep.hpp"
 
 namespace railyard {
 
@@ -15,7 +16,7 @@ struct Spread {
 
 /// One workload of one case. It points into the sweep's results.
 struct SummaryRow {
-  Names values;  ///< Of the keys that are no seeds.
+  Names values;  ///< One for each of summary_keys(), which leaves out the seeds.
   std::string case_name;
   std::string workload;
   std::vector<std::pair<const CaseResult*, const WorkloadResult*>> runs;
@@ -25,7 +26,7 @@ struct SummaryRow {
   [[nodiscard]] int failed() const;
   [[nodiscard]] bool trusted() const;
   [[nodiscard]] bool passed() const;
-  /// Over the runs that have the figure, as is the next.
+  /// The samples and their spread leave out the runs that lack the figure.
   [[nodiscard]] std::vector<double> samples(const WorkloadFigure& figure) const;
   [[nodiscard]] std::optional<Spread> spread(const WorkloadFigure& figure) const;
 };

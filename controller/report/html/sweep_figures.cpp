@@ -1,4 +1,4 @@
-#include "controller/experiment/sweep/sweep_figures.hpp"
+#include "controller/report/html/sweep_figures.hpp"
 
 #include <algorithm>
 

@@ -3,15 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "common/text.hpp"
-#include "controller/experiment/sweep/summary.hpp"
-#include "controller/experiment/sweep/sweep_report.hpp"
+#include "controller/model/result/sweep_summary.hpp"
 #include "controller/report/text/escape.hpp"
 #include "controller/report/text/json.hpp"
+#include "controller/report/text/sweep_report.hpp"
 
 namespace railyard {
 namespace {
-
-Json number(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 /// A value that is a number or a truth appears as one.
 Json values_json(const Names& keys, const Names& values) {
@@ -23,20 +21,12 @@ Json values_json(const Names& keys, const Names& values) {
   return all;
 }
 
-Names given_keys(const Sweep& sweep) {
-  Names keys;
-  for (const SweepKey& key : sweep.keys) {
-    keys.push_back(key.given);
-  }
-  return keys;
-}
-
 Json spread_json(const std::optional<Spread>& spread) {
   if (!spread) {
     return {{"mean", nullptr}, {"stddev", nullptr}, {"min", nullptr}, {"max", nullptr}};
   }
   return {{"mean", spread->mean},
-          {"stddev", number(spread->deviation)},
+          {"stddev", or_null(spread->deviation)},
           {"min", spread->min},
           {"max", spread->max}};
 }
@@ -70,10 +60,10 @@ Json run_json(const CaseResult& outcome, const WorkloadResult& workload) {
              {"passed", outcome.doubts.empty() && outcome.failed_expectations.empty()},
              {"trusted", outcome.doubts.empty()}};
   for (const WorkloadFigure* figure : figures_shown(WorkloadFigure::in_sweep_files)) {
-    entry[figure->key] = number(figure->value(workload));
+    entry[figure->key] = or_null(figure->value(workload));
   }
   entry["finding"] = outcome.findings.empty() ? Json() : Json(outcome.findings[0].summary);
-  entry["error"] = workload.error ? Json(*workload.error) : Json();
+  entry["error"] = or_null(workload.error);
   return entry;
 }
 

@@ -1,4 +1,4 @@
-#include "controller/experiment/sweep/summary.hpp"
+#include "controller/model/result/sweep_summary.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "controller/experiment/sweep/summary.hpp"
+#include "controller/model/result/sweep_summary.hpp"
 #include "controller/report/html/markup.hpp"
 
 namespace railyard::html {

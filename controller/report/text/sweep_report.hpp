@@ -1,7 +1,7 @@
 // A sweep for a terminal, a spreadsheet and a script. Keys and columns are public.
 #pragma once
 
-#include "controller/experiment/sweep/sweep.hpp"
+#include "controller/model/result/sweep.hpp"
 
 namespace railyard {
 

@@ -1,7 +1,7 @@
 // A sweep as report.html: curves over its keys, or its cables by the damage that they do.
 #pragma once
 
-#include "controller/experiment/sweep/sweep.hpp"
+#include "controller/model/result/sweep.hpp"
 
 namespace railyard {
 

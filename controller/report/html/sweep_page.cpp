@@ -1,13 +1,13 @@
-#include "controller/experiment/sweep/sweep_page.hpp"
+#include "controller/report/html/sweep_page.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "common/text.hpp"
-#include "controller/experiment/sweep/sweep_figures.hpp"
 #include "controller/report/html/bars.hpp"
 #include "controller/report/html/case_section.hpp"
 #include "controller/report/html/figure_columns.hpp"
+#include "controller/report/html/sweep_figures.hpp"
 
 namespace railyard::html {
 namespace {
@@ -145,9 +145,7 @@ Opening sweep_opening(const Sweep& sweep, RowSpan rows, const std::vector<Remark
                                                            }),
                                      counted(sweep.points.size(), "point")));
   }
-  Names keys;
-  std::ranges::transform(sweep.keys, std::back_inserter(keys), &SweepKey::given);
-  opening.facts = {{"Varied", join(keys, ", ")},
+  opening.facts = {{"Varied", join(given_keys(sweep), ", ")},
                    {"On each cable", sweep.each_link},
                    {"Points", std::to_string(sweep.points.size())}};
   const auto ran = std::ranges::find_if(

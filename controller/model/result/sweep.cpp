@@ -1,0 +1,44 @@
+#include "controller/model/result/sweep.hpp"
+
+#include <algorithm>
+
+#include "common/text.hpp"
+
+namespace railyard {
+
+bool SweepKey::changes_lab() const {
+  return in_fabric ||
+         contains({"fabric", "hosts", "port_rate", "buffer", "dilation", "qos", "node_qos"},
+                  path.front());
+}
+
+Names given_keys(const Sweep& sweep) {
+  Names keys;
+  for (const SweepKey& key : sweep.keys) {
+    keys.push_back(key.given);
+  }
+  return keys;
+}
+
+std::string describe(const Sweep& sweep, const SweepPoint& point) {
+  Names settings;
+  for (std::size_t i = 0; i < sweep.keys.size(); ++i) {
+    settings.push_back(sweep.keys[i].given + "=" + point.values.at(i));
+  }
+  return join(settings, " ");
+}
+
+bool is_complete(const Sweep& sweep) {
+  return std::ranges::all_of(
+      sweep.points, [](const SweepPoint& point) { return point.result && point.result->complete; });
+}
+
+ExitCode verdict(const Sweep& sweep) {
+  ExitCode gravest = ExitCode::ok;
+  for (const SweepPoint& point : sweep.points) {
+    gravest = std::max(gravest, point.result ? verdict(*point.result) : ExitCode::ok);
+  }
+  return gravest;
+}
+
+}  // namespace railyard
