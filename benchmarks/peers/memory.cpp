@@ -28,7 +28,7 @@ struct Footprint {
 
 std::int64_t status_field(pid_t pid, const std::string& name) {
   const std::string status = read_file(fmt::format("/proc/{}/status", pid));
-  return std::stoll(status.substr(status.find(name) + name.size()));
+  return static_cast<std::int64_t>(size_labelled(name, status).value().count / 1024);
 }
 
 /// Soft-RoCE's send, receive and completion queues are mappings of its device file.

@@ -48,15 +48,12 @@ Seconds cpu_of(pid_t pid) {
 }
 
 Bytes memory_of(pid_t pid) {
-  constexpr std::string_view own_pages = "RssAnon:";
   constexpr std::uint64_t block_size = 512;
   Bytes total;
   std::set<std::pair<dev_t, ino_t>> counted;
   for (const fs::path& process : family_of(pid)) {
     const std::string status = try_read_file(process / "status").value_or("");
-    if (const auto at = status.find(own_pages); at != std::string::npos) {
-      total += {std::stoull(status.substr(at + own_pages.size())) * (1_KiB).count};
-    }
+    total += size_labelled("RssAnon:", status).value_or(Bytes{});
     auto files = entries_of(process / "fd");
     files.push_back(process / "exe");
     for (const fs::path& path : files) {

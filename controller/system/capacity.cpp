@@ -37,9 +37,8 @@ Bytes installed_memory() {
 }
 
 Bytes available_memory() {
-  const std::string table = read_file("/proc/meminfo");
-  const auto kibibytes = std::stoull(table.substr(table.find(' ', table.find("MemAvailable:"))));
-  return std::min(installed_memory(), Bytes{kibibytes * (1_KiB).count});
+  return std::min(installed_memory(),
+                  size_labelled("MemAvailable:", read_file("/proc/meminfo")).value());
 }
 
 }  // namespace railyard

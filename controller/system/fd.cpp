@@ -14,12 +14,6 @@
 
 namespace railyard {
 
-Pipe make_pipe() {
-  std::array<int, 2> ends{};
-  check(pipe2(ends.data(), O_CLOEXEC), "make a pipe");
-  return {Fd(ends[0]), Fd(ends[1])};
-}
-
 std::pair<Fd, Fd> make_socket_pair() {
   std::array<int, 2> ends{};
   check(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "make a socket pair");

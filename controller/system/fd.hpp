@@ -15,12 +15,6 @@
 
 namespace railyard {
 
-struct Pipe {
-  Fd read;
-  Fd write;
-};
-
-Pipe make_pipe();
 std::pair<Fd, Fd> make_socket_pair();
 /// A file in memory, which leaves nothing behind however this process ends.
 Fd make_memory_file(std::string_view content = {});

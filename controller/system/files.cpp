@@ -32,18 +32,6 @@ fs::path xdg_folder(const char* name, const char* under_home) {
 
 }  // namespace
 
-std::optional<std::string> try_read_file(const fs::path& path) {
-  const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) {
-    return std::nullopt;
-  }
-  std::string content;
-  for (auto block = read_some(file.get()); block != ""; block = read_some(file.get())) {
-    content += block.value_or("");
-  }
-  return content;
-}
-
 std::string read_file(const fs::path& path) {
   auto content = try_read_file(path);
   if (!content) {

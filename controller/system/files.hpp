@@ -7,11 +7,13 @@
 #include <string>
 #include <string_view>
 
+#include "common/posix/descriptor.hpp"
+
 namespace railyard {
 
 namespace fs = std::filesystem;
 
-std::optional<std::string> try_read_file(const fs::path& path);
+/// Throws MachineError if the file cannot be opened.
 std::string read_file(const fs::path& path);
 /// Makes the folders on the way. A reader sees the old content or the new, never half of it.
 void write_file(const fs::path& path, std::string_view content, bool executable = false);

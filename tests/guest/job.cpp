@@ -21,12 +21,6 @@ namespace {
 /// test.
 constexpr int patience_ms = 60'000;
 
-std::array<Fd, 2> make_pipe() {
-  std::array<int, 2> ends{};
-  check(pipe2(ends.data(), O_CLOEXEC), "make a pipe");
-  return {Fd(ends[0]), Fd(ends[1])};
-}
-
 }  // namespace
 
 bool has_soft_roce() { return std::getenv("RAILYARD_TEST_SOFT_ROCE") != nullptr; }
@@ -49,15 +43,15 @@ Child::Child(const std::string& command) {
   auto output = make_pipe();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input[0].get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output[1].get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output[1].get(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, input.read.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.write.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.write.get(), STDERR_FILENO);
   errno = posix_spawnp(&process_, argv[0], &actions, nullptr, argv.data(), environ);
   const int result = -errno;
   posix_spawn_file_actions_destroy(&actions);
   check(result, "run " + words[0]);
-  input_ = std::move(input[1]);
-  reader_ = std::move(output[0]);
+  input_ = std::move(input.write);
+  reader_ = std::move(output.read);
 }
 
 Child::~Child() {

@@ -103,7 +103,7 @@ class SoftRoceTransfer : public testing::Test {
   static int rnr_naks_sent() {
     std::this_thread::sleep_for(std::chrono::milliseconds(25));  // The kernel caches counters.
     return std::stoi(
-        read_text("/sys/class/infiniband/rxe-a1/ports/1/hw_counters/send_rnr_err").value());
+        try_read_file("/sys/class/infiniband/rxe-a1/ports/1/hw_counters/send_rnr_err").value());
   }
 };
 

@@ -199,7 +199,7 @@ TEST_F(SoftRoce, TheDeadlineEndsEndlessRetries) {
 // repeating it would spoil the sums.
 TEST_F(SoftRoce, FailoverOutlivesAPlaneAndTakesItBack) {
   const auto sent_in_plane_a = [] {
-    return std::stoull(read_text("/sys/class/net/a0/statistics/tx_bytes").value());
+    return std::stoull(try_read_file("/sys/class/net/a0/statistics/tx_bytes").value());
   };
   // On cables without a rate, adaptive shares wander: only the first half window is certain.
   for (const auto& [mode, least_taken_back] :

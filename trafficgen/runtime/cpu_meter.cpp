@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "common/posix/descriptor.hpp"
 #include "common/text.hpp"
-#include "trafficgen/transport/posix.hpp"
 
 namespace railyard::traffic {
 
@@ -46,8 +46,8 @@ std::optional<Seconds> idle_in_stat(std::string_view text, long ticks_per_second
 CpuMeter::CpuMeter() { precise_ = read_idle().has_value(); }
 
 std::optional<Seconds> CpuMeter::read_idle() const {
-  return precise_ ? idle_in_timer_list(read_text("/proc/timer_list").value_or(""))
-                  : idle_in_stat(read_text("/proc/stat").value_or(""), sysconf(_SC_CLK_TCK));
+  return precise_ ? idle_in_timer_list(try_read_file("/proc/timer_list").value_or(""))
+                  : idle_in_stat(try_read_file("/proc/stat").value_or(""), sysconf(_SC_CLK_TCK));
 }
 
 void CpuMeter::start() {

@@ -21,17 +21,6 @@ traffic::Environment read_environment() {
   return environment;
 }
 
-/// Soft limits are often far below what the user is allowed.
-void raise_limits() {
-  for (const auto resource : {RLIMIT_MEMLOCK, RLIMIT_NOFILE}) {
-    rlimit limit{};
-    if (getrlimit(resource, &limit) == 0) {
-      limit.rlim_cur = limit.rlim_max;
-      setrlimit(resource, &limit);
-    }
-  }
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -40,7 +29,8 @@ int main(int argc, char** argv) {
     if (!options) {
       return 0;
     }
-    raise_limits();
+    raise_to_hard_limit(RLIMIT_MEMLOCK);
+    raise_to_hard_limit(RLIMIT_NOFILE);
     return static_cast<int>(traffic::run_rank(*options));
   } catch (const Error& error) {
     std::fprintf(stderr, "railyard-trafficgen: %s\n", error.what());

@@ -12,11 +12,11 @@ namespace railyard::traffic {
 namespace {
 
 Endpoint meeting_point(const Identity& identity) {
-  const std::vector<Endpoint> endpoints = Endpoint::resolve(identity.host, identity.port);
-  if (endpoints.empty()) {
+  const std::optional<Endpoint> endpoint = Endpoint::resolve(identity.host);
+  if (!endpoint) {
     throw InputError(fmt::format("the rendezvous host \"{}\" has no address", identity.host));
   }
-  return endpoints.front();
+  return endpoint->with_port(identity.port);
 }
 
 Fd listen_for_ranks(const Identity& identity) {
@@ -70,7 +70,7 @@ Fd dial_rank_0(EventLoop& loop, const Identity& identity, Seconds patience) {
     Fd socket = make_tcp_socket(target.family());
     set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
     if (!identity.interface_filter.empty() && !target.is_loopback()) {
-      errno = Endpoint::of_interface(identity.interface_filter, target.family()).bind(socket);
+      errno = interface_address(identity.interface_filter, target.family()).bind(socket);
       check(-errno, "reach " + target.text() + " through the interface in NCCL_SOCKET_IFNAME");
     }
     error = try_connecting(loop, socket, target, limit);

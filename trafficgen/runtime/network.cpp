@@ -182,8 +182,7 @@ TcpSettings Network::tcp_settings() const {
   if (settings.ports.empty()) {
     const std::string& filter = options_.identity.interface_filter;
     const Endpoint usual = rendezvous_.own_address();
-    settings.ports = {
-        {"", filter.empty() ? usual : Endpoint::of_interface(filter, usual.family())}};
+    settings.ports = {{"", filter.empty() ? usual : interface_address(filter, usual.family())}};
   }
   return settings;
 }

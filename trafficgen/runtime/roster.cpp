@@ -9,7 +9,7 @@ namespace railyard::traffic {
 
 Roster exchange_roster(Rendezvous& rendezvous, const Options& options) {
   const std::string host = host_name();
-  const std::string machine = read_text("/proc/sys/kernel/random/boot_id").value_or(host);
+  const std::string machine = try_read_file("/proc/sys/kernel/random/boot_id").value_or(host);
   std::string everyone;
   for (const std::string& entry :
        rendezvous.gather(pack_text(options.name) + pack_text(host) + pack_text(machine) +

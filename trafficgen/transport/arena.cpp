@@ -17,15 +17,12 @@ constexpr std::uint64_t page_bytes = 4096;
 
 /// Asks the kernel first, since it would rather kill a process later than refuse it now.
 Fd backing_file(std::uint64_t bytes, bool shareable) {
-  const std::string meminfo = read_text("/proc/meminfo").value_or("");
-  constexpr std::string_view label = "MemAvailable:";
-  if (const auto at = meminfo.find(label); at != std::string::npos) {
-    const Bytes available{std::stoull(meminfo.substr(at + label.size())) * 1024};
-    if (Bytes{bytes} > available) {
-      throw MachineError(
-          fmt::format("its buffers need {} of memory and {} is free: use a smaller size",
-                      to_string(Bytes{bytes}), to_string(available)));
-    }
+  const auto available =
+      size_labelled("MemAvailable:", try_read_file("/proc/meminfo").value_or(""));
+  if (available && Bytes{bytes} > *available) {
+    throw MachineError(
+        fmt::format("its buffers need {} of memory and {} is free: use a smaller size",
+                    to_string(Bytes{bytes}), to_string(*available)));
   }
   if (!shareable) {
     return {};

@@ -13,20 +13,6 @@
 
 namespace railyard::traffic {
 
-std::optional<std::string> read_text(const std::string& path) {
-  const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.is_open()) {
-    return std::nullopt;
-  }
-  std::string text;
-  std::array<char, 4096> block{};
-  ssize_t count = 0;
-  while ((count = read(file.get(), block.data(), block.size())) > 0) {
-    text.append(block.data(), count);
-  }
-  return count == 0 ? std::optional{text} : std::nullopt;
-}
-
 std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);

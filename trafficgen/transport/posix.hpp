@@ -1,19 +1,13 @@
-// What a rank asks of its machine: small files, its name, and memory to share.
+// What a rank asks of its machine: its name, and memory to share.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "common/posix/descriptor.hpp"
 
 namespace railyard::traffic {
-
-/// Nothing if the file cannot be read.
-std::optional<std::string> read_text(const std::string& path);
 
 std::string host_name();
 

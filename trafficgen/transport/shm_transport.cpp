@@ -1,12 +1,10 @@
 #include "trafficgen/transport/shm_transport.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
 #include <cstring>
 #include <map>
 
@@ -50,12 +48,6 @@ class Peer {
   Mapping memory_;
 };
 
-std::array<Fd, 2> make_pipe() {
-  std::array<int, 2> ends{};
-  check(pipe2(ends.data(), O_NONBLOCK | O_CLOEXEC), "make a pipe");
-  return {Fd(ends[0]), Fd(ends[1])};
-}
-
 class ShmReceiver;
 
 class ShmTransport final : public Transport {
@@ -65,8 +57,7 @@ class ShmTransport final : public Transport {
         ingress(context.loop, rate),
         paced(rate.has_value()),
         context_(context),
-        doorbell_(make_pipe()),
-        watch_(context.loop, doorbell_[0].get(), [this] { on_doorbell(); }) {
+        watch_(context.loop, doorbell_.read.get(), [this] { on_doorbell(); }) {
     watch_.await_readable();
   }
 
@@ -74,7 +65,7 @@ class ShmTransport final : public Transport {
 
   [[nodiscard]] Offer offer(std::uint64_t mailbox) const {
     return {context_.arena.bytes().size(), mailbox, getpid(), context_.arena.file().get(),
-            doorbell_[1].get()};
+            doorbell_.write.get()};
   }
   const Peer& peer(int rank, const Offer& offer) {
     return peers_.try_emplace(rank, offer).first->second;
@@ -89,7 +80,7 @@ class ShmTransport final : public Transport {
   void on_doorbell();
 
   TransportContext& context_;
-  std::array<Fd, 2> doorbell_;
+  Pipe doorbell_ = make_pipe(O_NONBLOCK);
   Watch watch_;
   std::map<int, Peer> peers_;
 };
@@ -216,7 +207,7 @@ class ShmReceiver final : public Connection, Paced {
 
 void ShmTransport::on_doorbell() {
   std::array<char, 512> rings;
-  [[maybe_unused]] const auto count = read(doorbell_[0].get(), rings.data(), rings.size());
+  [[maybe_unused]] const auto count = read(doorbell_.read.get(), rings.data(), rings.size());
   ingress.run();
   for (ShmReceiver* receiver : receivers) {
     receiver->count_arrivals();

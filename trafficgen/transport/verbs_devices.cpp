@@ -124,8 +124,9 @@ std::optional<std::uint64_t> read_retransmits(const PortDescription& port) {
   std::optional<std::uint64_t> total;
   for (const char* counter : {"completer_retry_err", "local_ack_timeout_err", "packet_seq_err",
                               "implied_nak_seq_err", "rnr_nak_retry_err"}) {
-    if (const std::optional<std::string> text = read_text(counter_path(port, counter))) {
-      total = total.value_or(0) + std::strtoull(text->c_str(), nullptr, 10);
+    const std::string text = try_read_file(counter_path(port, counter)).value_or("");
+    if (!text.empty()) {
+      total = total.value_or(0) + std::strtoull(text.c_str(), nullptr, 10);
     }
   }
   return total;

@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "common/errors.hpp"
+#include "common/posix/descriptor.hpp"
 #include "controller/lab/agent/datapath/model_loop.hpp"
 
 int main() {
@@ -19,10 +20,7 @@ int main() {
   // Hardware does not wait for the ranks' turn on the CPU to end. Not every machine allows this.
   const sched_param urgent{1};
   sched_setscheduler(0, SCHED_FIFO, &urgent);
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;  // Each node takes two.
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
+  railyard::raise_to_hard_limit(RLIMIT_NOFILE);  // Each node takes two descriptors.
   try {
     railyard::datapath::run_model(STDIN_FILENO);
     return 0;

@@ -28,8 +28,7 @@ class BackgroundFault final : public ActiveFault {
         sender_ = open_on_port(from, lab.nodes.at(from.port.node).pid, {SOCK_STREAM},
                                port + ports_to_try);
         set_option(sender_, SOL_SOCKET, SO_SNDBUFFORCE, send_buffer);
-        const SocketAddress address(to.address, port);
-        if (connect(sender_.get(), address.get(), address.size()) < 0 && errno != EINPROGRESS) {
+        if (endpoint_of(to, port).connect(sender_) != 0) {
           sender_.close();
         }
       }

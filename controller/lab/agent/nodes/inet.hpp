@@ -1,26 +1,15 @@
 // Sockets on a host's port, for what the lab itself sends across its fabric.
 #pragma once
 
-#include <sys/socket.h>
-
+#include "common/posix/endpoint.hpp"
 #include "controller/model/fabric/fabric.hpp"
-#include "controller/system/fd.hpp"
 
 namespace railyard {
 
 inline constexpr int roce_udp_port = 4791;
 
-class SocketAddress {
- public:
-  explicit SocketAddress(const std::string& address, int port = 0);
-
-  [[nodiscard]] const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage_); }
-  [[nodiscard]] socklen_t size() const { return size_; }
-
- private:
-  sockaddr_storage storage_{};
-  socklen_t size_ = 0;
-};
+/// The address of a host's port, with a UDP or TCP port number.
+Endpoint endpoint_of(const HostPort& host, int port = 0);
 
 struct SocketKind {
   int type = 0;

@@ -23,13 +23,13 @@ Fd open_socket(const HostPort& port, pid_t node) {
 
 /// The sequence number says which port is asked. ICMPv6 has the same layout, and the kernel sums
 /// it.
-void send_echo(const Fd& socket, const std::string& to, std::size_t target) {
-  icmphdr echo{.type = static_cast<std::uint8_t>(is_ipv6(to) ? ICMP6_ECHO_REQUEST : ICMP_ECHO)};
+void send_echo(const Fd& socket, const HostPort& to, std::size_t target) {
+  icmphdr echo{.type =
+                   static_cast<std::uint8_t>(is_ipv6(to.address) ? ICMP6_ECHO_REQUEST : ICMP_ECHO)};
   echo.un.echo = {echo_id, static_cast<std::uint16_t>(target)};
   const std::uint32_t sum = htons(ICMP_ECHO << 8U) + echo_id + echo.un.echo.sequence;
   echo.checksum = static_cast<std::uint16_t>(~(sum + (sum >> 16U)));
-  const SocketAddress address(to);
-  sendto(socket.get(), &echo, sizeof echo, 0, address.get(), address.size());
+  endpoint_of(to).send(socket, &echo, sizeof echo);
 }
 
 std::optional<std::size_t> answering_port(const std::string& packet, bool ipv6) {
@@ -81,7 +81,7 @@ void ping_hosts(const std::vector<HostPort>& ports, const Nodes& nodes, Seconds 
   }
   for (int attempt = 0; attempt < attempts && !unanswered.empty(); ++attempt) {
     for (const auto& [from, to] : unanswered) {
-      send_echo(sockets[from], ports[to].address, to);
+      send_echo(sockets[from], ports[to], to);
     }
     for (const Deadline deadline(patience); !unanswered.empty() && !deadline.passed() &&
                                             wait_for_events(watched, deadline.remaining());) {

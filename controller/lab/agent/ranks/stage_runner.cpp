@@ -1,7 +1,6 @@
 #include "controller/lab/agent/ranks/stage_runner.hpp"
 
 #include <fmt/core.h>
-#include <netinet/in.h>
 #include <sched.h>
 #include <sys/socket.h>
 
@@ -9,6 +8,8 @@
 #include <csignal>
 #include <list>
 #include <random>
+
+#include "common/posix/endpoint.hpp"
 
 namespace railyard {
 namespace {
@@ -19,11 +20,8 @@ constexpr Seconds exit_grace{30};
 
 int free_loopback_port() {
   const Fd probe(check(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "make a socket"));
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  check(bind(probe.get(), reinterpret_cast<sockaddr*>(&address), size), "find a free port");
-  check(getsockname(probe.get(), reinterpret_cast<sockaddr*>(&address), &size), "find a free port");
-  return ntohs(address.sin_port);
+  check(-Endpoint::parse("127.0.0.1")->bind(probe), "find a free port");
+  return Endpoint::local_end(probe).port();
 }
 
 /// The ordinary scheduler orders tasks by their past, which would move a result by a percent or

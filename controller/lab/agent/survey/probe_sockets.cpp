@@ -9,7 +9,6 @@
 #include <array>
 #include <cstring>
 
-#include "controller/lab/agent/nodes/inet.hpp"
 #include "controller/system/namespaces.hpp"
 
 namespace railyard {
@@ -92,12 +91,6 @@ std::optional<Arrival> receive(const Fd& socket) {
 
 }  // namespace
 
-struct ProbeSockets::Sender {
-  Fd socket;
-  SocketAddress to;
-  int headers = 0;
-};
-
 ProbeSockets::ProbeSockets(const LabParts& lab, std::vector<Probe>& probes)
     : lab_(lab), probes_(probes), packet_(1U << 16U) {
   for (const HostPort& host : lab.host_ports) {
@@ -119,18 +112,17 @@ void ProbeSockets::send(std::size_t probe, Kind kind, int size) {
     // Never fragment, as RoCE never does.
     set_option(socket, IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_PROBE);
     set_option(socket, IPPROTO_IPV6, IPV6_MTU_DISCOVER, IPV6_PMTUDISC_PROBE);
-    senders_[probe] = std::make_shared<Sender>(
-        Sender{std::move(socket), SocketAddress(lab_.host_port(path.to).address, roce_udp_port),
-               ip_header(from.address) + udp_header});
+    senders_[probe] = {std::move(socket), endpoint_of(lab_.host_port(path.to), roce_udp_port),
+                       ip_header(from.address) + udp_header};
   }
-  const Sender& sender = *senders_[probe];
+  const Sender& sender = senders_[probe];
   const Payload payload{.mark = kind == Kind::load ? 0 : htonl(recorded_mark),
                         .sent = Clock::now(),
                         .probe = static_cast<std::uint32_t>(probe),
                         .kind = kind};
   std::memcpy(packet_.data(), &payload, sizeof payload);
-  sendto(sender.socket.get(), packet_.data(), std::max<int>(size - sender.headers, sizeof payload),
-         0, sender.to.get(), sender.to.size());
+  sender.to.send(sender.socket, packet_.data(),
+                 std::max<int>(size - sender.headers, sizeof payload));
   probes_[probe].sent += kind == Kind::timed || kind == Kind::counted ? 1 : 0;
 }
 

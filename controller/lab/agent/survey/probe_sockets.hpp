@@ -2,6 +2,7 @@
 // name a queue pair that does not exist, and the NIC at the far end discards them.
 #pragma once
 
+#include "controller/lab/agent/nodes/inet.hpp"
 #include "controller/lab/agent/nodes/lab_parts.hpp"
 #include "controller/model/observation/survey.hpp"
 
@@ -24,13 +25,17 @@ class ProbeSockets {
   std::vector<std::set<std::pair<std::string, int>>> sightings();
 
  private:
-  struct Sender;
+  struct Sender {
+    Fd socket;
+    Endpoint to;
+    int headers = 0;
+  };
 
   const LabParts& lab_;
   std::vector<Probe>& probes_;
   std::vector<Fd> receivers_;
   std::map<std::string, Fd> switches_;
-  std::map<std::size_t, std::shared_ptr<Sender>> senders_;
+  std::map<std::size_t, Sender> senders_;
   std::vector<char> packet_;
 };
 

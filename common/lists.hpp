@@ -1,0 +1,36 @@
+// C++20 has no short way to build one vector from another. These are the ways that we need most.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace railyard {
+
+/// A vector of what `convert` gives for each item, in order. It may be a pointer to a member:
+/// `transformed(cases, &Case::name)`.
+template <typename Items, typename Convert>
+auto transformed(Items&& items, Convert convert) {
+  std::vector<std::decay_t<std::invoke_result_t<Convert, decltype(*items.begin())>>> results;
+  results.reserve(items.size());
+  for (auto& item : items) {
+    results.push_back(std::invoke(convert, item));
+  }
+  return results;
+}
+
+template <typename Item>
+void append(std::vector<Item>& list, const std::vector<Item>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+/// The first `most` lines. If there are more, a line such as "and 3 more" follows them.
+inline std::vector<std::string> abridged(std::vector<std::string> lines, std::size_t most) {
+  if (const std::size_t count = lines.size(); count > most) {
+    lines.resize(most);
+    lines.push_back("and " + std::to_string(count - most) + " more");
+  }
+  return lines;
+}
+
+}  // namespace railyard
