@@ -65,8 +65,10 @@ class RdmaEnd final : public TransferEnd {
   void accept(std::string_view offer) override {
     auto remote = unpack<PortAddress>(offer);
     remote.rkey ^= plan_.provocation == Provocation::bad_rkey ? spoilt_key_bits : 0;
+    const std::uint32_t label =
+        flow_label(context_.seed, {initiator_rank, target_rank}, 0, 0, !initiates());
     if (const int error =
-            queue_pair_.connect(remote, unpack<std::uint32_t>(offer), label(), settings_)) {
+            queue_pair_.connect(remote, unpack<std::uint32_t>(offer), label, settings_)) {
       fail("cannot connect a queue pair: " + error_text(error));
     }
   }
@@ -95,7 +97,8 @@ class RdmaEnd final : public TransferEnd {
 
  private:
   [[noreturn]] void fail(const std::string& cause) const {
-    throw TransportError(peer(), port_.description().device, 0, cause);
+    throw TransportError(initiates() ? target_rank : initiator_rank, port_.description().device, 0,
+                         cause);
   }
 
   /// A write with immediate uses up a receive, but names its own place for the data.

@@ -44,10 +44,6 @@ class TransferEnd {
 
  protected:
   [[nodiscard]] bool initiates() const { return context_.rank == initiator_rank; }
-  [[nodiscard]] int peer() const { return initiates() ? target_rank : initiator_rank; }
-  [[nodiscard]] std::uint32_t label() const {
-    return flow_label(context_.seed, {initiator_rank, target_rank}, 0, 0, !initiates());
-  }
 
   TransportContext& context_;
   std::span<std::byte> buffer_;
