@@ -6,6 +6,7 @@
 #include "benchmarks/peers/contenders.hpp"
 #include "benchmarks/peers/sections.hpp"
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "controller/report/text/columns.hpp"
 #include "controller/system/progress.hpp"
 
@@ -53,13 +54,10 @@ std::vector<MpiSetting> algorithms_of(Collective collective) {
               : std::vector<std::string>{"linear", "pairwise", "modified_bruck", "linear_sync"};
   const std::string variable =
       fmt::format("OMPI_MCA_coll_tuned_{}_algorithm", reduces ? "allreduce" : "alltoall");
-  std::vector<MpiSetting> settings;
-  settings.reserve(names.size());
-  for (const std::string& name : names) {
-    settings.push_back(
-        {name, Priority::idle, {{"OMPI_MCA_coll_tuned_use_dynamic_rules", "1"}, {variable, name}}});
-  }
-  return settings;
+  return transformed(names, [&](const std::string& name) {
+    return MpiSetting{
+        name, Priority::idle, {{"OMPI_MCA_coll_tuned_use_dynamic_rules", "1"}, {variable, name}}};
+  });
 }
 
 /// UCX's own choice is to send small messages eagerly, and to fetch large ones by RDMA read.

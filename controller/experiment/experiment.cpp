@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/predict/predictor.hpp"
 #include "controller/experiment/expectations.hpp"
@@ -19,13 +20,7 @@ void add_slowdowns(CaseResult& outcome, const CaseResult& baseline) {
       if (healthy.figures && workload.figures) {
         workload.figures->baseline = healthy.figures->time;
       }
-      if (PredictedFigures& predicted = workload.predicted; predicted.time) {
-        if (healthy.predicted.time) {
-          predicted.slowdown = *predicted.time / *healthy.predicted.time;
-        } else {
-          predicted.reason = "in the baseline, " + healthy.predicted.reason;
-        }
-      }
+      workload.predicted.slowdown = predict::slowdown_over(healthy.predicted, workload.predicted);
     }
   }
 }
@@ -43,7 +38,7 @@ void add_predictions(CaseResult& outcome, const Scenario& scenario, const Case& 
   std::size_t next = 0;
   for (const auto& stage : stages_of(scenario, trial)) {
     predict::Trial asked{stage, testbed.standing_faults()};
-    asked.faults.insert(asked.faults.end(), trial.faults.begin(), trial.faults.end());
+    append(asked.faults, trial.faults);
     for (std::size_t index = 0; index < stage.size(); ++index) {
       asked.paths.push_back(outcome.workloads.at(next + index).paths);
     }
@@ -57,8 +52,7 @@ void add_predictions(CaseResult& outcome, const Scenario& scenario, const Case& 
 std::string transports_of(const CaseResult& baseline) {
   std::vector<std::string> names;
   for (const WorkloadResult& workload : baseline.workloads) {
-    if (workload.transport != "shm" &&
-        std::find(names.begin(), names.end(), workload.transport) == names.end()) {
+    if (workload.transport != "shm" && !contains(names, workload.transport)) {
       names.push_back(workload.transport);
     }
   }
@@ -73,18 +67,14 @@ Result run_scenario(const Scenario& scenario, Testbed& testbed,
   result.scenario = scenario.name;
   result.seed = scenario.seed;
   result.plan = testbed.fabric() != nullptr ? std::optional(*testbed.fabric()) : std::nullopt;
-  std::ranges::transform(scenario.cases, std::back_inserter(result.planned_cases), &Case::name);
+  result.planned_cases = transformed(scenario.cases, &Case::name);
   for (const Workload& workload : scenario.workloads) {
     for (const auto& warning : workload.warnings) {
       show_warning(result.warnings.emplace_back("workload \"" + workload.name + "\": " + warning));
     }
   }
   testbed.announce(scenario.cases, "");
-  std::vector<const Case*> waiting;
-  waiting.reserve(scenario.cases.size());
-  for (const Case& trial : scenario.cases) {
-    waiting.push_back(&trial);
-  }
+  auto waiting = transformed(scenario.cases, [](const Case& trial) { return &trial; });
   while (!waiting.empty()) {
     const auto turn =
         static_cast<std::ptrdiff_t>(result.cases.empty() ? 0 : testbed.first_ready(waiting));
@@ -96,8 +86,7 @@ Result run_scenario(const Scenario& scenario, Testbed& testbed,
     add_predictions(outcome, scenario, trial, testbed);
     add_slowdowns(outcome, result.cases.front());
     outcome.failed_expectations = failed_expectations(trial.expectations, outcome.workloads);
-    std::ranges::move(failed_diagnosis(trial.expectations, outcome),
-                      std::back_inserter(outcome.failed_expectations));
+    append(outcome.failed_expectations, failed_diagnosis(trial.expectations, outcome));
     result.environment.transport = transports_of(result.cases.front());
     result.complete = result.cases.size() == scenario.cases.size();
     on_case(result);

@@ -6,6 +6,8 @@
 #include <csignal>
 #include <list>
 
+#include "common/cleanup.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/experiment/accounting.hpp"
 #include "controller/experiment/rank_report.hpp"
@@ -31,46 +33,15 @@ std::string complaint_of(const std::vector<std::string>& argv) {
   }
 }
 
-/// Destruction heals it, so that neither an error nor Ctrl-C leaves a real fabric broken.
-class ActiveFault {
- public:
-  ActiveFault(const Fault& fault, std::vector<std::string>& heal_failures)
-      : fault_(fault), heal_failures_(heal_failures) {}
-  ActiveFault(const ActiveFault&) = delete;
-  ActiveFault& operator=(const ActiveFault&) = delete;
-  ~ActiveFault() {
-    try {
-      run_checked({fault_.heal}, "", fault_command_timeout);
-    } catch (const std::exception& error) {
-      show_warning(heal_failures_.emplace_back(
-          fmt::format("a fault may still be in force: {}", error.what())));
-    }
+/// Adds a line to `failures` if the fault's command fails.
+void heal(const Fault& fault, std::vector<std::string>& failures) {
+  try {
+    run_checked({fault.heal}, "", fault_command_timeout);
+  } catch (const std::exception& error) {
+    show_warning(
+        failures.emplace_back(fmt::format("a fault may still be in force: {}", error.what())));
   }
-
- private:
-  const Fault& fault_;
-  std::vector<std::string>& heal_failures_;
-};
-
-/// A script, in the current folder: launchers start their ranks there, on a shared file system.
-class ProgramFile {
- public:
-  explicit ProgramFile(const Script& script)
-      : path_(fs::absolute(fmt::format("railyard-program-{}.json", getpid()))) {
-    write_file(path_, program_text(script, 1));
-  }
-  ProgramFile(const ProgramFile&) = delete;
-  ProgramFile& operator=(const ProgramFile&) = delete;
-  ~ProgramFile() {
-    std::error_code ignored;
-    fs::remove(path_, ignored);
-  }
-
-  [[nodiscard]] const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
+}
 
 /// SIGKILL would leave the ranks on other machines running, so the launcher is asked first.
 Finished launch(const Command& command, Seconds timeout) {
@@ -104,15 +75,17 @@ Result HardwareTestbed::blank_result() const {
 
 WorkloadResult HardwareTestbed::run_workload(const Workload& workload) const {
   Command command{options_.launch};
-  using Words = std::vector<std::string>;
-  for (const Words& words : {Words{options_.trafficgen}, workload_arguments(workload),
-                             Words{"-w", warm_up_iterations}, options_.trafficgen_arguments}) {
-    command.argv.insert(command.argv.end(), words.begin(), words.end());
-  }
-  std::optional<ProgramFile> program;
+  command.argv.push_back(options_.trafficgen);
+  append(command.argv, workload_arguments(workload));
+  command.argv.insert(command.argv.end(), {"-w", warm_up_iterations});
+  append(command.argv, options_.trafficgen_arguments);
+  std::optional<Cleanup> remove_program;
   if (workload.script) {
-    command.argv.insert(command.argv.end(),
-                        {"--program", program.emplace(*workload.script).path()});
+    // Launchers start their ranks in the current folder, which is on a shared file system.
+    const fs::path path = fs::absolute(fmt::format("railyard-program-{}.json", getpid()));
+    write_file(path, program_text(*workload.script, 1));
+    remove_program.emplace([path] { unlink(path.c_str()); });
+    command.argv.insert(command.argv.end(), {"--program", path});
   }
   WorkloadResult result = read_job(workload, {launch(command, options_.timeout)}, 1);
   if (result.figures && fabric_) {
@@ -127,10 +100,11 @@ WorkloadResult HardwareTestbed::run_workload(const Workload& workload) const {
 CaseResult HardwareTestbed::measure(const Case& trial) {
   CaseResult outcome{.name = trial.name};
   {
-    std::list<ActiveFault> active;  // Newest first, so that they heal in reverse.
+    // Neither an error nor Ctrl-C may leave a real fabric broken. The newest fault is healed first.
+    std::list<Cleanup> heals;
     for (const Fault& fault : trial.faults) {
       show_progress(fmt::format("{}: {}", trial.name, describe(fault)));
-      active.emplace_front(fault, lasting_doubts_);
+      heals.emplace_front([this, &fault] { heal(fault, lasting_doubts_); });
       const std::string complaint = complaint_of(fault.apply);
       outcome.faults.push_back({fault, complaint.empty()});
       if (!complaint.empty()) {
@@ -142,7 +116,7 @@ CaseResult HardwareTestbed::measure(const Case& trial) {
       outcome.workloads.push_back(run_workload(workload_named(scenario_, name)));
     }
   }
-  outcome.doubts.insert(outcome.doubts.end(), lasting_doubts_.begin(), lasting_doubts_.end());
+  append(outcome.doubts, lasting_doubts_);
   return outcome;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/diagnosis.hpp"
 #include "controller/experiment/accounting.hpp"
@@ -50,16 +51,14 @@ CaseRequest request_for(const LabInfo& lab, const Scenario& scenario, const Case
   CaseRequest request{.faults = trial.faults, .seed = scenario.seed, .survey = scenario.diagnose};
   for (const auto& workloads : stages_of(scenario, trial)) {
     Stage& stage = request.stages.emplace_back();
-    std::vector<std::string> names;
     for (const Workload* workload : workloads) {
-      names.push_back(workload->name);
       Job& job = stage.jobs.emplace_back(lab_job(lab, *workload, timeouts.at(workload->name)));
       for (const QueuePair& pair :
            workload->tcp ? std::vector<QueuePair>{} : queue_pairs(lab.fabric, *workload)) {
         job.queue_pairs.push_back({pair.from, pair.to, pair.source_port});
       }
     }
-    stage.title = join(names, " and ");
+    stage.title = join(transformed(workloads, &Workload::name), " and ");
   }
   return request;
 }
@@ -84,12 +83,8 @@ void LabTestbed::announce(const std::vector<Case>& cases, const std::string& lab
 }
 
 std::size_t LabTestbed::first_ready(const std::vector<const Case*>& waiting) {
-  std::vector<CaseQueue::Ticket> tickets;
-  tickets.reserve(waiting.size());
-  for (const Case* trial : waiting) {
-    tickets.push_back(tickets_.at(trial->name));
-  }
-  return queue_.first_ready(tickets);
+  return queue_.first_ready(
+      transformed(waiting, [&](const Case* trial) { return tickets_.at(trial->name); }));
 }
 
 Result LabTestbed::blank_result() const {
@@ -110,9 +105,8 @@ void LabTestbed::read_stage(const std::vector<const Workload*>& workloads,
     const auto ranks = place_ranks(lab_.fabric, *workloads[i]);
     WorkloadResult& result = outcome.workloads.emplace_back(
         read_job(*workloads[i], stage.jobs.at(i).ranks, lab_.fabric.dilation));
-    for (const Rank& rank : ranks) {
-      result.rank_names.push_back(rank_name(lab_.fabric, rank));
-    }
+    result.rank_names =
+        transformed(ranks, [&](const Rank& rank) { return rank_name(lab_.fabric, rank); });
     result.links = stage.links;
     result.queues = stage.queues;
     result.paths = stage.jobs[i].queue_pairs;
@@ -122,8 +116,7 @@ void LabTestbed::read_stage(const std::vector<const Workload*>& workloads,
     Figures& figures = *result.figures;
     figures.efficiency = efficiency(result, wire_limit(lab_, ranks.front(), result));
     add_link_figures(figures, lab_.fabric, stage.links, workloads.size() == 1);
-    const auto own = port_flows(lab_.fabric, ranks, result.flows);
-    flows.insert(flows.end(), own.begin(), own.end());
+    append(flows, port_flows(lab_.fabric, ranks, result.flows));
     if (figures.cpu_busy > cpu_limit) {
       outcome.doubts.push_back(
           fmt::format("{}: the CPU was {:.0f}% busy, so it may have set the pace; use a {}, or set "
@@ -132,8 +125,7 @@ void LabTestbed::read_stage(const std::vector<const Workload*>& workloads,
                       result.asked.script ? "smaller scale" : "larger size", lab_.fabric.dilation));
     }
   }
-  const auto gaps = unaccounted_traffic(lab_.fabric, flows, stage.links);
-  outcome.doubts.insert(outcome.doubts.end(), gaps.begin(), gaps.end());
+  append(outcome.doubts, unaccounted_traffic(lab_.fabric, flows, stage.links));
   accumulate(outcome.links, stage.links);
 }
 

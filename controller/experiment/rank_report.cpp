@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/model/scenario/demand.hpp"
 
@@ -62,10 +63,7 @@ std::string describe_errors(const json& errors) {
       ++appearances[host];
     }
   }
-  if (lines.size() > most_shown) {
-    lines.resize(most_shown);
-    lines.push_back(fmt::format("and {} more", errors.size() - most_shown));
-  }
+  lines = abridged(lines, most_shown);
   std::erase_if(appearances, [&](const auto& entry) { return entry.second < errors.size(); });
   if (appearances.size() == 1 && errors.size() > 1) {
     lines.insert(lines.begin(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/lists.hpp"
 #include "controller/switch/frames.hpp"
 
 namespace railyard::asic {
@@ -201,12 +202,7 @@ Seconds Device::advance(Seconds now) {
 }
 
 std::vector<LinkCounters> Device::counters(Seconds now) const {
-  std::vector<LinkCounters> rows;
-  rows.reserve(ports_.size());
-  for (const DevicePort& port : ports_) {
-    rows.push_back(port.counters(now));
-  }
-  return rows;
+  return transformed(ports_, [&](const DevicePort& port) { return port.counters(now); });
 }
 
 bool Device::holds_packets() const {

@@ -12,8 +12,6 @@ namespace railyard {
 class NetworkVisit {
  public:
   explicit NetworkVisit(pid_t pid);
-  NetworkVisit(const NetworkVisit&) = delete;
-  NetworkVisit& operator=(const NetworkVisit&) = delete;
   ~NetworkVisit();
 
  private:

@@ -63,13 +63,11 @@ struct Attributes {
   }
 };
 
-Attributes attributes_in(Payload payload) { return {payload}; }
-
 template <typename Header>
 std::pair<Header, Attributes> parse(const nlmsghdr* message) {
   const Payload payload(static_cast<const char*>(mnl_nlmsg_get_payload(message)),
                         mnl_nlmsg_get_payload_len(message));
-  return {as<Header>(payload), attributes_in(after(payload, sizeof(Header)))};
+  return {as<Header>(payload), {after(payload, sizeof(Header))}};
 }
 
 std::string text_of(Payload payload) { return std::string(payload.substr(0, payload.find('\0'))); }
@@ -91,19 +89,19 @@ std::string gateway_of(Attributes attributes) {
 
 Qdisc parse_qdisc(const nlmsghdr* message) {
   auto [header, attributes] = parse<tcmsg>(message);
-  auto statistics = attributes_in(attributes[TCA_STATS2]);
+  const Attributes statistics{attributes[TCA_STATS2]};
   const auto sent = as<gnet_stats_basic>(statistics[TCA_STATS_BASIC]);
   const auto queue = as<gnet_stats_queue>(statistics[TCA_STATS_QUEUE]);
   Qdisc qdisc{header.tcm_ifindex, header.tcm_handle, {sent.bytes},
               sent.packets,       queue.drops,       {queue.backlog}};
   const Payload options = attributes[TCA_OPTIONS];
   if (const std::string kind = text_of(attributes[TCA_KIND]); kind == "tbf") {
-    auto tbf = attributes_in(options);
+    const Attributes tbf{options};
     const auto bytes = std::max<std::uint64_t>(as<tc_tbf_qopt>(tbf[TCA_TBF_PARMS]).rate.rate,
                                                as<std::uint64_t>(tbf[TCA_TBF_RATE64]));
     qdisc.rate = {static_cast<double>(bytes) * 8};
   } else if (kind == "netem") {
-    auto netem = attributes_in(after(options, sizeof(tc_netem_qopt)));
+    const Attributes netem{after(options, sizeof(tc_netem_qopt))};
     const auto time = [&](int type) {
       return Seconds{static_cast<double>(as<std::int64_t>(netem[type])) / nanoseconds};
     };
@@ -221,8 +219,7 @@ std::vector<Route> Netlink::routes() {
     for (Payload hops = attributes[RTA_MULTIPATH]; hops.size() >= sizeof(rtnexthop);) {
       const auto hop = as<rtnexthop>(hops);
       route.next_hops.push_back(
-          {gateway_of(attributes_in(after(hops.substr(0, hop.rtnh_len), sizeof hop))),
-           names[hop.rtnh_ifindex]});
+          {gateway_of({after(hops.substr(0, hop.rtnh_len), sizeof hop)}), names[hop.rtnh_ifindex]});
       hops = after(hops, hop.rtnh_len);
     }
     if (attributes.contains(RTA_OIF)) {

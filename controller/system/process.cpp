@@ -13,17 +13,15 @@
 #include <cstring>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace railyard {
 namespace {
 
 std::vector<std::string> environment_of(const Command& command) {
-  std::vector<std::string> entries;
-  entries.reserve(command.env.size());
-  for (const auto& [name, value] : command.env) {
-    entries.push_back(fmt::format("{}={}", name, value));
-  }
+  auto entries =
+      transformed(command.env, [](const auto& entry) { return entry.first + "=" + entry.second; });
   for (char** entry = environ; !command.inside && *entry != nullptr; ++entry) {
     if (!command.env.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
       entries.emplace_back(*entry);
@@ -33,11 +31,7 @@ std::vector<std::string> environment_of(const Command& command) {
 }
 
 std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (auto& word : words) {
-    pointers.push_back(word.data());
-  }
+  auto pointers = transformed(words, [](std::string& word) { return word.data(); });
   pointers.push_back(nullptr);
   return pointers;
 }

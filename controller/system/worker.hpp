@@ -14,8 +14,6 @@ class Worker {
   /// `work` must return once its descriptor becomes readable.
   explicit Worker(std::function<void(int stop)> work)
       : done_(std::async(std::launch::async, std::move(work), stop_.read.get())) {}
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
   ~Worker() { stop_.write.close(); }
 
   /// Waits for the end, and gives what the work threw, if anything, as a line.

@@ -6,6 +6,7 @@
 
 #include "common/errors.hpp"
 #include "common/input/stream.hpp"
+#include "common/lists.hpp"
 #include "common/numbers.hpp"
 #include "common/text.hpp"
 #include "trafficgen/runtime/flag_reader.hpp"
@@ -100,10 +101,7 @@ Program read_program(const std::string& path, int ranks) {
 }
 
 std::vector<Method> parse_methods(const std::string& list) {
-  std::vector<Method> methods;
-  for (const std::string& name : split(list, ',')) {
-    methods.push_back(parse_method(name));
-  }
+  std::vector<Method> methods = transformed(split(list, ','), parse_method);
   if (methods.empty()) {
     throw InputError("name a method, such as write");
   }

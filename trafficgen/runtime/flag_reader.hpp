@@ -9,6 +9,7 @@
 #include "common/text.hpp"
 #include "trafficgen/runtime/flags.hpp"
 #include "trafficgen/runtime/options.hpp"
+#include "trafficgen/schedule/names.hpp"
 
 namespace railyard::traffic {
 
@@ -46,13 +47,8 @@ class FlagReader {
 
   [[nodiscard]] int choice(std::string_view flag, const std::vector<std::string>& names,
                            int fallback) const {
-    return value(flag, fallback, [&](const std::string& name) {
-      const auto found = std::ranges::find(names, name);
-      if (found == names.end()) {
-        throw InputError(fmt::format("unknown value \"{}\": {}", name, suggest(name, names)));
-      }
-      return static_cast<int>(found - names.begin());
-    });
+    return value(flag, fallback,
+                 [&](const std::string& name) { return parse_name<int>(name, names, "value"); });
   }
 
   void forbid(std::initializer_list<std::string_view> flags, std::string_view reason) const {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace railyard::traffic {
@@ -114,10 +115,7 @@ void reject_extras(const CLI::App& app) {
   if (!extras.front().starts_with('-')) {
     throw InputError(fmt::format("unexpected argument \"{}\": see --help", extras.front()));
   }
-  std::vector<std::string> names;
-  for (const CLI::Option* option : app.get_options()) {
-    names.push_back(name_of(*option));
-  }
+  const auto names = transformed(app.get_options(), [](auto* option) { return name_of(*option); });
   const std::string flag = extras.front().substr(0, extras.front().find('='));
   throw InputError(fmt::format("unknown flag \"{}\": {}", flag,
                                flag.starts_with("--") ? suggest(flag, names) : "see --help"));

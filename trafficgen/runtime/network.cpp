@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "trafficgen/transport/shm_transport.hpp"
 
@@ -19,11 +20,8 @@ constexpr std::chrono::milliseconds counter_cache{25};
 Group::Group(int group_index, std::vector<int> group_ranks, const Roster& roster, int rank)
     : index(group_index),
       ranks(std::move(group_ranks)),
-      position(static_cast<int>(std::ranges::find(ranks, rank) - ranks.begin())) {
-  for (const int member : ranks) {
-    seats.push_back(roster[member].seat);
-  }
-}
+      seats(transformed(ranks, [&](int member) { return roster[member].seat; })),
+      position(static_cast<int>(std::ranges::find(ranks, rank) - ranks.begin())) {}
 
 RankSchedule Group::schedule(const Call& call) const {
   return make_schedule(call, seats, position);
@@ -109,12 +107,8 @@ Executor Network::make_executor(const Group& group, const Call& call, std::span<
 }
 
 std::string Network::description() const {
-  std::vector<std::string> names;
-  names.reserve(ports_.size());
-  for (const ChosenPort& chosen : ports_) {
-    names.push_back(fmt::format("{}:{}", chosen.port.device, chosen.port.port));
-  }
-  if (!names.empty()) {
+  if (!ports_.empty()) {
+    const auto names = transformed(ports_, [](const ChosenPort& each) { return each.port.name(); });
     return join(names, ",") + (ports_.front().port.software ? " (Soft-RoCE)" : "");
   }
   return transports_.contains(Medium::tcp) ? "TCP" : "shared memory";
@@ -149,8 +143,7 @@ void Network::add_statistics(RankStatistics& statistics) const {
     const std::optional<std::uint64_t> before = retransmits_before_[plane];
     const std::optional<std::uint64_t> now = read_retransmits(port);
     statistics.retransmits.push_back(
-        {stable_hash(fmt::format("{}{}:{}", roster_[options_.identity.rank].machine, port.device,
-                                 port.port)),
+        {stable_hash(roster_[options_.identity.rank].machine + port.name()),
          before && now ? std::optional{*now - *before} : std::nullopt});
   }
 }

@@ -113,13 +113,7 @@ void Rendezvous::leave() {
   stopped_ = true;
   if (is_hub()) {
     // Closing first could reset a connection before its rank has read the last frame.
-    int rank = 1;
-    linger(time_to_answer, [&] {
-      while (rank < identity_.ranks && !is_connected(rank)) {
-        ++rank;
-      }
-      return rank == identity_.ranks;
-    });
+    linger_for_members([this](int rank) { return is_connected(rank); });
   }
 }
 
@@ -150,13 +144,7 @@ Ending Rendezvous::wind_down(const std::optional<Failure>& own,
   const auto is_silent = [this](int rank) {
     return is_connected(rank) && !members_[rank].last_words;
   };
-  int answered = 1;
-  linger(time_to_answer, [&] {
-    while (answered < identity_.ranks && !is_silent(answered)) {
-      ++answered;
-    }
-    return answered == identity_.ranks;
-  });
+  linger_for_members(is_silent);
   for (int rank = 1; rank < identity_.ranks; ++rank) {
     if (is_silent(rank)) {
       ending.failures.push_back({rank, name_of(rank) + " does not answer: it is stopped or hung"});
@@ -209,6 +197,16 @@ void Rendezvous::linger(Seconds time, const std::function<bool()>& done) {
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the job's fate is already settled.
     }
   }
+}
+
+void Rendezvous::linger_for_members(const std::function<bool(int)>& is_awaited) {
+  int rank = 1;
+  linger(time_to_answer, [&] {
+    while (rank < identity_.ranks && !is_awaited(rank)) {
+      ++rank;
+    }
+    return rank == identity_.ranks;
+  });
 }
 
 void Rendezvous::on_arrival(const Hello& hello) {

@@ -86,6 +86,8 @@ class Rendezvous {
   void throw_if_stopped() const;
   /// Ignores further errors, and gives up after the time.
   void linger(Seconds time, const std::function<bool()>& done);
+  /// At rank 0: lingers until no other rank is awaited.
+  void linger_for_members(const std::function<bool(int)>& is_awaited);
 
   void on_arrival(const Hello& hello);
   void on_member_frame(int rank, Frame kind, std::string_view body);

@@ -7,6 +7,8 @@
 #include <map>
 #include <tuple>
 
+#include "common/lists.hpp"
+
 namespace railyard::traffic {
 namespace {
 
@@ -147,29 +149,22 @@ Json transfer_json(const TransferOutcome& outcome) {
 
 Json transfer_report(const Rank& rank_0, const Ending& ending) {
   const TransferPlan& plan = *rank_0.options.transfer;
-  Json transfers = Json::array();
-  for (const TransferOutcome& outcome : rank_0.measurements.transfers) {
-    transfers.push_back(transfer_json(outcome));
-  }
   return {{"format", 1},
           {"size_bytes", plan.size.count},
           {"iterations", rank_0.options.benchmark.iterations},
           {"provoked", to_string(plan.provocation)},
           {"status", ending.failures.empty() ? "ok" : "failed"},
           {"errors", errors(rank_0.rendezvous, ending.failures)},
-          {"transfers", transfers}};
+          {"transfers", transformed(rank_0.measurements.transfers, transfer_json)}};
 }
 
 Json collective_report(const Rank& rank_0, const Ending& ending) {
   const Options& options = rank_0.options;
   const int ranks = options.identity.ranks;
-  AllStatistics all(ending.last_words.size());
-  std::ranges::transform(ending.last_words, all.begin(), RankStatistics::decode);
+  const AllStatistics all = transformed(ending.last_words, RankStatistics::decode);
   const RankStatistics::Summary job = summarise(all);
-  Json times = Json::array();
-  for (const Seconds time : rank_0.measurements.iteration_times) {
-    times.push_back(time.count());
-  }
+  const auto times =
+      transformed(rank_0.measurements.iteration_times, [](Seconds time) { return time.count(); });
   return {{"format", 1},
           {"collective", options.program ? "program" : to_string(options.call.collective)},
           {"ranks", ranks},

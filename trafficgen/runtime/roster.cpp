@@ -5,18 +5,16 @@
 
 #include <map>
 
+#include "common/text.hpp"
+
 namespace railyard::traffic {
 
 Roster exchange_roster(Rendezvous& rendezvous, const Options& options) {
   const std::string host = host_name();
   const std::string machine = try_read_file("/proc/sys/kernel/random/boot_id").value_or(host);
-  std::string everyone;
-  for (const std::string& entry :
-       rendezvous.gather(pack_text(options.name) + pack_text(host) + pack_text(machine) +
-                         pack(getpid()) + pack_text(options.domain) + pack(options.rail))) {
-    everyone += entry;
-  }
-  everyone = rendezvous.broadcast(everyone);
+  const std::string own = pack_text(options.name) + pack_text(host) + pack_text(machine) +
+                          pack(getpid()) + pack_text(options.domain) + pack(options.rail);
+  const std::string everyone = rendezvous.broadcast(join(rendezvous.gather(own), ""));
 
   struct Domain {
     int first_rank = 0;

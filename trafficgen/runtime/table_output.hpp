@@ -39,8 +39,6 @@ class TableOutput {
   /// Prints the heading. Throws InputError if the JSON file cannot be written.
   TableOutput(const Options& options, const Roster& roster,
               const std::vector<std::string>& devices);
-  TableOutput(const TableOutput&) = delete;
-  TableOutput& operator=(const TableOutput&) = delete;
   ~TableOutput();
 
   void add_row(const Call& call, const Timing& out_of_place, const Timing& in_place);

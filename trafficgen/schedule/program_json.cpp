@@ -9,6 +9,7 @@
 
 #include "common/errors.hpp"
 #include "common/input_limits.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace railyard::traffic {
@@ -41,7 +42,7 @@ void require(bool holds, std::string_view what, std::string_view shape) {
 
 void allow_keys(const Json& object, const std::vector<std::string>& keys) {
   for (const auto& item : object.items()) {
-    if (std::ranges::find(keys, item.key()) == keys.end()) {
+    if (!contains(keys, item.key())) {
       throw InputError(
           fmt::format("unknown key \"{}\": {}", item.key(), suggest(item.key(), keys)));
     }
@@ -118,13 +119,8 @@ auto read_lists(const Json& lists, const char* key, Read read) {
 }  // namespace
 
 std::string program_to_json(const Program& program) {
-  Json ranks = Json::array();
-  for (const std::vector<Operation>& operations : program.ranks) {
-    Json& list = ranks.emplace_back(Json::array());
-    for (const Operation& operation : operations) {
-      list.push_back(to_json(operation));
-    }
-  }
+  const auto ranks =
+      transformed(program.ranks, [](const auto& list) { return transformed(list, to_json); });
   return Json{{"format", 1}, {"groups", program.groups}, {"ranks", ranks}}.dump();
 }
 

@@ -48,7 +48,6 @@ class Connection {
  public:
   /// The most messages that are posted and not complete.
   static constexpr std::uint64_t window = 16;
-  static constexpr std::uint64_t max_message_bytes = 1U << 23U;
   static constexpr std::size_t max_planes = 8;
   /// The most that a connection takes from the arena for itself.
   static constexpr std::uint64_t control_bytes = 2048;

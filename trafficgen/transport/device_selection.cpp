@@ -6,22 +6,17 @@
 #include <tuple>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "trafficgen/transport/name_filter.hpp"
 
 namespace railyard::traffic {
 namespace {
 
-std::string name_of(const PortDescription& port) {
-  return fmt::format("{}:{}", port.device, port.port);
-}
-
 std::string inventory(const std::vector<PortDescription>& ports) {
-  std::vector<std::string> names;
-  names.reserve(ports.size());
-  for (const PortDescription& port : ports) {
-    names.push_back(name_of(port) + (port.active ? "" : " (down)"));
-  }
+  const auto names = transformed(ports, [](const PortDescription& port) {
+    return port.name() + (port.active ? "" : " (down)");
+  });
   return "this machine has " + join(names, ", ");
 }
 
@@ -57,18 +52,18 @@ ChosenPort with_gid(const PortDescription& port, std::optional<int> index) {
     throw MachineError(
         fmt::format("{} has no GID at index {}: see `ibv_devinfo -v`, or leave out --gid-index and "
                     "NCCL_IB_GID_INDEX",
-                    name_of(port), *index));
+                    port.name(), *index));
   }
   throw MachineError(fmt::format(
       "{} has no routable RoCEv2 GID: give its network interface an IP address, or use --gid-index",
-      name_of(port)));
+      port.name()));
 }
 
 const PortDescription& named_port(const std::vector<PortDescription>& ports,
                                   const std::string& name) {
   const PortDescription* found = nullptr;
   for (const PortDescription& port : ports) {
-    if ((port.device == name || name_of(port) == name) &&
+    if ((port.device == name || port.name() == name) &&
         (found == nullptr || (port.active && !found->active))) {
       found = &port;
     }
@@ -88,13 +83,10 @@ std::vector<ChosenPort> select_ports(const std::vector<PortDescription>& ports,
         "this machine has no RDMA device: load its driver, add Soft-RoCE with `rdma link add rxe0 "
         "type rxe netdev IFACE`, run inside `railyard sandbox`, or ask for --transport tcp");
   }
-  std::vector<ChosenPort> chosen;
-  chosen.reserve(request.devices.size());
-  for (const std::string& name : request.devices) {
-    chosen.push_back(with_gid(named_port(ports, name), request.gid_index));
-  }
-  if (!chosen.empty()) {
-    return chosen;
+  if (!request.devices.empty()) {
+    return transformed(request.devices, [&](const std::string& name) {
+      return with_gid(named_port(ports, name), request.gid_index);
+    });
   }
 
   std::vector<PortDescription> candidates = ports;

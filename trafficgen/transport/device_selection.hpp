@@ -24,6 +24,9 @@ struct PortDescription {
   std::uint16_t lid = 0;
   int mtu = 4096;
   std::vector<GidEntry> gids;
+
+  /// For example, "mlx5_0:1".
+  [[nodiscard]] std::string name() const { return device + ":" + std::to_string(port); }
 };
 
 struct DeviceRequest {

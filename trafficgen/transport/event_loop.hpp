@@ -19,8 +19,6 @@ inline Clock::duration to_ticks(Seconds time) {
 class EventLoop {
  public:
   EventLoop();
-  EventLoop(const EventLoop&) = delete;
-  EventLoop& operator=(const EventLoop&) = delete;
   ~EventLoop();
 
   /// Sleeps until one callback has run. What the callback throws comes out here.

@@ -10,22 +10,11 @@
 namespace railyard::traffic {
 namespace {
 
-class DeviceList {
- public:
-  DeviceList() : list_(ibv_get_device_list(&count_)) {}
-  [[nodiscard]] std::span<ibv_device*> devices() const {
-    return {list_.get(), list_ ? static_cast<std::size_t>(count_) : 0};
-  }
-
- private:
-  int count_ = 0;
-  VerbsOwner<ibv_device*, ibv_free_device_list> list_;
-};
-
 /// Listing asks the kernel about every device, and all of a lab's ranks see all of its devices.
-const DeviceList& device_list() {
-  static const DeviceList list;
-  return list;
+std::span<ibv_device*> device_list() {
+  static int count = 0;
+  static const VerbsOwner<ibv_device*, ibv_free_device_list> list(ibv_get_device_list(&count));
+  return {list.get(), list ? static_cast<std::size_t>(count) : 0};
 }
 
 std::string counter_path(const PortDescription& port, std::string_view counter) {
@@ -87,8 +76,7 @@ void describe(ibv_device* device, std::vector<PortDescription>& ports) {
 }  // namespace
 
 DeviceContext open_device(const std::string& name) {
-  const DeviceList& list = device_list();
-  for (ibv_device* device : list.devices()) {
+  for (ibv_device* device : device_list()) {
     if (name == ibv_get_device_name(device)) {
       return open_listed(device);
     }
@@ -97,20 +85,20 @@ DeviceContext open_device(const std::string& name) {
 }
 
 std::vector<PortDescription> describe_ports(const std::vector<std::string>& devices) {
-  const DeviceList& list = device_list();
+  const std::span<ibv_device*> all = device_list();
   std::vector<ibv_device*> wanted;
   for (const std::string& name : devices) {
-    const auto found = std::ranges::find_if(list.devices(), [&](ibv_device* device) {
+    const auto found = std::ranges::find_if(all, [&](ibv_device* device) {
       return name.substr(0, name.find(':')) == ibv_get_device_name(device);
     });
-    if (found == list.devices().end()) {
+    if (found == all.end()) {
       wanted.clear();
       break;
     }
     wanted.push_back(*found);
   }
   std::vector<PortDescription> ports;
-  for (ibv_device* device : wanted.empty() ? list.devices() : std::span{wanted}) {
+  for (ibv_device* device : wanted.empty() ? all : std::span{wanted}) {
     // iWARP connects only through the connection manager.
     if (device->transport_type == IBV_TRANSPORT_IB) {
       describe(device, ports);

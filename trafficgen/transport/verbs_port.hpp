@@ -84,8 +84,6 @@ class QueuePair {
   enum class Receives { kept_full, posted_by_owner };
 
   QueuePair(VerbsPort& port, Handler on_completion, Receives receives = Receives::kept_full);
-  QueuePair(const QueuePair&) = delete;
-  QueuePair& operator=(const QueuePair&) = delete;
   ~QueuePair();
 
   [[nodiscard]] std::uint32_t number() const { return qp_->qp_num; }

@@ -12,8 +12,6 @@ namespace {
 /// The largest size must be so many times the smallest, for a line through them to be trusted.
 constexpr std::uint64_t least_range = 4;
 
-}  // namespace
-
 Interconnect calibrated(Interconnect links, const Calibration& calibration) {
   for (Level* level : {&links.scale_up, &links.fabric}) {
     if (level == &links.scale_up || calibration.on_fabric) {
@@ -23,6 +21,8 @@ Interconnect calibrated(Interconnect links, const Calibration& calibration) {
   }
   return links;
 }
+
+}  // namespace
 
 Calibration calibrate(Question run, const Interconnect& links, const std::vector<Sample>& samples) {
   const auto [smallest, largest] = std::ranges::minmax(samples, {}, &Sample::size);

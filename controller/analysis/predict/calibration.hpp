@@ -27,6 +27,4 @@ struct Calibration {
 /// was measured, whatever its size. Throws InputError if the times do not grow with the size.
 Calibration calibrate(Question run, const Interconnect& links, const std::vector<Sample>& samples);
 
-Interconnect calibrated(Interconnect links, const Calibration& calibration);
-
 }  // namespace railyard::predict

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <map>
 
+#include "common/lists.hpp"
 #include "controller/analysis/predict/phase_price.hpp"
 #include "controller/analysis/predict/unpriced_faults.hpp"
 #include "controller/model/faults/timing.hpp"
@@ -33,10 +35,8 @@ class Seating {
     if (const auto found = std::ranges::find(known, call, &Outline::first); found != known.end()) {
       return found->second;
     }
-    std::vector<traffic::Seat> seats;
-    for (const int member : program.groups[operation.group]) {
-      seats.push_back(ranks[member].seat);
-    }
+    const auto seats = transformed(program.groups[operation.group],
+                                   [&](int member) { return ranks[member].seat; });
     const auto size = static_cast<double>(seats.size());
     const double flows = size * (call.collective == traffic::Collective::all_to_all ? size : 1) *
                          std::max(1, call.channels) * workload_.qps *

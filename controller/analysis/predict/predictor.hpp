@@ -1,7 +1,6 @@
 // Prices workloads on a fabric under faults, at any scale and without a lab.
 #pragma once
 
-#include <map>
 #include <memory>
 
 #include "controller/model/observation/observation.hpp"
@@ -25,6 +24,17 @@ struct Prediction {
   std::size_t flows = 0;
   std::optional<Bottleneck> bottleneck;
 };
+
+/// The ratio of two predicted times, if there are both. If only the baseline lacks a time, the
+/// prediction takes over the baseline's `reason`. A plan and a result keep these in different
+/// types.
+template <typename Predicted>
+std::optional<double> slowdown_over(const Predicted& baseline, Predicted& own) {
+  if (own.time && !baseline.time) {
+    own.reason = "in the baseline, " + baseline.reason;
+  }
+  return own.time && baseline.time ? std::optional(*own.time / *baseline.time) : std::nullopt;
+}
 
 struct Trial {
   std::vector<const Workload*> workloads;  ///< They run at the same time.

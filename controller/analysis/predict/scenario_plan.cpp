@@ -30,11 +30,7 @@ void add_slowdowns(WorkloadPlan& plan, const CasePlan& baseline) {
   const std::string name = plan.workload->reference.value_or(plan.workload->name);
   const WorkloadPlan& healthy = *std::ranges::find(
       baseline.workloads, name, [](const WorkloadPlan& other) { return other.workload->name; });
-  if (plan.prediction.time && healthy.prediction.time) {
-    plan.slowdown = *plan.prediction.time / *healthy.prediction.time;
-  } else if (plan.prediction.time) {
-    plan.prediction.reason = "in the baseline, " + healthy.prediction.reason;
-  }
+  plan.slowdown = slowdown_over(healthy.prediction, plan.prediction);
   std::ranges::transform(plan.times, healthy.times, std::back_inserter(plan.slowdowns),
                          std::divides{});
 }

@@ -2,25 +2,11 @@
 
 #include <sys/socket.h>
 
+#include "common/cleanup.hpp"
 #include "controller/lab/agent/exec_session.hpp"
 #include "controller/lab/agent/lab.hpp"
 
 namespace railyard {
-namespace {
-
-/// Counts a request as work for as long as it lives.
-class Work {
- public:
-  explicit Work(std::atomic<int>& count) : count_(count) { ++count_; }
-  Work(const Work&) = delete;
-  Work& operator=(const Work&) = delete;
-  ~Work() { --count_; }
-
- private:
-  std::atomic<int>& count_;
-};
-
-}  // namespace
 
 Agent::Agent() = default;
 
@@ -65,7 +51,8 @@ Message Agent::answer(const Message& request, Connection& client) {
   if (std::holds_alternative<InfoRequest>(request)) {
     return lab().info();
   }
-  const Work work(working_);
+  ++working_;
+  const Cleanup end_of_work([this] { --working_; });
   const std::scoped_lock turn(turn_);
   const Progress progress = [&](const std::string& text) {
     if (!client.send(ProgressLine{text})) {

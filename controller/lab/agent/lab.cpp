@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/lab/agent/nodes/convergence.hpp"
 #include "controller/lab/agent/nodes/ping.hpp"
@@ -175,13 +176,9 @@ CaseObservation Lab::run_case(const CaseRequest& request, const Progress& progre
 
 Command Lab::command_for(const ExecRequest& request) const {
   const auto& nodes = request_.source.topology.nodes;
-  const auto node = std::find_if(nodes.begin(), nodes.end(),
-                                 [&](const ClabNode& entry) { return entry.name == request.node; });
+  const auto node = std::ranges::find(nodes, request.node, &ClabNode::name);
   if (node == nodes.end() || !deployment_->pids.contains(request.node)) {
-    std::vector<std::string> names;
-    for (const auto& [name, pid] : deployment_->pids) {
-      names.push_back(name);
-    }
+    const auto names = transformed(deployment_->pids, [](const auto& each) { return each.first; });
     throw InputError(fmt::format("lab \"{}\" has no node \"{}\": {}", info_.name, request.node,
                                  suggest(request.node, names)));
   }

@@ -17,8 +17,6 @@ Fd open_capture_file(const std::string& path);
 class Recording {
  public:
   Recording(AgentLink& agent, const LabInfo& lab, const Port& port, const std::string& filter);
-  Recording(const Recording&) = delete;
-  Recording& operator=(const Recording&) = delete;
   ~Recording() { stop_.write.close(); }
 
   /// Gives the pcap, with every packet up to now. Throws UntrustedError if any was missed.

@@ -17,9 +17,6 @@ CasePool::~CasePool() {
   }
   submitted_.notify_all();
   stop_.write.close();
-  for (std::thread& worker : workers_) {
-    worker.join();
-  }
 }
 
 CaseQueue::Ticket CasePool::submit(std::string title, CaseRequest request) {

@@ -16,8 +16,6 @@ class CasePool final : public CaseQueue {
  public:
   /// The runner is called on several threads, whose waits throw Interrupted once the pool ends.
   CasePool(Runner runner, std::size_t jobs);
-  CasePool(const CasePool&) = delete;
-  CasePool& operator=(const CasePool&) = delete;
   ~CasePool() override;
 
   Ticket submit(std::string title, CaseRequest request) override;
@@ -44,7 +42,7 @@ class CasePool final : public CaseQueue {
   std::deque<Entry> entries_;
   std::size_t next_ = 0;
   bool stopping_ = false;
-  std::vector<std::thread> workers_;
+  std::vector<std::jthread> workers_;  ///< Last, so that they end before the other members do.
 };
 
 }  // namespace railyard

@@ -50,7 +50,7 @@ std::string choose_lab(const std::string& wanted) {
     throw InputError(
         fmt::format("several labs are up ({}): pick one with --lab NAME", join(names, ", ")));
   }
-  if (!wanted.empty() && std::find(names.begin(), names.end(), wanted) == names.end()) {
+  if (!wanted.empty() && !contains(names, wanted)) {
     throw InputError(fmt::format("--lab: no lab \"{}\" is up: {}", wanted, suggest(wanted, names)));
   }
   return wanted.empty() ? names.front() : wanted;

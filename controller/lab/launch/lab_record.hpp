@@ -25,8 +25,6 @@ void check_lab_name(const std::string& name);
 class LabRecord {
  public:
   LabRecord(std::string name, bool on_host);
-  LabRecord(const LabRecord&) = delete;
-  LabRecord& operator=(const LabRecord&) = delete;
   /// Removes the record, unless something of the lab could not be removed.
   ~LabRecord();
 

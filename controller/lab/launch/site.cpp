@@ -55,9 +55,7 @@ void check_site(const LabSource& source, const SiteOptions& options) {
 }
 
 bool uses_our_image(const LabSource& source) {
-  const auto& nodes = source.topology.nodes;
-  return std::any_of(nodes.begin(), nodes.end(),
-                     [](const ClabNode& node) { return node.image == node_image; });
+  return std::ranges::count(source.topology.nodes, node_image, &ClabNode::image) > 0;
 }
 
 StartRequest start_request(const LabSource& source, const SiteOptions& options) {

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/lab/sandbox/archive.hpp"
 #include "controller/lab/sandbox/packages.hpp"
@@ -115,8 +116,7 @@ void copy_modules(const fs::path& from, const fs::path& to) {
                file.extension() == ".xz"
                    ? run_checked({{require_program("xz", "xz-utils"), "-dc", file}})
                    : read_file(file));
-    const auto needs = split(trim(run_checked({{modinfo, "-F", "depends", file}})), ',');
-    wanted.insert(wanted.end(), needs.begin(), needs.end());
+    append(wanted, split(trim(run_checked({{modinfo, "-F", "depends", file}})), ','));
   }
   for (const auto* index : {"modules.builtin", "modules.builtin.modinfo", "modules.order"}) {
     fs::copy_file(from / index, to / index);

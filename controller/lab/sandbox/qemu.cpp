@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/lab/protocol/multiplexer.hpp"
 #include "controller/lab/sandbox/images.hpp"
@@ -50,11 +51,10 @@ Command qemu_command(const Machine& machine, const MachineFiles& files) {
   const auto add = [&](int file, const Words& words) {
     if (file >= 0) {
       command.inherit.push_back(file);
-      command.argv.insert(command.argv.end(), words.begin(), words.end());
+      append(command.argv, words);
     }
   };
-  const Words engine = engine_arguments(machine.engine);
-  command.argv.insert(command.argv.end(), engine.begin(), engine.end());
+  append(command.argv, engine_arguments(machine.engine));
   // Without ioeventfd the guest's writes end within its own instruction, whatever the host does.
   add(files.line, {"-chardev", fmt::format("socket,id=agent,fd={}", files.line), "-device",
                    "virtio-serial-pci,max_ports=2,ioeventfd=off", "-device",

@@ -41,7 +41,7 @@ Sandbox::Sandbox(const GuestImage& image, bool paced) : machine_(image.machine) 
   show_progress("booting the sandbox");
   start_qemu({.initramfs = image.initramfs.get(), .memory = memory_.get()});
   guests_line_.close();
-  supervisor_ = std::thread(&Sandbox::supervise, this, paced, std::move(theirs));
+  supervisor_ = std::jthread(&Sandbox::supervise, this, paced, std::move(theirs));
 }
 
 Sandbox::Sandbox(const Snapshot& snapshot, bool paced) : machine_(snapshot.machine) {
@@ -52,15 +52,10 @@ Sandbox::Sandbox(const Snapshot& snapshot, bool paced) : machine_(snapshot.machi
     fate_ = fmt::format("the sandbox's guest died as it resumed ({})", error.what());
     throw MachineError(cause_of_loss());
   }
-  supervisor_ = std::thread(&Sandbox::supervise, this, paced, Fd());
+  supervisor_ = std::jthread(&Sandbox::supervise, this, paced, Fd());
 }
 
-Sandbox::~Sandbox() {
-  stop_.write.close();
-  if (supervisor_.joinable()) {
-    supervisor_.join();
-  }
-}
+Sandbox::~Sandbox() { stop_.write.close(); }
 
 void Sandbox::start_qemu(MachineFiles files) {
   auto [line, guests_line] = make_socket_pair();

@@ -62,8 +62,8 @@ class Sandbox final : public OwnedAgent {
   std::optional<Monitor> monitor_;
   std::mutex mutex_;
   std::vector<Arrival> arrivals_;
-  std::string fate_;  ///< Empty while the guest lives.
-  std::thread supervisor_;
+  std::string fate_;         ///< Empty while the guest lives.
+  std::jthread supervisor_;  ///< Last, so that it ends before the other members do.
 };
 
 }  // namespace railyard

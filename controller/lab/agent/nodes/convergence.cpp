@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/lab/agent/nodes/frr.hpp"
 #include "controller/lab/agent/nodes/ping.hpp"
@@ -20,19 +21,11 @@ namespace {
 constexpr Seconds daemon_timeout{120};
 constexpr Seconds ping_patience{1};
 
-void append(std::vector<std::string>& list, const std::vector<std::string>& more) {
-  list.insert(list.end(), more.begin(), more.end());
-}
-
-[[noreturn]] void fail_to_converge(std::vector<std::string> problems) {
+[[noreturn]] void fail_to_converge(const std::vector<std::string>& problems) {
   constexpr std::size_t most_shown = 12;
-  if (const std::size_t count = problems.size(); count > most_shown) {
-    problems.resize(most_shown);
-    problems.push_back(fmt::format("and {} more", count - most_shown));
-  }
   throw FabricError(fmt::format(
       "the lab did not converge:\n  {}\nCheck these nodes' frr.conf, daemons and exec lines.",
-      join(problems, "\n  ")));
+      join(abridged(problems, most_shown), "\n  ")));
 }
 
 void await_daemons(const Daemons& daemons) {
@@ -92,7 +85,7 @@ std::vector<std::string> missing_routes(const Fabric& fabric, Nodes& nodes) {
         return route.table == RT_TABLE_MAIN && route.type == RTN_UNICAST &&
                prefix_covers(route.destination, host.address);
       };
-      if (host.plane == node.plane && std::none_of(routes.begin(), routes.end(), leads_there)) {
+      if (host.plane == node.plane && std::ranges::none_of(routes, leads_there)) {
         problems.push_back(
             fmt::format("{}: no route to {} ({})", node.name, to_string(host.port), host.address));
         break;
@@ -110,9 +103,8 @@ std::vector<std::string> find_addresses(Nodes& nodes, std::vector<HostPort>& por
     for (HostPort& host : ports) {
       const auto addresses =
           nodes.at(host.port.node).netlink.interfaces()[host.port.name].addresses;
-      const auto found = std::find_if(addresses.begin(), addresses.end(), [&](const auto& address) {
-        return is_ipv6(address) == ipv6;
-      });
+      const auto found = std::ranges::find_if(
+          addresses, [&](const auto& address) { return is_ipv6(address) == ipv6; });
       if (found == addresses.end()) {
         problems.push_back(fmt::format("{}: the port has no {} address", to_string(host.port),
                                        ipv6 ? "IPv6" : "IPv4"));

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <set>
 
+#include "common/lists.hpp"
 #include "controller/lab/agent/nodes/inet.hpp"
 
 namespace railyard {
@@ -72,13 +73,10 @@ void ping_hosts(const std::vector<HostPort>& ports, const Nodes& nodes, Seconds 
                 Health& health) {
   std::set<PortPair> unanswered = pairs_to_test(ports);
   health.pings = static_cast<int>(unanswered.size());
-  std::vector<Fd> sockets;
-  std::vector<pollfd> watched;
-  watched.reserve(ports.size());
-  for (const HostPort& port : ports) {
-    watched.push_back(
-        {sockets.emplace_back(open_socket(port, nodes.at(port.port.node).pid)).get(), POLLIN});
-  }
+  const auto sockets = transformed(
+      ports, [&](const HostPort& port) { return open_socket(port, nodes.at(port.port.node).pid); });
+  auto watched =
+      transformed(sockets, [](const Fd& socket) { return pollfd{socket.get(), POLLIN}; });
   for (int attempt = 0; attempt < attempts && !unanswered.empty(); ++attempt) {
     for (const auto& [from, to] : unanswered) {
       send_echo(sockets[from], ports[to], to);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "common/lists.hpp"
 #include "controller/lab/agent/nodes/frr.hpp"
 
 namespace railyard {
@@ -50,7 +51,7 @@ std::vector<BgpSession> Routing::sessions() {
     if (peers.empty() && !daemon_answers(node.pid, "bgpd")) {
       found.push_back({{name, "every neighbour"}, "down: bgpd is not running"});
     }
-    found.insert(found.end(), peers.begin(), peers.end());
+    append(found, peers);
   }
   return found;
 }
@@ -71,7 +72,7 @@ void Routing::survey(Survey& survey) {
   for (const auto& [name, node] : nodes_) {
     if (daemons_.enabled(name, "bgpd")) {
       const auto peers = bgp_sessions(name, node.pid);
-      survey.sessions.insert(survey.sessions.end(), peers.begin(), peers.end());
+      append(survey.sessions, peers);
       if (peers.empty() && (fabric_.generated || !daemon_answers(node.pid, "bgpd"))) {
         survey.silent_routers.push_back(name);
       }
@@ -116,8 +117,7 @@ bool Routing::rest(Seconds timeout, const std::function<bool()>& ready) {
 }
 
 bool Routing::cabled_sessions_are_up(const Wiring& wiring) {
-  const auto all = sessions();
-  return std::all_of(all.begin(), all.end(), [&](const BgpSession& session) {
+  return std::ranges::all_of(sessions(), [&](const BgpSession& session) {
     const Cable* cable = find_cable(wiring.cables, session.end);
     return session.state == established || session.state == shut_down ||
            (cable != nullptr && wiring.down.contains(cable->b));

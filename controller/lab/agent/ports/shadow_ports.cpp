@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/lab/agent/nodes/inet.hpp"
 #include "controller/lab/agent/nodes/iproute.hpp"
@@ -144,7 +145,7 @@ Lines route_inside(const Shadow& shadow, const std::vector<Route>& routes) {
               fmt::format("route add unreachable default table {} metric 4000000000",
                           shadow.outbound_table),
               fmt::format("rule add pref 1 iif {} lookup {}", shadow.inner, shadow.outbound_table)};
-  std::ranges::move(routes_through(shadow, routes, false), std::back_inserter(lines));
+  append(lines, routes_through(shadow, routes, false));
   return lines;
 }
 
@@ -163,8 +164,7 @@ void prepare_node(const std::vector<const Shadow*>& shadows, RunningNode& node, 
           fmt::format("net/{}/neigh/{}/unres_qlen_bytes", ipv6 ? "ipv6" : "ipv4", interface),
           "67108864");
     }
-    const Lines more = route_inside(*shadow, routes);
-    lines.insert(lines.end(), more.begin(), more.end());
+    append(lines, route_inside(*shadow, routes));
   }
   run_batch(ip_for(ipv6), std::nullopt, lines);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/lab/agent/ports/shaper.hpp"
 #include "controller/lab/agent/ports/tc_port.hpp"
@@ -101,8 +102,7 @@ class TcShaper final : public Shaper {
       const Egress& egress = wiring.egress.at(port);
       const BitRate rate = egress.rate / fabric_.dilation;
       const auto [entry, is_new] = ports_.try_emplace(port);
-      const Lines more = is_new ? build_tc_port(tc, rate) : Lines{change_tc_rate(tc, rate)};
-      lines.insert(lines.end(), more.begin(), more.end());
+      append(lines, is_new ? build_tc_port(tc, rate) : Lines{change_tc_rate(tc, rate)});
       const std::uint64_t lost = tc_port_counters(qdiscs, interface.index).lost;
       entry->second = {interface.index, egress, lost, entry->second.damaged(lost)};
     }

@@ -9,6 +9,7 @@
 #include <list>
 #include <random>
 
+#include "common/lists.hpp"
 #include "common/posix/endpoint.hpp"
 
 namespace railyard {
@@ -48,8 +49,8 @@ class RunningJob {
                       .env = {{"RAILYARD_TOKEN", token}},
                       .inherit = {program.get()},
                       .before_exec = control.real_time ? run_first_come_first_served : nullptr};
-      command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
-      command.argv.insert(command.argv.end(), shared.begin(), shared.end());
+      append(command.argv, arguments);
+      append(command.argv, shared);
       const int errors = errors_.emplace_back(make_memory_file()).get();
       ranks_.emplace_back(command, ranks_.empty()
                                        ? Stdio{input_.read.get(), output_.write.get(), errors}
@@ -147,8 +148,8 @@ std::vector<JobObservation> run_stage(const Stage& stage, const StageControl& co
   for (const Job& job : stage.jobs) {
     jobs.emplace_back(job, control);
   }
-  const auto any_job = [&](auto test) { return std::any_of(jobs.begin(), jobs.end(), test); };
-  while (any_job([](const RunningJob& job) { return !job.ended() && !job.gate(); })) {
+  while (std::ranges::any_of(jobs,
+                             [](const RunningJob& job) { return !job.ended() && !job.gate(); })) {
     listen_to(jobs, no_alarm, control.cancel);
   }
 
@@ -156,7 +157,7 @@ std::vector<JobObservation> run_stage(const Stage& stage, const StageControl& co
   std::optional<Seconds> alarm = control.on_moment({iteration, {}});
   const auto start = std::chrono::steady_clock::now();
   const auto elapsed = [&] { return Seconds(std::chrono::steady_clock::now() - start); };
-  while (any_job([](const RunningJob& job) { return !job.ended(); })) {
+  while (std::ranges::any_of(jobs, [](const RunningJob& job) { return !job.ended(); })) {
     if (const int next = jobs.front().gate().value_or(iteration);
         next != iteration || (alarm && elapsed() >= *alarm)) {
       iteration = next;
@@ -170,12 +171,7 @@ std::vector<JobObservation> run_stage(const Stage& stage, const StageControl& co
     listen_to(jobs, alarm ? *alarm - elapsed() : no_alarm, control.cancel);
   }
 
-  std::vector<JobObservation> results;
-  results.reserve(jobs.size());
-  for (RunningJob& job : jobs) {
-    results.push_back(job.collect());
-  }
-  return results;
+  return transformed(jobs, &RunningJob::collect);
 }
 
 }  // namespace railyard

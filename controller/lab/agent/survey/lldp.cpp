@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/system/namespaces.hpp"
 
@@ -40,10 +41,8 @@ void LldpClient::start_daemons() {
       " while [ -e /proc/$pid/fd/0 ]; do sleep 0.1; done; fi; exec lldpd -k -i -I '*,!roce*'";
   bool started = false;
   for (auto& [name, node] : lab_.nodes) {
-    std::vector<int> indexes;
-    for (const auto& [port, interface] : node.netlink.interfaces()) {
-      indexes.push_back(interface.index);
-    }
+    const auto indexes =
+        transformed(node.netlink.interfaces(), [](const auto& port) { return port.second.index; });
     if (std::exchange(started_with_[name], indexes) != indexes &&
         fs::exists(path_inside(node.pid, "/usr/bin/railyard-start-frr")) &&
         run(lab_.command(name, {"sh", "-c", restart})).status == 0) {
@@ -104,7 +103,7 @@ Lldp LldpClient::neighbours() {
   }
   Lldp lldp{.nodes = {running_.begin(), running_.end()}};
   for (const auto& [node, table] : tables_) {
-    lldp.neighbours.insert(lldp.neighbours.end(), table.begin(), table.end());
+    append(lldp.neighbours, table);
   }
   return lldp;
 }

@@ -6,6 +6,7 @@
 #include <array>
 #include <thread>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/lab/agent/survey/tracer.hpp"
 #include "controller/system/files.hpp"
@@ -108,9 +109,7 @@ Survey Surveyor::survey(const std::vector<LinkCounters>& recent, const Progress&
   Tracer tracer(lab_, panel_);
   survey.routes = tracer.forwarding();
   survey.paths = tracer.explore();
-  for (const Shadow& shadow : shadows_) {
-    survey.gids.push_back(read_gids(shadow.rdma));
-  }
+  survey.gids = transformed(shadows_, [](const Shadow& shadow) { return read_gids(shadow.rdma); });
   if (!shadows_.empty()) {
     const Reading before = read_counters();
     std::this_thread::sleep_for(listening_time);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "controller/lab/agent/nodes/inet.hpp"
 #include "controller/lab/agent/nodes/ping.hpp"
 #include "controller/lab/agent/survey/probe_sockets.hpp"
@@ -89,11 +90,7 @@ void Tracer::trace(std::vector<Path>& paths) {
     return;
   }
   // For IPv6, Linux hashes a question about a packet differently from the packet itself.
-  std::vector<Probe> probes;
-  probes.reserve(paths.size());
-  for (const Path& path : paths) {
-    probes.push_back({path});
-  }
+  auto probes = transformed(paths, [](const Path& path) { return Probe{path}; });
   ProbeSockets sockets(lab_, probes);
   sockets.watch_switches();
   for (std::size_t i = 0; i < probes.size(); ++i) {
@@ -149,11 +146,8 @@ std::vector<Forwarding> Tracer::forwarding() const {
     for (const HostPort& host : lab_.host_ports) {
       if (const Route* route = best_route(routes, host.address);
           route != nullptr && route->type == RTN_UNICAST) {
-        Forwarding& row =
-            rows.emplace_back(Forwarding{name, host.port, {}, prefix_length(*route) == 0});
-        for (const NextHop& hop : route->next_hops) {
-          row.ports.push_back(hop.interface);
-        }
+        rows.push_back({name, host.port, transformed(route->next_hops, &NextHop::interface),
+                        prefix_length(*route) == 0});
       }
     }
   }
