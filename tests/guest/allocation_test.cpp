@@ -45,7 +45,7 @@ namespace {
 
 constexpr Call call{.size = 1_MiB, .in_place = true};
 
-std::unique_ptr<Transport> make_transport(const std::string& name, TransportContext& context) {
+Transport make_transport(const std::string& name, TransportContext& context) {
   if (name == "shm") {
     return make_shm_transport(context, 1_Gbps);
   }
@@ -62,8 +62,8 @@ struct LocalRank {
   LocalRank(EventLoop& loop, int rank, const std::string& name)
       : context{loop, arena, rank},
         transport(make_transport(name, context)),
-        out(transport->open({rank, 1 - rank})),
-        in(transport->open({1 - rank, rank})),
+        out(transport({rank, 1 - rank})),
+        in(transport({1 - rank, rank})),
         executor(call, 2, make_schedule(call, {{}, {}}, rank),
                  {{}, arena.allocate(call.size.count), arena.allocate(staging_ring_bytes)},
                  [this](const Step& step) -> Connection& {
@@ -72,7 +72,7 @@ struct LocalRank {
 
   Arena arena{(2_MiB).count, true};
   TransportContext context;
-  std::unique_ptr<Transport> transport;
+  Transport transport;
   std::unique_ptr<Connection> out;
   std::unique_ptr<Connection> in;
   Executor executor;

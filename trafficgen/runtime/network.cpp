@@ -76,7 +76,10 @@ void Network::connect(const Needs& needs) {
 
   for (const ConnectionId id : needs.connections) {
     const Medium medium = medium_for(id);
-    links_.emplace(id, Link{medium, transport(medium).open(id)});
+    if (!transports_.contains(medium)) {
+      transports_.emplace(medium, make_transport(medium));
+    }
+    links_.emplace(id, Link{medium, transports_[medium](id)});
   }
   // A connection's first note is the other end's offer. Ours must go before we take theirs, since
   // taking it can already lose a plane, and send a note about that.
@@ -159,15 +162,11 @@ Medium Network::medium_for(ConnectionId id) const {
   return options_.use_tcp ? Medium::tcp : Medium::verbs;
 }
 
-Transport& Network::transport(Medium medium) {
-  std::unique_ptr<Transport>& transport = transports_[medium];
-  if (!transport && medium == Medium::shm) {
-    transport = make_shm_transport(*context_, options_.scale_up_rate);
-  } else if (!transport) {
-    transport =
-        medium == Medium::tcp ? make_tcp_transport(*context_, tcp_settings()) : open_verbs();
+Transport Network::make_transport(Medium medium) {
+  if (medium == Medium::shm) {
+    return make_shm_transport(*context_, options_.scale_up_rate);
   }
-  return *transport;
+  return medium == Medium::tcp ? make_tcp_transport(*context_, tcp_settings()) : open_verbs();
 }
 
 TcpSettings Network::tcp_settings() const {
@@ -193,7 +192,7 @@ VerbsSettings Network::verbs_settings(const ChosenPort& chosen) const {
   return settings;
 }
 
-std::unique_ptr<Transport> Network::open_verbs() {
+Transport Network::open_verbs() {
   ports_ = find_ports();
   for (const ChosenPort& chosen : ports_) {
     retransmits_before_.push_back(read_retransmits(chosen.port));

@@ -71,8 +71,8 @@ class Network {
 
   [[nodiscard]] int peer_of(ConnectionId id) const;
   [[nodiscard]] Medium medium_for(ConnectionId id) const;
-  Transport& transport(Medium medium);
-  std::unique_ptr<Transport> open_verbs();
+  Transport make_transport(Medium medium);
+  Transport open_verbs();
   void on_note(std::string_view note);
 
   EventLoop& loop_;
@@ -84,7 +84,7 @@ class Network {
   std::vector<ChosenPort> ports_;
   std::vector<std::optional<std::uint64_t>> retransmits_before_;
   std::optional<int> retry_count_;
-  std::map<Medium, std::unique_ptr<Transport>> transports_;
+  std::map<Medium, Transport> transports_;
   std::map<ConnectionId, Link> links_;
   bool offered_ = false;
   std::vector<std::string> early_notes_;

@@ -104,12 +104,8 @@ struct Grant {
 /// Throws TransportError unless the two ends agree on a message's size.
 void check_grant(Grant grant, std::size_t message_bytes, int peer);
 
-/// Must outlive its connections.
-class Transport {
- public:
-  virtual ~Transport() = default;
-  /// This rank's end.
-  virtual std::unique_ptr<Connection> open(ConnectionId id) = 0;
-};
+/// Opens this rank's end of a connection. It owns what its connections share, and must outlive
+/// them.
+using Transport = std::function<std::unique_ptr<Connection>(ConnectionId)>;
 
 }  // namespace railyard::traffic

@@ -50,7 +50,8 @@ class Peer {
 
 class ShmReceiver;
 
-class ShmTransport final : public Transport {
+/// What a rank's connections share: its paced port, its doorbell and its peers' memory.
+class ShmTransport {
  public:
   ShmTransport(TransportContext& context, std::optional<BitRate> rate)
       : egress(context.loop, rate),
@@ -60,8 +61,6 @@ class ShmTransport final : public Transport {
         watch_(context.loop, doorbell_.read.get(), [this] { on_doorbell(); }) {
     watch_.await_readable();
   }
-
-  std::unique_ptr<Connection> open(ConnectionId id) override;
 
   [[nodiscard]] Offer offer(std::uint64_t mailbox) const {
     return {context_.arena.bytes().size(), mailbox, getpid(), context_.arena.file().get(),
@@ -216,18 +215,16 @@ void ShmTransport::on_doorbell() {
   watch_.await_readable();
 }
 
-std::unique_ptr<Connection> ShmTransport::open(ConnectionId id) {
-  if (id.sender == context_.rank) {
-    return std::make_unique<ShmSender>(context_, id, *this);
-  }
-  return std::make_unique<ShmReceiver>(context_, id, *this);
-}
-
 }  // namespace
 
-std::unique_ptr<Transport> make_shm_transport(TransportContext& context,
-                                              std::optional<BitRate> rate) {
-  return std::make_unique<ShmTransport>(context, rate);
+Transport make_shm_transport(TransportContext& context, std::optional<BitRate> rate) {
+  const auto shared = std::make_shared<ShmTransport>(context, rate);
+  return [&context, shared](ConnectionId id) -> std::unique_ptr<Connection> {
+    if (id.sender == context.rank) {
+      return std::make_unique<ShmSender>(context, id, *shared);
+    }
+    return std::make_unique<ShmReceiver>(context, id, *shared);
+  };
 }
 
 }  // namespace railyard::traffic

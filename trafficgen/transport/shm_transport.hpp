@@ -11,7 +11,6 @@ namespace railyard::traffic {
 
 /// The rank sends at no more than `rate`, and receives at no more than it. The arena must be
 /// shareable, and the peers on this machine.
-std::unique_ptr<Transport> make_shm_transport(TransportContext& context,
-                                              std::optional<BitRate> rate);
+Transport make_shm_transport(TransportContext& context, std::optional<BitRate> rate);
 
 }  // namespace railyard::traffic

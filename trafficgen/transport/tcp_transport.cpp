@@ -106,25 +106,12 @@ class TcpConnection final : public Connection {
   std::deque<Stream> streams_;
 };
 
-class TcpTransport final : public Transport {
- public:
-  TcpTransport(TransportContext& context, TcpSettings settings)
-      : context_(context), settings_(std::move(settings)) {}
-
-  std::unique_ptr<Connection> open(ConnectionId id) override {
-    return std::make_unique<TcpConnection>(context_, id, settings_);
-  }
-
- private:
-  TransportContext& context_;
-  TcpSettings settings_;
-};
-
 }  // namespace
 
-std::unique_ptr<Transport> make_tcp_transport(TransportContext& context,
-                                              const TcpSettings& settings) {
-  return std::make_unique<TcpTransport>(context, settings);
+Transport make_tcp_transport(TransportContext& context, const TcpSettings& settings) {
+  return [&context, settings](ConnectionId id) {
+    return std::make_unique<TcpConnection>(context, id, settings);
+  };
 }
 
 }  // namespace railyard::traffic

@@ -7,7 +7,6 @@
 
 namespace railyard::traffic {
 
-std::unique_ptr<Transport> make_tcp_transport(TransportContext& context,
-                                              const TcpSettings& settings);
+Transport make_tcp_transport(TransportContext& context, const TcpSettings& settings);
 
 }  // namespace railyard::traffic

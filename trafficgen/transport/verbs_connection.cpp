@@ -20,33 +20,18 @@ struct NoteHeader {
 
 static_assert(Connection::max_planes * sizeof(GrantTable) <= Connection::control_bytes);
 
-class VerbsTransport final : public Transport {
- public:
-  VerbsTransport(TransportContext& context, const std::vector<ChosenPort>& ports,
-                 const VerbsSettings& settings)
-      : context_(context), settings_(settings) {
-    for (const ChosenPort& port : ports) {
-      ports_.emplace_back(context, port);
-    }
-  }
-
-  std::unique_ptr<Connection> open(ConnectionId id) override {
-    return id.sender == context_.rank ? make_verbs_sender(context_, id, ports_, settings_)
-                                      : make_verbs_receiver(context_, id, ports_, settings_);
-  }
-
- private:
-  TransportContext& context_;
-  VerbsSettings settings_;
-  VerbsPorts ports_;
-};
-
 }  // namespace
 
-std::unique_ptr<Transport> make_verbs_transport(TransportContext& context,
-                                                const std::vector<ChosenPort>& ports,
-                                                const VerbsSettings& settings) {
-  return std::make_unique<VerbsTransport>(context, ports, settings);
+Transport make_verbs_transport(TransportContext& context, const std::vector<ChosenPort>& ports,
+                               const VerbsSettings& settings) {
+  const auto opened = std::make_shared<VerbsPorts>();
+  for (const ChosenPort& port : ports) {
+    opened->emplace_back(context, port);
+  }
+  return [&context, opened, settings](ConnectionId id) {
+    return id.sender == context.rank ? make_verbs_sender(context, id, *opened, settings)
+                                     : make_verbs_receiver(context, id, *opened, settings);
+  };
 }
 
 VerbsConnection::VerbsConnection(TransportContext& context, ConnectionId id, VerbsPorts& ports,

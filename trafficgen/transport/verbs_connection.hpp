@@ -49,7 +49,7 @@ class VerbsConnection : public Connection {
   /// At the sender: every queue pair of a lost plane has answered a probe.
   virtual void on_restored(int /*plane*/) {}
 
-  const VerbsSettings& settings_;
+  const VerbsSettings settings_;
   int mtu_ = 4096;
   /// One table for each plane, because a copy can arrive late. The receiver uses only its first.
   std::span<GrantTable> grant_tables_;

@@ -39,8 +39,7 @@ std::vector<PortDescription> describe_ports(const std::vector<std::string>& devi
 std::optional<std::uint64_t> read_retransmits(const PortDescription& port);
 
 /// One port for each plane.
-std::unique_ptr<Transport> make_verbs_transport(TransportContext& context,
-                                                const std::vector<ChosenPort>& ports,
-                                                const VerbsSettings& settings);
+Transport make_verbs_transport(TransportContext& context, const std::vector<ChosenPort>& ports,
+                               const VerbsSettings& settings);
 
 }  // namespace railyard::traffic
