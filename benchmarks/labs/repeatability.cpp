@@ -3,7 +3,6 @@
 #include <future>
 
 #include "benchmarks/labs/parts.hpp"
-#include "benchmarks/support/harness.hpp"
 
 namespace railyard::labs {
 namespace {

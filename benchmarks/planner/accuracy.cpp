@@ -2,8 +2,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <map>
 #include <random>
 
 #include "benchmarks/planner/sections.hpp"

@@ -1,7 +1,5 @@
 #include "controller/experiment/experiment.hpp"
 
-#include <algorithm>
-
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/predict/predictor.hpp"

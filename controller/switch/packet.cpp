@@ -1,7 +1,5 @@
 #include "controller/switch/packet.hpp"
 
-#include <algorithm>
-
 namespace railyard::asic {
 namespace {
 

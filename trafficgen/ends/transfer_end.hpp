@@ -8,7 +8,7 @@
 #include <string>
 
 #include "trafficgen/schedule/transfer.hpp"
-#include "trafficgen/transport/tcp_transport.hpp"
+#include "trafficgen/transport/data_socket.hpp"
 #include "trafficgen/transport/verbs_transport.hpp"
 
 namespace railyard::traffic {

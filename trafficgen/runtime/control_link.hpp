@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "common/posix/descriptor.hpp"
 #include "trafficgen/transport/event_loop.hpp"
-#include "trafficgen/transport/posix.hpp"
 
 namespace railyard::traffic {
 

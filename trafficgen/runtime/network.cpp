@@ -1,13 +1,12 @@
 #include "trafficgen/runtime/network.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <thread>
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "trafficgen/transport/shm_transport.hpp"
+#include "trafficgen/transport/tcp_transport.hpp"
 
 namespace railyard::traffic {
 namespace {

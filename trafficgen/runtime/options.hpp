@@ -10,7 +10,7 @@
 #include "trafficgen/schedule/collective.hpp"
 #include "trafficgen/schedule/program.hpp"
 #include "trafficgen/schedule/transfer.hpp"
-#include "trafficgen/transport/tcp_transport.hpp"
+#include "trafficgen/transport/data_socket.hpp"
 #include "trafficgen/transport/verbs_transport.hpp"
 
 namespace railyard::traffic {

@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "common/errors.hpp"
-#include "common/text.hpp"
 #include "trafficgen/schedule/mix.hpp"
 #include "trafficgen/schedule/names.hpp"
 

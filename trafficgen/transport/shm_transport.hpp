@@ -1,7 +1,6 @@
 // The scale-up domain: a sender stores straight into the receiver's memory, as over NVLink.
 #pragma once
 
-#include <memory>
 #include <optional>
 
 #include "common/units.hpp"

@@ -1,8 +1,6 @@
 // NCCL's fallback: kernel sockets. TCP's own window stands in for credits.
 #pragma once
 
-#include <memory>
-
 #include "trafficgen/transport/data_socket.hpp"
 
 namespace railyard::traffic {

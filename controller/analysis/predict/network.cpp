@@ -1,7 +1,5 @@
 #include "controller/analysis/predict/network.hpp"
 
-#include <algorithm>
-
 #include "common/text.hpp"
 #include "trafficgen/schedule/mix.hpp"
 

@@ -6,7 +6,6 @@
 #include <sys/socket.h>
 
 #include <cstring>
-#include <set>
 
 #include "common/lists.hpp"
 #include "controller/lab/agent/nodes/inet.hpp"
