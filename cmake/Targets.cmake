@@ -1,10 +1,10 @@
 # One folder, one target.
 
-# Makes railyard::<name> from the folder's sources, main.cpp aside.
+# Makes railyard::<name> from the folder's sources, other than main.cpp and those after EXCEPT.
 function(railyard_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "EXCEPT;PUBLIC;PRIVATE")
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  list(REMOVE_ITEM sources main.cpp ${arg_EXCEPT})
   add_library(railyard_${name} STATIC ${sources})
   add_library(railyard::${name} ALIAS railyard_${name})
   target_include_directories(railyard_${name} PUBLIC ${PROJECT_SOURCE_DIR})

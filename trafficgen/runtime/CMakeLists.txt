@@ -1,12 +1,14 @@
-railyard_library(runtime PUBLIC railyard::ends
-                 PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+# These run once, and their libraries are slow to optimise. They are a library of their own because
+# a unity build compiles a source apart if that source has its own options.
+set(run_once command_line.cpp flags.cpp nccl_tests_flags.cpp report.cpp table_output.cpp)
+add_library(railyard_runtime_once STATIC ${run_once})
+target_compile_options(railyard_runtime_once PRIVATE -O0)
+target_link_libraries(railyard_runtime_once PRIVATE railyard_runtime railyard::input CLI11::CLI11
+                      nlohmann_json::nlohmann_json)
+
+railyard_library(runtime EXCEPT ${run_once} PUBLIC railyard::ends PRIVATE railyard_runtime_once)
 set_source_files_properties(arithmetic.cpp PROPERTIES
                             COMPILE_OPTIONS "-O3;-fopenmp-simd;-fno-trapping-math")
-# These run once, and their libraries are slow to optimise.
-set_source_files_properties(flags.cpp command_line.cpp nccl_tests_flags.cpp report.cpp
-                            table_output.cpp PROPERTIES COMPILE_OPTIONS -O0)
-
-target_link_libraries(railyard_runtime PRIVATE railyard::input)
 
 add_executable(railyard-trafficgen main.cpp)
 target_link_libraries(railyard-trafficgen PRIVATE railyard::runtime)
