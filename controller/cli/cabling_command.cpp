@@ -6,41 +6,33 @@
 namespace railyard {
 namespace {
 
-struct CablingArguments {
-  std::string plan;
-  std::vector<std::string> dumps;
-  std::vector<std::string> more_dumps;
-  bool json = false;
+struct CablingArguments : Subcommand {
+  Option plan{this, "plan", "FILE", "DOT, CSV, NVIDIA Air JSON, containerlab or a fabric",
+              required};
+  OptionList dumps{this, "--lldp", "NODE=FILE",
+                   "A node's `lldpctl -f json`; or NODE.json, or a folder of such files", required};
+  OptionList more_dumps{this, "dumps", "FILE", "More of the same, after --lldp"};
+  JsonFlag json{this};
 };
 
 int check_dumps(const CablingArguments& options) {
   std::vector<std::string> dumps = options.dumps;
   dumps.insert(dumps.end(), options.more_dumps.begin(), options.more_dumps.end());
-  const CablingAudit audit = audit_cabling(read_cabling(options.plan, dumps));
+  const CablingAudit audit = audit_cabling(read_cabling(options.plan.text, dumps));
   for (const std::string& warning : audit.warnings) {
     show_warning(warning);
   }
   print(options.json ? audit_json(audit) : audit_text(audit));
-  return static_cast<int>(audit.findings.empty() ? ExitCode::ok : ExitCode::fabric_at_fault);
+  return static_cast<int>(fabric_verdict(audit.findings.empty()));
 }
 
 }  // namespace
 
 void add_cabling_command(CommandLine& line) {
-  auto [command, options] =
-      line.add("cabling", "Check a real fabric's LLDP dumps against its cabling plan",
-               {"railyard cabling topology.dot --lldp leaf1=leaf1.json leaf2=leaf2.json",
-                "railyard cabling cables.csv --lldp dumps/ --json"},
-               check_dumps);
-  command
-      .option("plan", options.plan, "FILE", "DOT, CSV, NVIDIA Air JSON, containerlab or a fabric")
-      .required();
-  command
-      .option("--lldp", options.dumps, "NODE=FILE",
-              "A node's `lldpctl -f json`; or NODE.json, or a folder of such files")
-      .required();
-  command.option("dumps", options.more_dumps, "FILE", "More of the same, after --lldp");
-  add_json_flag(command, options.json);
+  line.add("cabling", "Check a real fabric's LLDP dumps against its cabling plan",
+           {"railyard cabling topology.dot --lldp leaf1=leaf1.json leaf2=leaf2.json",
+            "railyard cabling cables.csv --lldp dumps/ --json"},
+           check_dumps);
 }
 
 }  // namespace railyard

@@ -64,7 +64,7 @@ Argument Subcommand::option(const std::string& name, std::vector<std::string>& t
 
 void Subcommand::trailing_command(std::vector<std::string>& target) {
   option("command", target, "", "The command and its arguments, after --");
-  app_->parse_complete_callback([&target, &trailing = *trailing_] {
+  app_->parse_complete_callback([&target, &trailing = line_->trailing_] {
     target.insert(target.end(), trailing.begin(), trailing.end());
     trailing.clear();
     if (target.empty()) {
@@ -75,6 +75,28 @@ void Subcommand::trailing_command(std::vector<std::string>& target) {
 
 void Subcommand::flag(const std::string& name, bool& target, const std::string& help) {
   app_->add_flag(name, target, help);
+}
+
+Option::Option(Subcommand* command, const std::string& name, const std::string& value,
+               const std::string& help, const OptionRules& rules)
+    : Value{.type = Type::word, .text = rules.preset} {
+  // Errors name "-o,--output" by its long form.
+  place.file = key = split(name, ',').back();
+  Argument argument = command->option(name, text, value, help);
+  if (rules.required) {
+    argument.required();
+  }
+  if (!rules.choices.empty()) {
+    argument.one_of(rules.choices);
+  }
+}
+
+OptionList::OptionList(Subcommand* command, const std::string& name, const std::string& value,
+                       const std::string& help, const OptionRules& rules) {
+  Argument argument = command->option(name, *this, value, help);
+  if (rules.required) {
+    argument.required();
+  }
 }
 
 CommandLine::CommandLine()
@@ -94,7 +116,7 @@ Subcommand CommandLine::add_action(const std::string& name, const std::string& s
   command->group(summary.empty() ? "" : "Commands");
   command->footer("Examples:\n  " + join(examples, "\n  "));
   command->final_callback([this, action = std::move(action)] { chosen_ = action; });
-  return {command, &trailing_};
+  return {command, this};
 }
 
 std::vector<CommandWords> CommandLine::vocabulary() const {

@@ -1,10 +1,21 @@
-// The little of CLI11 that commands need, so that only one file has to compile it.
+// Every command has options, which must be listed in its help, parsed, and named in errors. A
+// command declares each of them once, as a member of a struct, in the order of its help:
+//
+//   struct CaptureArguments : Subcommand {
+//     Option port{this, "port", "NODE:PORT", "Where to listen", required};
+//     Option count{this, "-c,--count", "N", "Stop after this many packets"};
+//   };
+//
+// CLI11 does the parsing. It is slow to compile, so only command_line.cpp includes it.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "controller/input/document/document.hpp"
 
 namespace CLI {
 class App;
@@ -12,6 +23,8 @@ class Option;
 }  // namespace CLI
 
 namespace railyard {
+
+class CommandLine;
 
 class Argument {
  public:
@@ -23,11 +36,11 @@ class Argument {
   CLI::Option* option_;
 };
 
-/// A name without dashes is a positional argument; `value` stands for an option's value in the
-/// help.
+/// The base of each command's struct of arguments. A `name` without dashes is that of a positional
+/// argument. `value` is the word that stands for the value in the help, such as FILE.
 class Subcommand {
  public:
-  Subcommand(CLI::App* app, std::vector<std::string>* trailing) : app_(app), trailing_(trailing) {}
+  Subcommand(CLI::App* app, CommandLine* line) : app_(app), line_(line) {}
   Argument option(const std::string& name, std::string& target, const std::string& value,
                   const std::string& help);
   Argument option(const std::string& name, std::vector<std::string>& target,
@@ -35,10 +48,73 @@ class Subcommand {
   void flag(const std::string& name, bool& target, const std::string& help);
   /// Requires another program's command line, which follows "--".
   void trailing_command(std::vector<std::string>& target);
+  [[nodiscard]] const CommandLine& line() const { return *line_; }
 
  private:
   CLI::App* app_;
-  std::vector<std::string>* trailing_;
+  CommandLine* line_;
+};
+
+struct OptionRules {
+  bool required = false;
+  std::string preset;  ///< The value of an option that is not given.
+  Names choices;       ///< Any other value is refused, unless this is empty.
+};
+
+inline const OptionRules required{.required = true};
+
+// The parser keeps the address of each Option, OptionList and Flag, and fills it in later.
+
+/// An argument with one value. It is a Value, so `option.as_int(1, 8)` checks a range, and names
+/// the option in its error.
+struct Option : Value {
+  Option(Subcommand* command, const std::string& name, const std::string& value,
+         const std::string& help, const OptionRules& rules = {});
+  Option(const Option&) = delete;
+
+  /// An empty word counts as not given.
+  explicit operator bool() const { return !text.empty(); }
+
+  /// Leaves `target` alone if the option is not given.
+  template <typename Target>
+  void read_int(Target& target, int least, int most) const {
+    target = *this ? Target(as_int(least, most)) : target;
+  }
+
+  /// Calls `parser` on the text, and puts the option's name before any error.
+  template <typename Parsed>
+  Parsed parse(Parsed (*parser)(std::string_view)) const {
+    try {
+      return parser(text);
+    } catch (const InputError& error) {
+      fail(error.what());
+    }
+  }
+  template <typename Parsed>
+  std::optional<Parsed> parse_if_given(Parsed (*parser)(std::string_view)) const {
+    return *this ? std::optional(parse(parser)) : std::nullopt;
+  }
+};
+
+/// An option that may be repeated, or a positional argument of several words.
+struct OptionList : Names {
+  OptionList(Subcommand* command, const std::string& name, const std::string& value,
+             const std::string& help, const OptionRules& rules = {});
+  /// Another program's command line, which must follow "--".
+  explicit OptionList(Subcommand* command) { command->trailing_command(*this); }
+  OptionList(const OptionList&) = delete;
+};
+
+class Flag {
+ public:
+  Flag(Subcommand* command, const std::string& name, const std::string& help) {
+    command->flag(name, given_, help);
+  }
+  Flag(const Flag&) = delete;
+  operator bool() const { return given_; }
+
+ private:
+  bool given_ = false;
 };
 
 /// An option or a positional argument, as shell completion needs it.
@@ -73,12 +149,23 @@ class CommandLine {
             *options};
   }
 
+  /// Adds a command whose arguments fill an `Arguments`, and whose `action` gives the exit code.
+  template <std::derived_from<Subcommand> Arguments>
+  void add(const std::string& name, const std::string& summary, const Names& examples,
+           int (*action)(const Arguments&)) {
+    auto arguments = std::make_shared<std::unique_ptr<Arguments>>();
+    arguments->reset(new Arguments{
+        add_action(name, summary, examples, [arguments, action] { return action(**arguments); })});
+  }
+
   /// Parses the arguments and runs the command that they name.
   int run(int argc, char** argv);
   /// The commands that the help lists.
   [[nodiscard]] std::vector<CommandWords> vocabulary() const;
 
  private:
+  friend class Subcommand;
+
   /// A command without a summary is left out of the help.
   Subcommand add_action(const std::string& name, const std::string& summary,
                         const std::vector<std::string>& examples, std::function<int()> action);

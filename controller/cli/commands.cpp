@@ -19,14 +19,22 @@ void add_json_flag(Subcommand& command, bool& json) {
   command.flag("--json", json, "Print one JSON document");
 }
 
-void add_lab_option(Subcommand& command, std::string& lab) {
-  command.option("--lab", lab, "NAME", "Which lab, if several are up");
+int finish(const Printout& printout, bool json, ExitCode code) {
+  print(json ? printout.json : printout.text);
+  return static_cast<int>(code);
 }
 
-int parse_count(const char* name, const std::string& value) {
-  const int count = to_number<int>(value).value_or(0);
+Value without_suffix(Value value, std::string_view suffix) {
+  if (value.text.ends_with(suffix)) {
+    value.text.resize(value.text.size() - suffix.size());
+  }
+  return value;
+}
+
+int parse_count(std::string_view text) {
+  const int count = to_number<int>(text).value_or(0);
   if (count < 1) {
-    throw InputError(std::string(name) + ": \"" + value +
+    throw InputError("\"" + std::string(text) +
                      "\" is not a count: give a whole number from 1, such as 100");
   }
   return count;

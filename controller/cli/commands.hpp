@@ -1,10 +1,10 @@
-// Each file of commands adds its own to the command line.
+// Each command lives in a file of its own, which declares its options, turns them into values,
+// calls the lower levels and prints their answer. This header lists the commands, and has what they
+// share.
 #pragma once
 
-#include <string_view>
-
-#include "common/errors.hpp"
 #include "controller/cli/command_line.hpp"
+#include "controller/report/text/printout.hpp"
 
 namespace railyard {
 
@@ -19,8 +19,7 @@ void add_qos_command(CommandLine& line);
 void add_plan_command(CommandLine& line);
 void add_check_command(CommandLine& line);
 void add_doctor_command(CommandLine& line);
-void add_up_and_down_commands(CommandLine& line);
-void add_status_command(CommandLine& line);
+void add_up_down_and_status_commands(CommandLine& line);
 void add_exec_command(CommandLine& line);
 void add_bench_command(CommandLine& line);
 void add_inject_and_heal_commands(CommandLine& line);
@@ -32,23 +31,33 @@ void add_image_command(CommandLine& line);
 void add_sandbox_command(CommandLine& line);
 void add_completion_command(CommandLine& line);
 
-/// Writes a command's result to standard output.
-void print(std::string_view text);
+struct JsonFlag : Flag {
+  explicit JsonFlag(Subcommand* command) : Flag(command, "--json", "Print one JSON document") {}
+};
+
+struct LabOption : Option {
+  explicit LabOption(Subcommand* command)
+      : Option(command, "--lab", "NAME", "Which lab, if several are up") {}
+};
 
 void add_json_flag(Subcommand& command, bool& json);
-void add_lab_option(Subcommand& command, std::string& lab);
 
-/// An option's value that is a whole number from 1.
-int parse_count(const char* name, const std::string& value);
+/// Writes a command's result to standard output.
+void print(std::string_view text);
+/// Prints the form that was asked for, and returns `code` as the command's exit code.
+int finish(const Printout& printout, bool json, ExitCode code = ExitCode::ok);
 
-/// Runs `parse` on an option's value, and puts the option's name before any complaint.
-template <typename Parse>
-auto parse_option(const char* name, const std::string& value, Parse parse) {
-  try {
-    return parse(value);
-  } catch (const InputError& error) {
-    throw InputError(std::string(name) + ": " + error.what());
-  }
+inline ExitCode fabric_verdict(bool is_sound) {
+  return is_sound ? ExitCode::ok : ExitCode::fabric_at_fault;
 }
+
+/// The path to read for a file argument, in which "-" stands for standard input.
+inline std::string input_path(const std::string& file) { return file == "-" ? "/dev/stdin" : file; }
+
+/// Drops a unit that may be left out, such as the "m" of "100m".
+Value without_suffix(Value value, std::string_view suffix);
+
+/// Reads a whole number from 1.
+int parse_count(std::string_view text);
 
 }  // namespace railyard

@@ -1,16 +1,15 @@
 // Writes each shell's completion script from the commands and options that the program has.
 #include <fmt/core.h>
 
-#include "common/text.hpp"
 #include "controller/cli/commands.hpp"
-#include "controller/cli/shipped_files.hpp"
+#include "controller/system/shipped_files.hpp"
 
 namespace railyard {
 namespace {
 
-struct CompletionArguments {
-  std::string shell;
-  const CommandLine* line = nullptr;
+struct CompletionArguments : Subcommand {
+  Option shell{
+      this, "shell", "", "The shell", {.required = true, .choices = {"bash", "zsh", "fish"}}};
 };
 
 enum class Paths { none, files, folders };
@@ -179,22 +178,18 @@ std::string fish_script(const std::vector<CommandWords>& commands) {
 }
 
 int completion(const CompletionArguments& options) {
-  const auto script = options.shell == "bash"  ? bash_script
-                      : options.shell == "zsh" ? zsh_script
-                                               : fish_script;
-  print(script(options.line->vocabulary()));
+  const auto script = options.shell.text == "bash"  ? bash_script
+                      : options.shell.text == "zsh" ? zsh_script
+                                                    : fish_script;
+  print(script(options.line().vocabulary()));
   return 0;
 }
 
 }  // namespace
 
 void add_completion_command(CommandLine& line) {
-  auto [command, options] = line.add("completion", "Print a shell's completion script",
-                                     {"source <(railyard completion bash)"}, completion);
-  options.line = &line;
-  command.option("shell", options.shell, "", "The shell")
-      .one_of({"bash", "zsh", "fish"})
-      .required();
+  line.add("completion", "Print a shell's completion script",
+           {"source <(railyard completion bash)"}, completion);
 }
 
 }  // namespace railyard

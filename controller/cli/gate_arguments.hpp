@@ -12,6 +12,7 @@ struct GateArguments {
   std::string tolerance;
   bool allow_unmatched = false;
 
+  explicit GateArguments(Subcommand& command) { add_to(command); }
   void add_to(Subcommand& command);
   void add_expectations(Scenario& scenario) const;
   /// `output` is the result.json that the run will write.

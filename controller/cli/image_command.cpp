@@ -8,9 +8,7 @@
 namespace railyard {
 namespace {
 
-struct ImageArguments {};
-
-int image(const ImageArguments&) {
+int image(const Subcommand&) {
   require(docker_requirements(), "the node image");
   print(fmt::format("{} {}\n", node_image,
                     import_node_image(node_archive()) ? "is built" : "is up to date"));

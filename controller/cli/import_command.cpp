@@ -6,20 +6,20 @@
 namespace railyard {
 namespace {
 
-struct ImportArguments {
-  std::string file;
-  bool json = false;
+struct ImportArguments : Subcommand {
+  Option file{this, "file", "FILE", "The log, or - for standard input", required};
+  JsonFlag json{this};
 };
 
 int import_log(const ImportArguments& options) {
-  const NcclLog log = read_nccl_log(options.file == "-" ? "/dev/stdin" : options.file);
+  const NcclLog log = read_nccl_log(input_path(options.file.text));
   if (options.json) {
     write_log_json(log, print);
   } else {
     print(log_table(log));
   }
   for (const LogWarning& warning : log.warnings) {
-    show_warning(describe(warning, options.file));
+    show_warning(describe(warning, options.file.text));
   }
   return 0;
 }
@@ -27,11 +27,9 @@ int import_log(const ImportArguments& options) {
 }  // namespace
 
 void add_import_command(CommandLine& line) {
-  auto [command, options] = line.add(
-      "import", "Show an nccl-tests output or NCCL debug log as Railyard understands it",
-      {"railyard import all_reduce.log", "zcat job.log.gz | railyard import - --json"}, import_log);
-  command.option("file", options.file, "FILE", "The log, or - for standard input").required();
-  add_json_flag(command, options.json);
+  line.add("import", "Show an nccl-tests output or NCCL debug log as Railyard understands it",
+           {"railyard import all_reduce.log", "zcat job.log.gz | railyard import - --json"},
+           import_log);
 }
 
 }  // namespace railyard

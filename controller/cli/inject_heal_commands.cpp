@@ -1,35 +1,43 @@
 #include <fmt/core.h>
 
 #include "controller/cli/commands.hpp"
-#include "controller/cli/status_view.hpp"
 #include "controller/input/files/scenario_file.hpp"
-#include "controller/lab/launch/standing_lab.hpp"
-#include "controller/lessons/sitting.hpp"
+#include "controller/lab/launch/lab_record.hpp"
+#include "controller/lessons/lesson_attempt.hpp"
 #include "controller/model/faults/fault_type.hpp"
+#include "controller/report/text/lab_report.hpp"
 
 namespace railyard {
 namespace {
 
-struct InjectArguments {
-  std::string kind;
-  std::vector<std::string> words;
-  std::string number;
-  std::string lab;
-  bool json = false;
+struct InjectArguments : Subcommand {
+  Option kind{this, "kind", "KIND", "A scenario's kind of fault, such as rate, loss, down or swap",
+              required};
+  OptionList words{this, "keys", "KEY=VALUE", "The fault's keys, as in a scenario"};
+  LabOption lab{this};
+  JsonFlag json{this};
 };
 
+struct HealArguments : Subcommand {
+  Option number{this, "number", "N", "Only this fault, as `status` numbers them"};
+  LabOption lab{this};
+  JsonFlag json{this};
+};
+
+/// The lab hides no fault, because both commands refuse to run while it does.
 int set_faults(StandingLab& lab, const std::vector<Fault>& faults, bool json) {
   const auto status = ask<LabStatus>(lab, SetFaultsRequest{faults});
-  print(json ? status_json(status) : condition_text(status));
+  print(json ? status_json(status, false, lab_owner(lab.name()).value_or(0))
+             : condition_text(status, false));
   return 0;
 }
 
 int inject(const InjectArguments& options) {
-  StandingLab lab(options.lab);
+  StandingLab lab(options.lab.text);
   refuse_while_hidden(lab.name(), "a second one would blur it");
   LabStatus status = ask<LabStatus>(lab, StatusRequest{});
   const Fault& fault =
-      status.faults.emplace_back(parse_fault(options.kind, options.words, status.info.fabric));
+      status.faults.emplace_back(parse_fault(options.kind.text, options.words, status.info.fabric));
   if (is_transient(fault)) {
     throw InputError(
         "an injected fault lasts until `railyard heal`: leave out its timing, or put it in a "
@@ -52,44 +60,33 @@ int inject(const InjectArguments& options) {
   return set_faults(lab, status.faults, options.json);
 }
 
-int heal(const InjectArguments& options) {
-  StandingLab lab(options.lab);
+int heal(const HealArguments& options) {
+  StandingLab lab(options.lab.text);
   refuse_while_hidden(lab.name(), "`heal` would leave nothing to find");
-  if (options.number.empty()) {
+  if (!options.number) {
     return set_faults(lab, {}, options.json);
   }
   auto faults = ask<LabStatus>(lab, StatusRequest{}).faults;
   for (auto fault = faults.begin(); fault != faults.end(); ++fault) {
-    if (options.number == std::to_string(fault - faults.begin() + 1)) {
+    if (options.number.text == std::to_string(fault - faults.begin() + 1)) {
       faults.erase(fault);
       return set_faults(lab, faults, options.json);
     }
   }
   throw InputError(fmt::format("lab \"{}\" has no fault number {}: `railyard status` lists its {}",
-                               lab.name(), options.number, faults.size()));
+                               lab.name(), options.number.text, faults.size()));
 }
 
 }  // namespace
 
 void add_inject_and_heal_commands(CommandLine& line) {
-  auto [inject_command, fault] = line.add("inject", "Put a fault in force in a lab that is up",
-                                          {"railyard inject rate link=h3:r0a factor=0.25",
-                                           "railyard inject swap links=leaf-a1:swp5,leaf-b1:swp5",
-                                           "railyard inject down link=leaf-a1:swp5"},
-                                          inject);
-  inject_command
-      .option("kind", fault.kind, "KIND",
-              "A scenario's kind of fault, such as rate, loss, down or swap")
-      .required();
-  inject_command.option("keys", fault.words, "KEY=VALUE", "The fault's keys, as in a scenario");
-  add_lab_option(inject_command, fault.lab);
-  add_json_flag(inject_command, fault.json);
+  line.add("inject", "Put a fault in force in a lab that is up",
+           {"railyard inject rate link=h3:r0a factor=0.25",
+            "railyard inject swap links=leaf-a1:swp5,leaf-b1:swp5",
+            "railyard inject down link=leaf-a1:swp5"},
+           inject);
 
-  auto [heal_command, cure] =
-      line.add("heal", "End a lab's faults", {"railyard heal", "railyard heal 2"}, heal);
-  heal_command.option("number", cure.number, "N", "Only this fault, as `status` numbers them");
-  add_lab_option(heal_command, cure.lab);
-  add_json_flag(heal_command, cure.json);
+  line.add("heal", "End a lab's faults", {"railyard heal", "railyard heal 2"}, heal);
 }
 
 }  // namespace railyard

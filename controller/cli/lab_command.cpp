@@ -1,115 +1,111 @@
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <array>
-
-#include "common/text.hpp"
 #include "controller/cli/commands.hpp"
-#include "controller/cli/lab_arguments.hpp"
-#include "controller/cli/shipped_files.hpp"
-#include "controller/input/document/document.hpp"
-#include "controller/report/text/columns.hpp"
-#include "controller/report/text/json.hpp"
-#include "controller/system/files.hpp"
+#include "controller/lessons/lesson_actions.hpp"
+#include "controller/system/shipped_files.hpp"
 
 namespace railyard {
 namespace {
 
-int list_lessons(const LessonArguments& options) {
-  Json list = Json::array();
-  std::vector<Row> rows{{"lab", "name", "minutes", "title"}};
-  for (const Lesson& lesson : shipped_lessons()) {
-    list.push_back({{"number", lesson.number},
-                    {"name", lesson.name},
-                    {"title", lesson.title},
-                    {"minutes", lesson.minutes},
-                    {"text", lesson.text().string()},
-                    {"key", lesson.key().string()},
-                    {"answers", lesson.answers}});
-    rows.push_back(
-        {std::to_string(lesson.number), lesson.name, std::to_string(lesson.minutes), lesson.title});
-  }
-  print(options.json ? to_text({{"format", 1}, {"labs", list}})
-                     : align_columns(rows, "><><") +
-                           "\nRead one with `railyard lab show N`, and begin with `railyard lab "
-                           "start N`.\n");
-  return 0;
-}
-
-int show_lesson(const LessonArguments& options) {
-  const Lesson lesson = find_lesson(shipped_lessons(), options.lesson);
-  const std::string text = read_file(lesson.text());
-  print(options.json ? to_text({{"format", 1}, {"number", lesson.number}, {"markdown", text}})
-                     : text);
-  return 0;
-}
-
-struct LessonAction {
-  const char* name;
-  int (*act)(const LessonArguments&);
-  std::string_view takes;
+struct LessonArguments : Subcommand {
+  Option action{this,
+                "action",
+                "",
+                "`show` prints a lab's text, and `key` its answers",
+                {.required = true, .choices = {"list", "show", "start", "check", "key"}}};
+  OptionList words{this, "words", "[N] KEY=VALUE",
+                   "The lab's number or name; for `check`, the answers to its task"};
+  Option seed{this, "--seed", "N", "start: hide the fault with this number"};
+  Option seeds{this, "--seeds", "A-B,...", "key: the hidden fault of each of these"};
+  Flag reveal{this, "--reveal", "check: give up, and show the hidden fault"};
+  Option lab{this, "--lab", "NAME", "The running lab's name (default: lab2 for lab 2)"};
+  JsonFlag json{this};
 };
 
-constexpr std::array lesson_actions{
-    LessonAction{"list", list_lessons, ""}, LessonAction{"show", show_lesson, "number"},
-    LessonAction{"start", start_lesson, "number --seed --lab"},
-    LessonAction{"check", check_lesson, "number answers --reveal --lab"},
-    LessonAction{"key", print_lesson_key, "number --seeds"}};
+/// Refuses each argument that the action does not take.
+void check_action_takes(const LessonArguments& options, bool has_number, bool has_answers) {
+  const auto only_for = [&](const Names& actions, const char* name, bool is_given) {
+    if (is_given && !contains(actions, options.action.text)) {
+      throw InputError(fmt::format("`lab {}` takes no {}: see `railyard lab --help`",
+                                   options.action.text, name));
+    }
+  };
+  only_for({"show", "start", "check", "key"}, "number", has_number);
+  only_for({"check"}, "answers", has_answers);
+  only_for({"start"}, "--seed", !options.seed.text.empty());
+  only_for({"key"}, "--seeds", !options.seeds.text.empty());
+  only_for({"start", "check"}, "--lab", !options.lab.text.empty());
+  only_for({"check"}, "--reveal", options.reveal);
+}
 
-int act_on_lesson(const LessonArguments& given) {
-  LessonArguments options = given;
-  if (!options.answers.empty() && options.answers.front().find('=') == std::string::npos) {
-    options.lesson = options.answers.front();
-    options.answers.erase(options.answers.begin());
-  }
-  const LessonAction& action =
-      *std::ranges::find(lesson_actions, options.action, &LessonAction::name);
-  const Names takes = split(action.takes, ' ');
-  for (const auto& [name, is_given] : {std::pair{"number", !options.lesson.empty()},
-                                       {"answers", !options.answers.empty()},
-                                       {"--seed", !options.seed.empty()},
-                                       {"--seeds", !options.seeds.empty()},
-                                       {"--lab", !options.lab.empty()},
-                                       {"--reveal", options.reveal}}) {
-    if (is_given && !contains(takes, name)) {
+std::int64_t parse_seed(const Option& option, const std::string& text) {
+  return Value{.type = option.type, .place = option.place, .text = text, .key = "seed"}.as_int64(0);
+}
+
+std::vector<std::int64_t> parse_seed_list(const Option& list) {
+  constexpr std::int64_t most_seeds = 10'000;
+  std::vector<std::int64_t> seeds;
+  for (const std::string& piece : split(list.text, ',')) {
+    const auto dash = piece.find('-', 1);
+    const auto first = parse_seed(list, piece.substr(0, dash));
+    const auto last = dash == std::string::npos ? first : parse_seed(list, piece.substr(dash + 1));
+    if (last < first || last - first >= most_seeds - std::ssize(seeds)) {
       throw InputError(
-          fmt::format("`lab {}` takes no {}: see `railyard lab --help`", action.name, name));
+          fmt::format("--seeds: {} is backwards, or makes more than {} seeds; write "
+                      "a list such as 1-30,42",
+                      in_quotes(piece), most_seeds));
+    }
+    for (std::int64_t step = 0; step <= last - first; ++step) {
+      seeds.push_back(first + step);
     }
   }
-  return action.act(options);
+  if (seeds.empty()) {
+    throw InputError("--seeds: the list is empty; write one such as 1-30,42");
+  }
+  return seeds;
+}
+
+int act_on_lesson(const LessonArguments& options) {
+  Names answers = options.words;
+  std::string number;
+  if (!answers.empty() && answers.front().find('=') == std::string::npos) {
+    number = answers.front();
+    answers.erase(answers.begin());
+  }
+  check_action_takes(options, !number.empty(), !answers.empty());
+  const std::string& action = options.action.text;
+  const std::vector<Lesson> lessons = read_lessons(shipped_folder() / "labs");
+  if (action == "list") {
+    return finish(lesson_list(lessons), options.json);
+  }
+  if (action == "check") {
+    const Grade grade = grade_lesson(lessons, {number, options.lab.text, answers, options.reveal});
+    return finish(grade.printout, options.json, fabric_verdict(grade.passed));
+  }
+  const Lesson lesson = find_lesson(lessons, number);
+  if (const Option& seeds = action == "start" ? options.seed : options.seeds;
+      seeds && !lesson.hides_fault) {
+    seeds.fail(fmt::format("lab {} hides no fault, so leave it out", lesson.number));
+  }
+  if (action == "start") {
+    const auto seed =
+        options.seed ? std::optional(parse_seed(options.seed, options.seed.text)) : std::nullopt;
+    return finish(start_lesson(lesson, seed, options.lab.text), options.json);
+  }
+  return finish(options.seeds
+                    ? seed_key(lesson, parse_seed_list(options.seeds))
+                    : lesson_page(lesson, action == "key" ? lesson.key_file() : lesson.text_file()),
+                options.json);
 }
 
 }  // namespace
 
-std::vector<Lesson> shipped_lessons() { return read_lessons(shipped_folder() / "labs"); }
-
-std::int64_t parse_lesson_seed(const char* option, const std::string& text) {
-  return Value{.type = Value::Type::word, .place = {option}, .text = text, .key = "seed"}.as_int64(
-      0);
-}
-
 void add_lab_command(CommandLine& line) {
-  auto [command, options] =
-      line.add("lab", "Teaching labs: list, read, start and check them",
-               {"railyard lab list", "railyard lab show 2 | less", "railyard lab start 2",
-                "railyard lab check", "railyard lab start 7 --seed 12",
-                "railyard lab check kind=loss place=h1:r0a", "railyard lab key 7 --seeds 1-30"},
-               act_on_lesson);
-  Names names;
-  for (const LessonAction& action : lesson_actions) {
-    names.emplace_back(action.name);
-  }
-  command.option("action", options.action, "", "`show` prints a lab's text, and `key` its answers")
-      .one_of(names)
-      .required();
-  command.option("words", options.answers, "[N] KEY=VALUE",
-                 "The lab's number or name; for `check`, the answers to its task");
-  command.option("--seed", options.seed, "N", "start: hide the fault with this number");
-  command.option("--seeds", options.seeds, "A-B,...", "key: the hidden fault of each of these");
-  command.flag("--reveal", options.reveal, "check: give up, and show the hidden fault");
-  command.option("--lab", options.lab, "NAME", "The running lab's name (default: lab2 for lab 2)");
-  add_json_flag(command, options.json);
+  line.add("lab", "Teaching labs: list, read, start and check them",
+           {"railyard lab list", "railyard lab show 2 | less", "railyard lab start 2",
+            "railyard lab check", "railyard lab start 7 --seed 12",
+            "railyard lab check kind=loss place=h1:r0a", "railyard lab key 7 --seeds 1-30"},
+           act_on_lesson);
 }
 
 }  // namespace railyard

@@ -1,35 +1,85 @@
-// The options of `plan`, as values that know their own names, and what its subjects have in common.
+// `plan` has four subjects, which share one list of options. Each option says which subjects take
+// it.
 #pragma once
 
-#include <optional>
-
-#include "controller/input/document/document.hpp"
+#include "controller/analysis/predict/hardware.hpp"
+#include "controller/cli/commands.hpp"
 
 namespace railyard {
 
-class PlanArguments {
- public:
-  /// `options` has those that were given, each with its name as its key.
-  PlanArguments(std::string subject, std::vector<Value> options)
-      : subject_(std::move(subject)), options_(std::move(options)) {}
+struct PlanArguments;
 
-  [[nodiscard]] const Value* find(std::string_view name) const;
-  /// Throws InputError, with an example of a value, if the option is missing.
-  [[nodiscard]] const Value& at(std::string_view name, std::string_view example) const;
-  /// Refuses each of these options, with the `reason` after its name.
-  void forbid(const Names& names, std::string_view reason) const;
+struct PlanOption : Option {
+  PlanOption(PlanArguments* plan, const char* name, const char* value, const char* taken_by,
+             const char* help);
 
-  std::string file;
-  bool json = false;
-
- private:
-  std::string subject_;
-  std::vector<Value> options_;
+  Names subjects;
 };
 
-void plan_collective(const PlanArguments& arguments);
-void plan_fabric(const PlanArguments& arguments);
-void plan_job(const PlanArguments& arguments);
-void plan_scenario(const PlanArguments& arguments);
+struct PlanArguments : Subcommand {
+  static constexpr auto with_hosts = "collective fabric job";
+  static constexpr auto with_costs = "collective job";
+
+  std::vector<const PlanOption*> all;  ///< Each PlanOption adds itself.
+  Option subject{this,
+                 "subject",
+                 "",
+                 "What to plan",
+                 {.required = true, .choices = {"scenario", "collective", "fabric", "job"}}};
+  Option file{this, "file", "FILE", "The scenario, or the job"};
+  PlanOption fabric{this, "--fabric", "FILE", "scenario",
+                    "A fabric in place of the scenario's own"};
+  PlanOption seeds{this, "--seeds", "N", "scenario",
+                   "How many draws of ECMP paths give the spread (default 8)"};
+  PlanOption size{this, "--size", "SIZE", "scenario collective",
+                  "Of every collective, as nccl-tests counts it"};
+  PlanOption collective{this, "--collective", "NAME", "collective", "Default all_reduce"};
+  PlanOption ranks{this, "--ranks", "N,...", "collective", "One count, or several to compare"};
+  PlanOption algorithm{this, "--algorithm", "NAME,...", "collective",
+                       "ring (default), tree, hierarchical or sharp"};
+  PlanOption flop{this, "--flop", "N", "collective", "Work that the ranks share before each call"};
+  PlanOption tflops{this, "--tflops", "N", "collective", "What one GPU sustains"};
+  PlanOption sites{this, "--sites", "N", "collective", "How many sites share the ranks"};
+  PlanOption site_rate{this, "--site-rate", "RATE", "collective", "From one site to the others"};
+  PlanOption site_km{this, "--site-km", "KM", "collective", "The length of fibre between sites"};
+  PlanOption calibrate{this, "--calibrate", "LOG", "collective",
+                       "Fit latency and efficiency to an nccl-tests output"};
+  PlanOption link{this, "--link", "KIND", with_costs, "Defaults for roce, infiniband or nvlink"};
+  PlanOption efficiency{this, "--efficiency", "SHARE", with_costs,
+                        "Of the rate, such as 0.85 or 85%"};
+  PlanOption latency{this, "--latency", "TIME", with_costs, "From rank to rank"};
+  PlanOption scale_up_efficiency{this, "--scale-up-efficiency", "SHARE", with_costs,
+                                 "The same inside a domain"};
+  PlanOption scale_up_latency{this, "--scale-up-latency", "TIME", with_costs,
+                              "The same inside a domain"};
+  PlanOption platform{this, "--platform", "NAME", with_hosts, "A built-in platform, or a file"};
+  PlanOption rate{this, "--rate", "RATE", with_hosts, "Of one port, per direction"};
+  PlanOption planes{this, "--planes", "N", with_hosts, "Ports a GPU"};
+  PlanOption domain{this, "--domain", "N", with_hosts, "GPUs in a scale-up domain"};
+  PlanOption scale_up_rate{this, "--scale-up-rate", "RATE", with_hosts, "Of a GPU, per direction"};
+  PlanOption oversubscription{this, "--oversubscription", "RATIO", with_hosts,
+                              "At the leaves, such as 2 or 2:1"};
+  PlanOption gpus{this, "--gpus", "N", "fabric", "The size of the pod"};
+  PlanOption hosts{this, "--hosts", "N", "fabric", "The same, in hosts"};
+  PlanOption rails{this, "--rails", "N", "fabric", "GPUs a host"};
+  PlanOption radix{this, "--radix", "N", "fabric", "Ports a switch (default 64)"};
+  PlanOption tiers{this, "--tiers", "N", "fabric", "1, 2 or 3 (default: the fewest)"};
+  PlanOption layout{this, "--layout", "KIND", "fabric", "rail (default) or tor"};
+  PlanOption output{this, "-o,--output", "FILE", "fabric", "Write the fabric file"};
+  PlanOption twin{this, "--twin", "FILE", "fabric",
+                  "Write a fabric with the same ratios that fits a lab"};
+  JsonFlag json{this};
+
+  /// Returns the option, or throws InputError with an example of a value if it is missing.
+  [[nodiscard]] const Option& need(const Option& option, std::string_view example) const;
+};
+
+/// Refuses each of these options that is given, with the `reason` after its name.
+void forbid(std::initializer_list<const Option*> options, std::string_view reason);
+
+/// Each figure comes from its own option, or else from the platform, or else from the kind of link.
+predict::Hardware read_hardware(const PlanArguments& options);
+
+Printout plan_collective(const PlanArguments& options);
 
 }  // namespace railyard

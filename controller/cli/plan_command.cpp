@@ -1,151 +1,179 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <span>
 
-#include "common/text.hpp"
-#include "controller/cli/commands.hpp"
 #include "controller/cli/plan_arguments.hpp"
+#include "controller/input/files/fabric_output.hpp"
+#include "controller/input/files/job_file.hpp"
+#include "controller/input/files/scenario_file.hpp"
+#include "controller/report/text/plan_report.hpp"
+#include "controller/system/progress.hpp"
+#include "controller/system/shipped_files.hpp"
 
 namespace railyard {
 namespace {
 
-struct Subject {
-  const char* name;
-  void (*plan)(const PlanArguments&);
-  bool takes_file;
-};
+constexpr int default_seeds = 8;
+constexpr int max_seeds = 10'000;
+constexpr int max_radix = 4096;
+constexpr int max_pod_gpus = 1 << 24;
 
-constexpr std::array subjects{
-    Subject{"scenario", plan_scenario, true}, Subject{"collective", plan_collective, false},
-    Subject{"fabric", plan_fabric, false}, Subject{"job", plan_job, true}};
+void set_key(Value& table, const char* key, Value value) {
+  std::erase_if(table.items, [&](const Value& item) { return item.key == key; });
+  value.key = key;
+  table.items.push_back(std::move(value));
+}
 
-struct PlanOption {
-  const char* name;
-  const char* value;
-  const char* subjects;
-  const char* help;
-};
-
-constexpr auto with_hosts = "collective fabric job";
-constexpr auto with_costs = "collective job";
-
-constexpr std::array<PlanOption, 31> plan_options{{
-    {"--fabric", "FILE", "scenario", "A fabric in place of the scenario's own"},
-    {"--seeds", "N", "scenario", "How many draws of ECMP paths give the spread (default 8)"},
-    {"--size", "SIZE", "scenario collective", "Of every collective, as nccl-tests counts it"},
-    {"--collective", "NAME", "collective", "Default all_reduce"},
-    {"--ranks", "N,...", "collective", "One count, or several to compare"},
-    {"--algorithm", "NAME,...", "collective", "ring (default), tree, hierarchical or sharp"},
-    {"--flop", "N", "collective", "Work that the ranks share before each call"},
-    {"--tflops", "N", "collective", "What one GPU sustains"},
-    {"--sites", "N", "collective", "How many sites share the ranks"},
-    {"--site-rate", "RATE", "collective", "From one site to the others"},
-    {"--site-km", "KM", "collective", "The length of fibre between sites"},
-    {"--calibrate", "LOG", "collective", "Fit latency and efficiency to an nccl-tests output"},
-    {"--link", "KIND", with_costs, "Defaults for roce, infiniband or nvlink"},
-    {"--efficiency", "SHARE", with_costs, "Of the rate, such as 0.85 or 85%"},
-    {"--latency", "TIME", with_costs, "From rank to rank"},
-    {"--scale-up-efficiency", "SHARE", with_costs, "The same inside a domain"},
-    {"--scale-up-latency", "TIME", with_costs, "The same inside a domain"},
-    {"--platform", "NAME", with_hosts, "A built-in platform, or a file"},
-    {"--rate", "RATE", with_hosts, "Of one port, per direction"},
-    {"--planes", "N", with_hosts, "Ports a GPU"},
-    {"--domain", "N", with_hosts, "GPUs in a scale-up domain"},
-    {"--scale-up-rate", "RATE", with_hosts, "Of a GPU, per direction"},
-    {"--oversubscription", "RATIO", with_hosts, "At the leaves, such as 2 or 2:1"},
-    {"--gpus", "N", "fabric", "The size of the pod"},
-    {"--hosts", "N", "fabric", "The same, in hosts"},
-    {"--rails", "N", "fabric", "GPUs a host"},
-    {"--radix", "N", "fabric", "Ports a switch (default 64)"},
-    {"--tiers", "N", "fabric", "1, 2 or 3 (default: the fewest)"},
-    {"--layout", "KIND", "fabric", "rail (default) or tor"},
-    {"--output", "FILE", "fabric", "Write the fabric file"},
-    {"--twin", "FILE", "fabric", "Write a fabric with the same ratios that fits a lab"},
-}};
-
-struct Options {
-  std::string subject;
-  std::string file;
-  std::array<std::string, plan_options.size()> values;
-  bool json = false;
-};
-
-int plan(const Options& options) {
-  const Subject& subject = *std::ranges::find(subjects, options.subject, &Subject::name);
-  if (subject.takes_file == options.file.empty()) {
-    throw InputError(subject.takes_file
-                         ? fmt::format("`plan {0}` needs a {0} file; name one", subject.name)
-                         : fmt::format("`plan {}` takes no file, so {} is one word too many; see "
-                                       "`railyard plan --help`",
-                                       subject.name, in_quotes(options.file)));
+void apply_options(const PlanArguments& options, Value& scenario) {
+  if (options.fabric) {
+    Value path = options.fabric;
+    path.text = std::filesystem::absolute(file_or_shipped(path.text, Shipped::fabric));
+    set_key(scenario, "fabric", path);
   }
-  std::vector<Value> given;
-  for (std::size_t index = 0; index < plan_options.size(); ++index) {
-    const PlanOption& option = plan_options[index];
-    if (options.values[index].empty()) {
-      continue;
-    }
-    if (const Names takers = split(option.subjects, ' '); !contains(takers, subject.name)) {
-      throw InputError(fmt::format("{} is for `plan {}`; leave it out of `plan {}`", option.name,
-                                   join(takers, "|"), subject.name));
-    }
-    given.push_back({.type = Value::Type::word,
-                     .place = {option.name},
-                     .text = options.values[index],
-                     .key = option.name});
+  const auto workloads = std::ranges::find(scenario.items, "workload", &Value::key);
+  if (!options.size || workloads == scenario.items.end()) {
+    return;
   }
-  PlanArguments arguments(subject.name, std::move(given));
-  arguments.file = options.file;
-  arguments.json = options.json;
-  subject.plan(arguments);
-  return 0;
+  for (Value& workload : workloads->type == Value::Type::list ? std::span(workloads->items)
+                                                              : std::span(&*workloads, 1)) {
+    if (std::ranges::count(workload.items, "collective", &Value::key) > 0) {
+      set_key(workload, "size", options.size);
+    }
+  }
+}
+
+/// A plan runs no lab, so it must not refuse a delay that a dilated lab could not emulate.
+void run_undilated(Value& fabric) {
+  set_key(fabric, "dilation", {.type = Value::Type::integer, .place = fabric.place, .text = "1"});
+}
+
+Printout plan_scenario(const PlanArguments& options) {
+  const int seeds = options.seeds ? options.seeds.as_int(1, max_seeds) : default_seeds;
+  const LoadedScenario loaded =
+      load_scenario(file_or_shipped(options.file.text, Shipped::scenario),
+                    {.on_paper = true,
+                     .edit_scenario = [&](Value& file) { apply_options(options, file); },
+                     .edit_fabric = run_undilated});
+  const Fabric& fabric = loaded.lab->fabric;
+  const Scenario& scenario = loaded.scenario;
+  for (const Workload& workload : scenario.workloads) {
+    for (const std::string& warning : workload.warnings) {
+      show_warning(fmt::format("workload \"{}\": {}", workload.name, warning));
+    }
+  }
+  return scenario_plan_printout(fabric, scenario, seeds,
+                                predict::plan_scenario(fabric, scenario, seeds));
+}
+
+Printout plan_job(const PlanArguments& options) {
+  const JobSpec job = read_job_file(options.file.text, JobUse::plan);
+  const predict::Hardware hardware = read_hardware(options);
+  if (hardware.link.empty() && !options.rate) {
+    throw InputError("`plan job` needs hardware; add --platform hgx-b300, or --rate and --domain");
+  }
+  const predict::JobPlan plan = predict::plan_job(job, hardware.interconnect());
+  return job_plan_printout(job, hardware, plan,
+                           scaling_curve(job, hardware.interconnect(), max_gpus));
+}
+
+int read_hosts(const PlanArguments& options, int rails) {
+  if (options.hosts) {
+    forbid({&options.gpus}, "and --hosts both give the size; keep one");
+    return options.hosts.as_int(rails == 1 ? 2 : 1, max_pod_gpus / rails);
+  }
+  const int gpus = options.gpus.as_int(2, max_pod_gpus);
+  if (gpus % rails != 0) {
+    options.gpus.fail(fmt::format("{} GPUs are not whole hosts of {}; use {}", gpus, rails,
+                                  (gpus / rails + 1) * rails));
+  }
+  return gpus / rails;
+}
+
+predict::PodRequest read_pod_request(const PlanArguments& options,
+                                     const predict::Hardware& hardware) {
+  predict::PodRequest request{.rails = hardware.rails.value,
+                              .planes = hardware.planes.value,
+                              .oversubscription = hardware.oversubscription.value,
+                              .port_rate = hardware.port_rate.value};
+  options.radix.read_int(request.radix, 2, max_radix);
+  options.tiers.read_int(request.tiers, 1, 3);
+  if (options.layout) {
+    request.layout = static_cast<Layout>(options.layout.as_choice({"rail", "tor"}, "layout"));
+  }
+  if (hardware.has_scale_up()) {
+    request.scale_up = {hardware.domain.value, hardware.scale_up_rate.value};
+  }
+  return request;
+}
+
+void write_fabrics(const PlanArguments& options, const predict::Pod& pod) {
+  const std::string size = fmt::format("{} GPUs at {:.3g}:1", pod.gpus, pod.oversubscription);
+  std::vector<PlannedFabric> fabrics;
+  if (options.output) {
+    fabrics.push_back({options.output, pod.spec, "A pod of " + size});
+  }
+  if (options.twin) {
+    fabrics.push_back({options.twin, twin_of(pod), "A lab-sized twin of " + size});
+  }
+  write_planned_fabrics(fabrics);
+}
+
+Printout plan_fabric(const PlanArguments& options) {
+  predict::Hardware hardware = read_hardware(options);
+  hardware.link.clear();
+  predict::PodRequest request = read_pod_request(options, hardware);
+  std::optional<predict::Pod> pod;
+  if (options.gpus || options.hosts) {
+    request.hosts = read_hosts(options, request.rails);
+    pod = size_pod(request);
+  } else {
+    forbid({&options.output, &options.twin, &options.platform, &options.rails, &options.layout,
+            &options.domain},
+           "needs the size of the pod; add --gpus or --hosts");
+  }
+  if (options.output || options.twin) {
+    hardware.require_scale_up_rate();
+    write_fabrics(options, *pod);
+  }
+  return fabric_plan_printout(hardware, request,
+                              options.radix ? predict::Basis::given : predict::Basis::assumed, pod);
+}
+
+int plan(const PlanArguments& options) {
+  const std::string& subject = options.subject.text;
+  const bool takes_file = subject == "scenario" || subject == "job";
+  if (takes_file && !options.file) {
+    throw InputError(fmt::format("`plan {0}` needs a {0} file; name one", subject));
+  }
+  if (!takes_file && options.file) {
+    throw InputError(fmt::format(
+        "`plan {}` takes no file, so {} is one word too many; see `railyard plan --help`", subject,
+        in_quotes(options.file.text)));
+  }
+  for (const PlanOption* option : options.all) {
+    if (*option && !contains(option->subjects, subject)) {
+      throw InputError(fmt::format("{} is for `plan {}`; leave it out of `plan {}`", option->key,
+                                   join(option->subjects, "|"), subject));
+    }
+  }
+  const auto make_plan = subject == "scenario"     ? plan_scenario
+                         : subject == "collective" ? plan_collective
+                         : subject == "fabric"     ? plan_fabric
+                                                   : plan_job;
+  return finish(make_plan(options), options.json);
 }
 
 }  // namespace
 
-const Value* PlanArguments::find(std::string_view name) const {
-  const auto found = std::ranges::find(options_, name, &Value::key);
-  return found == options_.end() ? nullptr : &*found;
-}
-
-const Value& PlanArguments::at(std::string_view name, std::string_view example) const {
-  if (const Value* value = find(name)) {
-    return *value;
-  }
-  throw InputError(
-      fmt::format("`plan {0}` needs {1}; add it, as in {1} {2}", subject_, name, example));
-}
-
-void PlanArguments::forbid(const Names& names, std::string_view reason) const {
-  for (const std::string& name : names) {
-    if (find(name) != nullptr) {
-      throw InputError(fmt::format("{} {}", name, reason));
-    }
-  }
-}
-
 void add_plan_command(CommandLine& line) {
-  auto [command, options] = line.add(
-      "plan", "Predict a scenario, a collective, a fabric or a job at full scale, without a lab",
-      {"railyard plan fabric --gpus 1024 --platform hgx-b300 -o pod.toml --twin twin.toml",
-       "railyard plan scenario demo --fabric pod.toml",
-       "railyard plan collective --ranks 32 --size 17.5GB --rate 400G --efficiency 0.85",
-       "railyard plan job configs/jobs/moe.toml --platform gb300-nvl72"},
-      plan);
-  Names names;
-  for (const Subject& subject : subjects) {
-    names.emplace_back(subject.name);
-  }
-  command.option("subject", options.subject, "", "What to plan").required().one_of(names);
-  command.option("file", options.file, "FILE", "The scenario, or the job");
-  for (std::size_t index = 0; index < plan_options.size(); ++index) {
-    const PlanOption& option = plan_options[index];
-    const std::string name = option.name;
-    command.option(name == "--output" ? "-o," + name : name, options.values[index], option.value,
-                   fmt::format("[{}] {}", option.subjects, option.help));
-  }
-  add_json_flag(command, options.json);
+  line.add("plan",
+           "Predict a scenario, a collective, a fabric or a job at full scale, without a lab",
+           {"railyard plan fabric --gpus 1024 --platform hgx-b300 -o pod.toml --twin twin.toml",
+            "railyard plan scenario demo --fabric pod.toml",
+            "railyard plan collective --ranks 32 --size 17.5GB --rate 400G --efficiency 0.85",
+            "railyard plan job configs/jobs/moe.toml --platform gb300-nvl72"},
+           plan);
 }
 
 }  // namespace railyard

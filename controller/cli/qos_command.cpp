@@ -7,33 +7,26 @@
 namespace railyard {
 namespace {
 
-struct QosArguments {
-  std::vector<std::string> files;
-  std::string dscp;
-  std::string cnp_dscp;
-  std::string rate;
-  std::string cable;
-  bool json = false;
+struct QosArguments : Subcommand {
+  OptionList files{this, "files", "FILE",
+                   "SONiC, NVUE, EOS or NX-OS configuration, mlnx_qos output, or a profile",
+                   required};
+  Option dscp{this, "--dscp", "N", "RoCE's DSCP (default: the NIC's, or 26)"};
+  Option cnp_dscp{this, "--cnp-dscp", "N", "The CNPs' DSCP (default: the NIC's, or 48)"};
+  Option rate{this, "--rate", "RATE", "The port rate to check headroom for"};
+  Option cable{this, "--cable", "METRES", "The cable length to check headroom for"};
+  JsonFlag json{this};
 };
-
-Value option_value(const std::string& name, const std::string& text) {
-  return {.type = Value::Type::word, .place = {name}, .text = text, .key = name};
-}
 
 qos::Given read_given(const QosArguments& options) {
   qos::Given given;
-  if (!options.dscp.empty()) {
-    given.roce_dscp = option_value("--dscp", options.dscp).as_int(0, qos::dscp_count - 1);
+  options.dscp.read_int(given.roce_dscp, 0, qos::dscp_count - 1);
+  options.cnp_dscp.read_int(given.cnp_dscp, 0, qos::dscp_count - 1);
+  if (options.rate) {
+    given.rate = options.rate.as_rate();
   }
-  if (!options.cnp_dscp.empty()) {
-    given.cnp_dscp = option_value("--cnp-dscp", options.cnp_dscp).as_int(0, qos::dscp_count - 1);
-  }
-  if (!options.rate.empty()) {
-    given.rate = option_value("--rate", options.rate).as_rate();
-  }
-  if (const std::string& cable = options.cable; !cable.empty()) {
-    const std::string metres = cable.substr(0, cable.size() - (cable.ends_with('m') ? 1 : 0));
-    given.cable_metres = option_value("--cable", metres).as_number(0, 100'000);
+  if (options.cable) {
+    given.cable_metres = without_suffix(options.cable, "m").as_number(0, 100'000);
   }
   return given;
 }
@@ -43,7 +36,7 @@ std::vector<qos::Device> read_devices(const std::vector<std::string>& files) {
   std::vector<qos::Device> devices;
   Names names;
   for (const auto& file : files) {
-    devices.push_back(read_qos_device(file == "-" ? "/dev/stdin" : file));
+    devices.push_back(read_qos_device(input_path(file)));
     names.push_back(devices.back().name);
   }
   for (qos::Device& device : devices) {
@@ -65,20 +58,10 @@ int check_qos(const QosArguments& options) {
 }  // namespace
 
 void add_qos_command(CommandLine& line) {
-  auto [command, options] =
-      line.add("qos", "Read switch and NIC QoS files, and check them against each other",
-               {"railyard qos config_db.json mlnx_qos.txt",
-                "railyard qos leaf.cfg spine.cfg --dscp 24 --rate 400G --cable 100m"},
-               check_qos);
-  command
-      .option("files", options.files, "FILE",
-              "SONiC, NVUE, EOS or NX-OS configuration, mlnx_qos output, or a profile")
-      .required();
-  command.option("--dscp", options.dscp, "N", "RoCE's DSCP (default: the NIC's, or 26)");
-  command.option("--cnp-dscp", options.cnp_dscp, "N", "The CNPs' DSCP (default: the NIC's, or 48)");
-  command.option("--rate", options.rate, "RATE", "The port rate to check headroom for");
-  command.option("--cable", options.cable, "METRES", "The cable length to check headroom for");
-  add_json_flag(command, options.json);
+  line.add("qos", "Read switch and NIC QoS files, and check them against each other",
+           {"railyard qos config_db.json mlnx_qos.txt",
+            "railyard qos leaf.cfg spine.cfg --dscp 24 --rate 400G --cable 100m"},
+           check_qos);
 }
 
 }  // namespace railyard

@@ -6,39 +6,16 @@
 
 namespace railyard {
 
-void SiteArguments::add_to(Subcommand& command, const std::vector<std::string>& places) {
-  command.option("--on", on, "", "Where to run (default sandbox)").one_of(places);
-  command
-      .option("--launcher", launcher, "", "Default: netns in the sandbox, containerlab on the host")
-      .one_of({"netns", "containerlab"});
-  command.option("--lab", name, "NAME", "The lab's name (default: the fabric's)");
-  command.option("--frr-configs", frr_configs, "DIR",
-                 "Use DIR/NODE/frr.conf or DIR/NODE.conf in place of the lab's own");
-  command
-      .option("--clock", clock, "", "The sandbox's time (default virtual); wall uses KVM if it can")
-      .one_of({"virtual", "wall"});
-  command.flag("--no-snapshot", no_snapshot,
-               "Boot one sandbox, and neither read nor keep a snapshot");
-}
-
-void SiteArguments::add_jobs_to(Subcommand& command) {
-  command.option("-j,--jobs", jobs, "N", "Cases at once (default: as cores and memory allow)");
-}
-
-bool SiteArguments::describe_a_lab() const {
-  return no_snapshot || clock == "virtual" || !(launcher + name + frr_configs + jobs).empty();
-}
-
-SiteOptions SiteArguments::options_for(const LabSource& source) const {
+SiteOptions SiteArguments::options_for(const LabSource& source, const std::string& jobs) const {
   constexpr int most_jobs = 1024;
-  const bool on_host = on == "host";
-  const bool containerlab = launcher.empty() ? on_host : launcher == "containerlab";
-  SiteOptions site{.name = name.empty() ? source.fabric.name : name,
+  const bool on_host = on.text == "host";
+  const bool containerlab = launcher ? launcher.text == "containerlab" : on_host;
+  SiteOptions site{.name = name ? name.text : source.fabric.name,
                    .on_host = on_host,
                    .launcher = containerlab ? LauncherKind::containerlab : LauncherKind::netns,
-                   .wall_clock = clock == "wall",
+                   .wall_clock = clock.text == "wall",
                    .snapshot = !no_snapshot};
-  if (on_host && clock == "virtual") {
+  if (on_host && clock.text == "virtual") {
     throw InputError("--clock virtual: only the sandbox has that clock; leave out --on host");
   }
   if (!jobs.empty()) {
@@ -55,10 +32,6 @@ SiteOptions SiteArguments::options_for(const LabSource& source) const {
     site.jobs = count;
   }
   return site;
-}
-
-std::optional<std::filesystem::path> SiteArguments::frr_folder() const {
-  return frr_configs.empty() ? std::nullopt : std::optional<std::filesystem::path>(frr_configs);
 }
 
 }  // namespace railyard

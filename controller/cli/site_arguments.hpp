@@ -1,4 +1,5 @@
-// The options that `run`, `sweep` and `up` share: where a lab runs, and what launches it.
+// `run`, `sweep` and `up` all start labs, and share the options that say where a lab runs and what
+// launches it.
 #pragma once
 
 #include "controller/cli/command_line.hpp"
@@ -6,22 +7,36 @@
 
 namespace railyard {
 
-struct SiteArguments {
-  std::string on = "sandbox";
-  std::string launcher;
-  std::string name;
-  std::string frr_configs;
-  std::string clock;
-  std::string jobs;
-  bool no_snapshot = false;
+struct SiteArguments : Subcommand {
+  Names places;  ///< The choices of --on.
+  Option on{
+      this, "--on", "", "Where to run (default sandbox)", {.preset = "sandbox", .choices = places}};
+  Option launcher{this,
+                  "--launcher",
+                  "",
+                  "Default: netns in the sandbox, containerlab on the host",
+                  {.choices = {"netns", "containerlab"}}};
+  Option name{this, "--lab", "NAME", "The lab's name (default: the fabric's)"};
+  Option frr_configs{this, "--frr-configs", "DIR",
+                     "Use DIR/NODE/frr.conf or DIR/NODE.conf in place of the lab's own"};
+  Option clock{this,
+               "--clock",
+               "",
+               "The sandbox's time (default virtual); wall uses KVM if it can",
+               {.choices = {"virtual", "wall"}}};
+  Flag no_snapshot{this, "--no-snapshot", "Boot one sandbox, and neither read nor keep a snapshot"};
 
-  void add_to(Subcommand& command, const std::vector<std::string>& places);
-  /// For commands that run cases.
-  void add_jobs_to(Subcommand& command);
-  /// Whether any option was given that only an emulated lab heeds.
-  [[nodiscard]] bool describe_a_lab() const;
-  [[nodiscard]] SiteOptions options_for(const LabSource& source) const;
-  [[nodiscard]] std::optional<std::filesystem::path> frr_folder() const;
+  /// `jobs` is the text of --jobs, which only the commands that run cases have.
+  [[nodiscard]] SiteOptions options_for(const LabSource& source,
+                                        const std::string& jobs = "") const;
+  [[nodiscard]] std::optional<std::filesystem::path> frr_folder() const {
+    return frr_configs ? std::optional<std::filesystem::path>(frr_configs.text) : std::nullopt;
+  }
+};
+
+struct JobsOption : Option {
+  explicit JobsOption(Subcommand* command)
+      : Option(command, "-j,--jobs", "N", "Cases at once (default: as cores and memory allow)") {}
 };
 
 }  // namespace railyard

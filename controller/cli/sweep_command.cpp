@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "controller/cli/commands.hpp"
-#include "controller/cli/shipped_files.hpp"
 #include "controller/cli/site_arguments.hpp"
 #include "controller/experiment/output_folder.hpp"
 #include "controller/experiment/sweep/merge.hpp"
@@ -9,22 +8,17 @@
 #include "controller/experiment/sweep/sweep_run.hpp"
 #include "controller/report/text/sweep_report.hpp"
 #include "controller/system/interrupt.hpp"
+#include "controller/system/shipped_files.hpp"
 
 namespace railyard {
 namespace {
 
 /// What `sweep` and `merge` do alike with their results.
-struct SweepOutput {
-  std::string folder;
-  bool csv = false;
-  bool json = false;
-
-  void add_to(Subcommand& command) {
-    command.option("-o,--output", folder, "DIR",
-                   "Where results go (default railyard-results/SCENARIO-sweep)");
-    command.flag("--csv", csv, "Print the table as CSV");
-    add_json_flag(command, json);
-  }
+struct SweepOutput : Subcommand {
+  Option folder{this, "-o,--output", "DIR",
+                "Where results go (default railyard-results/SCENARIO-sweep)"};
+  Flag csv{this, "--csv", "Print the table as CSV"};
+  JsonFlag json{this};
 
   void check() const {
     if (csv && json) {
@@ -33,7 +27,7 @@ struct SweepOutput {
   }
 
   [[nodiscard]] fs::path prepare(const Sweep& sweep) const {
-    return prepare_output(folder, sweep.scenario + "-sweep");
+    return prepare_output(folder.text, sweep.scenario + "-sweep");
   }
 
   /// Gives the exit code.
@@ -43,25 +37,39 @@ struct SweepOutput {
   }
 };
 
-struct SweepArguments {
+struct SweepArguments : Subcommand {
   /// Not the empty word, which is what `--shard "$UNSET"` gives, and must be refused.
   static constexpr const char* no_shard = "none";
 
-  std::string scenario;
-  SweepRequest request;
-  Names more_vary;
-  std::string shard = no_shard;
-  SiteArguments site;
-  SweepOutput output;
+  Option scenario{this, "scenario", "FILE", "The scenario, or a shipped one's name", required};
+  OptionList vary{this, "--vary", "KEY=A,B",
+                  "A key of the scenario or its fabric, and values or a range such as 1..8"};
+  OptionList more_vary{this, "keys", "KEY=A,B", "More of the same, after --vary"};
+  Option each_link{this, "--each-link", "FAULT",
+                   "Rank the cables by what this fault costs, in place of the scenario's cases"};
+  OptionList links{this, "--links", "PATTERN",
+                   "With --each-link: only cables at such a node or port"};
+  Flag diagnose{this, "--diagnose", "Diagnose every case, as `run` does"};
+  Option shard{this,
+               "--shard",
+               "I/N",
+               "Run only the I-th of N shares, into DIR/shard-I-of-N, for `railyard merge`",
+               {.preset = no_shard}};
+  SiteArguments site{*this, {"sandbox", "host"}};
+  JobsOption jobs{this};
+  SweepOutput output{*this};
 };
 
-struct MergeArguments {
-  Names shards;
-  SweepOutput output;
+struct MergeArguments : Subcommand {
+  OptionList shards{this, "shards", "DIR", "Shards, or folders that hold them", required};
+  SweepOutput output{*this};
 };
 
 SweepRequest request_of(const SweepArguments& options) {
-  SweepRequest request = options.request;
+  SweepRequest request{.vary = options.vary,
+                       .each_link = options.each_link.text,
+                       .links = options.links,
+                       .diagnose = options.diagnose};
   request.vary.insert(request.vary.end(), options.more_vary.begin(), options.more_vary.end());
   if (request.vary.empty() && request.each_link.empty()) {
     throw InputError("there is nothing to sweep; add --vary KEY=A,B or --each-link FAULT");
@@ -69,19 +77,20 @@ SweepRequest request_of(const SweepArguments& options) {
   if (!request.links.empty() && request.each_link.empty()) {
     throw InputError("--links chooses the cables for --each-link; add that, or leave it out");
   }
-  request.scenario = file_or_shipped(options.scenario, Shipped::scenario);
+  request.scenario = file_or_shipped(options.scenario.text, Shipped::scenario);
   request.frr_configs = options.site.frr_folder();
   return request;
 }
 
 int sweep_command(const SweepArguments& options) {
   options.output.check();
-  const bool sharded = options.shard != SweepArguments::no_shard;
-  const Shard shard = sharded ? parse_shard(options.shard) : Shard{};
+  const bool sharded = options.shard.text != SweepArguments::no_shard;
+  const Shard shard = sharded ? parse_shard(options.shard.text) : Shard{};
   Sweep sweep = plan_sweep(request_of(options));
   std::ranges::for_each(sweep.warnings, show_warning);
-  const std::vector<Batch> batches = batches_of(
-      sweep, shard, [&](const LabSource& source) { return options.site.options_for(source); });
+  const std::vector<Batch> batches = batches_of(sweep, shard, [&](const LabSource& source) {
+    return options.site.options_for(source, options.jobs.text);
+  });
   catch_interrupts();
   for (const Batch& batch : batches) {
     check_site(*batch.source, batch.site);
@@ -113,36 +122,18 @@ int merge_command(const MergeArguments& options) {
 }  // namespace
 
 void add_sweep_command(CommandLine& line) {
-  auto [command, options] =
-      line.add("sweep", "Run a scenario over a grid of values, or with a fault on each cable",
-               {"railyard sweep ring.toml --vary qps=1,4,16 --vary seed=1..8",
-                "railyard sweep lossy.toml --vary loss=0.1,1 --vary spines=2,4 --csv",
-                "railyard sweep ring.toml --each-link 'rate factor=0.25' --links 'spine-*'"},
-               sweep_command);
-  command.option("scenario", options.scenario, "FILE", "The scenario, or a shipped one's name")
-      .required();
-  command.option("--vary", options.request.vary, "KEY=A,B",
-                 "A key of the scenario or its fabric, and values or a range such as 1..8");
-  command.option("keys", options.more_vary, "KEY=A,B", "More of the same, after --vary");
-  command.option("--each-link", options.request.each_link, "FAULT",
-                 "Rank the cables by what this fault costs, in place of the scenario's cases");
-  command.option("--links", options.request.links, "PATTERN",
-                 "With --each-link: only cables at such a node or port");
-  command.flag("--diagnose", options.request.diagnose, "Diagnose every case, as `run` does");
-  command.option("--shard", options.shard, "I/N",
-                 "Run only the I-th of N shares, into DIR/shard-I-of-N, for `railyard merge`");
-  options.site.add_to(command, {"sandbox", "host"});
-  options.site.add_jobs_to(command);
-  options.output.add_to(command);
+  line.add("sweep", "Run a scenario over a grid of values, or with a fault on each cable",
+           {"railyard sweep ring.toml --vary qps=1,4,16 --vary seed=1..8",
+            "railyard sweep lossy.toml --vary loss=0.1,1 --vary spines=2,4 --csv",
+            "railyard sweep ring.toml --each-link 'rate factor=0.25' --links 'spine-*'"},
+           sweep_command);
 }
 
 void add_merge_command(CommandLine& line) {
-  auto [command, options] = line.add(
+  line.add(
       "merge", "Put the shards of a sweep together",
       {"railyard merge railyard-results/ring-sweep", "railyard merge shards/ -o results --csv"},
       merge_command);
-  command.option("shards", options.shards, "DIR", "Shards, or folders that hold them").required();
-  options.output.add_to(command);
 }
 
 }  // namespace railyard

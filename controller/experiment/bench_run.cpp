@@ -4,10 +4,35 @@
 
 #include "controller/experiment/lab_testbed.hpp"
 #include "controller/experiment/memory.hpp"
+#include "controller/experiment/port_counters.hpp"
+#include "controller/experiment/trafficgen_arguments.hpp"
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/input/files/scenario_tables.hpp"
+#include "controller/lab/launch/lab_record.hpp"
 
 namespace railyard {
+namespace {
+
+/// The time that the file `memory` holds, which is first replaced if the lab is healthy.
+std::optional<Seconds> healthy_time(const fs::path& memory, Seconds time, bool healthy) {
+  if (healthy) {
+    write_file(memory, fmt::format("{}", time.count()));
+  }
+  const auto remembered = try_read_file(memory);
+  return remembered ? std::optional(Seconds{std::stod(*remembered)}) : std::nullopt;
+}
+
+void compare_with_healthy(WorkloadResult& workload, const fs::path& memory, bool healthy) {
+  if (auto& figures = workload.figures) {
+    figures->baseline = healthy_time(memory, figures->time, healthy);
+  }
+  if (PredictedFigures& predicted = workload.predicted; predicted.time) {
+    const auto usual = healthy_time(memory.string() + "-predicted", *predicted.time, healthy);
+    predicted.slowdown = usual ? std::optional(*predicted.time / *usual) : std::nullopt;
+  }
+}
+
+}  // namespace
 
 Result run_bench(AgentLink& agent, const LabStatus& status,
                  const std::vector<std::vector<std::string>>& tenants, bool diagnose) {
@@ -41,6 +66,28 @@ Result run_bench(AgentLink& agent, const LabStatus& status,
   CasesInTurn cases(std::bind_front(ask_case, std::ref(agent)));
   LabTestbed testbed(cases, info, scenario, status.faults);
   return run_scenario(scenario, testbed, [](const Result&) {});
+}
+
+void complete_bench_result(Result& result, const LabStatus& status,
+                           const std::vector<std::vector<std::string>>& tenants, bool hidden) {
+  CaseResult& outcome = result.cases.front();
+  for (const Fault& fault : status.faults) {
+    outcome.faults.push_back({fault, true});
+  }
+  if (hidden) {
+    outcome.links = by_planned_cable(status.info.fabric, outcome.links);
+  }
+  for (std::size_t i = 0; i < tenants.size(); ++i) {
+    WorkloadResult& workload = outcome.workloads.at(i);
+    if (hidden) {
+      workload.predicted = {.reason = "the lab hides a fault"};
+    }
+    const auto& script = workload.asked.script;
+    const std::string identity = join(tenants[i], " ") + (script ? program_text(*script, 1) : "");
+    compare_with_healthy(
+        workload, lab_folder(status.info.name) / fmt::format("healthy-{:x}", stable_hash(identity)),
+        status.faults.empty() && !hidden && tenants.size() == 1);
+  }
 }
 
 }  // namespace railyard

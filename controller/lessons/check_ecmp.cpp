@@ -9,18 +9,18 @@ namespace railyard {
 namespace {
 
 /// The rates of the uplinks that the leaf's kernel uses for the prefix.
-BitRate capacity_towards(Inspection& lab, const std::string& leaf, const std::string& prefix) {
+BitRate capacity_towards(GradedLab& lab, const std::string& leaf, const std::string& prefix) {
   return lab.fabric().cables.back().rate * lab.routes(leaf)[prefix];
 }
 
 }  // namespace
 
-void check_ecmp(Inspection& lab) {
+void check_ecmp(GradedLab& lab) {
   constexpr int most_qps = 16;
   constexpr int seeds = 3;
   constexpr double least_efficiency = 0.4;
   const Fabric& fabric = lab.fabric();
-  const Value* qps = lab.given("qps");
+  const Value* qps = lab.answer("qps");
   const int count = qps == nullptr ? 0 : qps->as_int(1, most_qps);
 
   const Bytes crossed = lab.sent("leaf-", "spine-");
@@ -42,8 +42,7 @@ void check_ecmp(Inspection& lab) {
   lab.compare_answer("a host's share", "share_gbps", there / 1_Gbps / 4,
                      "four hosts share the uplinks that are left");
   if (count == 0) {
-    lab.step("enough queue pairs", false, "no answer",
-             "give it as `railyard lab check qps=NUMBER`");
+    lab.ask_for_answer("enough queue pairs", "qps");
     return;
   }
   double worst = 1;

@@ -1,14 +1,13 @@
 // Lab 7: the student names the kind and the place of the fault that is in force.
 #include <fmt/core.h>
 
-#include "common/text.hpp"
 #include "controller/lessons/checks.hpp"
 #include "controller/lessons/hidden_faults.hpp"
 
 namespace railyard {
 namespace {
 
-/// A misspelt place is bad input, and costs no attempt.
+/// A misspelt place is bad input, and does not count as an answer.
 std::string read_place(const Value& value, const Fabric& fabric) {
   Names places;
   for (const Cable& cable : fabric.cables) {
@@ -24,25 +23,25 @@ std::string read_place(const Value& value, const Fabric& fabric) {
 
 }  // namespace
 
-void check_hidden_fault(Inspection& lab) {
-  Sitting& sitting = lab.sitting();
+void check_hidden_fault(GradedLab& lab) {
+  LessonAttempt& attempt = lab.attempt();
   const auto& faults = lab.status().faults;
   const auto pool = fault_pool(lab.fabric());
-  const Fault& fault = fault_for_seed(pool, sitting.seed.value_or(0));
+  const Fault& fault = fault_for_seed(pool, attempt.seed.value_or(0));
   // Once it is known, the student may heal it.
-  if (!sitting.seed || (sitting.hidden && faults != std::vector{fault})) {
+  if (!attempt.seed || (attempt.hidden && faults != std::vector{fault})) {
     lab.step("a fault is hidden", false, "none",
              "hide one with `railyard lab start 7 --seed N`, where N is your own number");
     return;
   }
-  if (sitting.revealed) {
+  if (attempt.revealed) {
     lab.step("the fault", false,
              fmt::format("revealed: {}, {}", to_string(fault.kind), describe(fault)),
              "try another seed");
     return;
   }
-  const Value* kind = lab.given("kind");
-  const Value* place = lab.given("place");
+  const Value* kind = lab.answer("kind");
+  const Value* place = lab.answer("place");
   if (kind == nullptr || place == nullptr) {
     lab.step("an answer", false, "it needs a kind and a place",
              fmt::format("give both, as in `railyard lab check kind=loss place=h1:r0a`; the kinds "
@@ -52,13 +51,13 @@ void check_hidden_fault(Inspection& lab) {
   }
   const std::string said_kind = hidden_kinds()[kind->as_choice(hidden_kinds(), "kind of fault")];
   const std::string said_place = read_place(*place, lab.fabric());
-  sitting.attempts += sitting.hidden ? 1 : 0;
+  attempt.answers_given += attempt.hidden ? 1 : 0;
   lab.step("the kind", said_kind == to_string(fault.kind), said_kind,
            "hold what `status`, `counters` and ./probe-cables show against the table of symptoms");
   lab.step("the place", contains(places_of(fault, lab.fabric()), said_place), said_place,
            "name either end of the cable as NODE:PORT, or for kind=config the switch alone");
   if (lab.passed()) {
-    sitting.hidden = false;
+    attempt.hidden = false;
     lab.step("the fault", true, describe(fault), "");
   }
 }

@@ -1,14 +1,12 @@
 // Lab 6: the student's profile marks early enough that PFC hardly acts, and loses nothing.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "controller/lessons/checks.hpp"
 #include "controller/model/result/queues.hpp"
 
 namespace railyard {
 
-void check_lossless(Inspection& lab) {
+void check_lossless(GradedLab& lab) {
   // Marks are random, and move the two rates by tens of percent. The pauses differ tenfold and more
   // between a profile that works and one that does not, so they decide.
   constexpr std::uint64_t most_pauses = 300;

@@ -7,28 +7,21 @@
 
 namespace railyard {
 
-void check_planes(Inspection& lab) {
+void check_planes(GradedLab& lab) {
   const Bytes in_a = lab.sent("h", "leaf-a");
   const Bytes in_b = lab.sent("h", "leaf-b");
   lab.step("both planes have carried a job", std::min(in_a, in_b) >= 1_MiB,
            fmt::format("{} in plane a, {} in plane b", to_string(in_a), to_string(in_b)),
            "follow the steps: `railyard bench all_reduce size=1MiB` uses both");
-  const auto& faults = lab.status().faults;
-  lab.step("one miswire", faults.size() == 1 && faults.front().kind == FaultKind::swap,
-           lab.faults_text(),
-           "the task wants exactly one fault: `railyard heal`, then `railyard inject swap "
-           "links=PORT,PORT`");
+  lab.expect_only_fault("one miswire", FaultKind::swap, "links=PORT,PORT");
   lab.expect_health(
       "this miswire is loud: a host's address is tied to its leaf's port, so move "
       "cables whose ends have no address of their own");
   if (!lab.passed()) {
     return;
   }
-  const auto leaked_to = [&](const std::string& node) {
-    return std::ranges::count_if(
-        lab.routes(node), [](const auto& route) { return route.first.starts_with("10.2."); });
-  };
-  const auto leaked = leaked_to("leaf-a1");
+  const auto leaked = std::ranges::count_if(
+      lab.routes("leaf-a1"), [](const auto& route) { return route.first.starts_with("10.2."); });
   if (lab.step("the planes are joined", leaked > 0,
                leaked > 0 ? "leaf-a1 has routes into plane b" : "leaf-a1 has no route into plane b",
                "swap a cable of plane a with one of plane b")) {

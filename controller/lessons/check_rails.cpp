@@ -7,7 +7,7 @@
 
 namespace railyard {
 
-void check_rails(Inspection& lab) {
+void check_rails(GradedLab& lab) {
   const Bytes crossed = lab.sent("leaf-", "spine-");
   lab.step("the spine has been used", crossed >= 1_MiB, to_string(crossed) + " went up to it",
            "see first what it is for: with the spine up, run `railyard bench all_to_all size=1MiB "

@@ -8,7 +8,7 @@
 
 namespace railyard {
 
-void check_ring(Inspection& lab) {
+void check_ring(GradedLab& lab) {
   constexpr double wanted_gigabytes = 20;
   Bytes least = lab.sent("h1:");
   for (const std::string& host : host_names(lab.fabric())) {
@@ -16,11 +16,7 @@ void check_ring(Inspection& lab) {
   }
   lab.step("a ring has run", least >= 1_MiB, "the quietest host has sent " + to_string(least),
            "follow the steps: `railyard bench all_reduce size=2MiB` uses every host");
-  const auto& faults = lab.status().faults;
-  lab.step("one slow cable", faults.size() == 1 && faults.front().kind == FaultKind::rate,
-           lab.faults_text(),
-           "the task wants exactly one fault: `railyard heal`, then `railyard inject rate "
-           "link=PORT factor=SHARE`");
+  lab.expect_only_fault("one slow cable", FaultKind::rate, "link=PORT factor=SHARE");
   if (!lab.passed()) {
     return;
   }

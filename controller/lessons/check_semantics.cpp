@@ -3,15 +3,14 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
 #include "controller/lessons/checks.hpp"
 #include "controller/lessons/transfer/transfer.hpp"
 
 namespace railyard {
 namespace {
 
-/// By all of the host's devices, since the lab began.
-std::uint64_t rnr_naks_sent(Inspection& lab, const std::string& host) {
+/// The RNR NAKs that all of the host's devices have sent since the lab began.
+std::uint64_t rnr_naks_sent(GradedLab& lab, const std::string& host) {
   std::uint64_t total = 0;
   for (const RdmaPort& port : lab.status().info.ports) {
     if (port.port.node == host) {
@@ -20,9 +19,7 @@ std::uint64_t rnr_naks_sent(Inspection& lab, const std::string& host) {
       const std::vector<std::string> words = split(shown.out, ' ');
       const auto label = std::ranges::find(words, "send_rnr_err");
       if (words.end() - label < 2) {
-        throw MachineError(
-            fmt::format("cannot read the counters of {}: {}\nRun `railyard down`, and start again",
-                        port.device, trim(shown.err)));
+        throw GradedLab::unreadable("the counters of " + port.device, shown);
       }
       total += std::stoull(label[1]);
     }
@@ -30,40 +27,40 @@ std::uint64_t rnr_naks_sent(Inspection& lab, const std::string& host) {
   return total;
 }
 
-MethodResult transfer_to_h2(Inspection& lab, const traffic::TransferPlan& plan) {
+MethodResult transfer_to_h2(GradedLab& lab, const traffic::TransferPlan& plan) {
   return run_transfers(lab.agent(), lab.status(), {.plan = plan, .target = "h2"}).methods.front();
 }
 
 /// Counts of bytes and codes have no tolerance.
-void compare_exactly(Inspection& lab, std::string name, const std::string& key, std::uint64_t truth,
+void compare_exactly(GradedLab& lab, std::string name, const std::string& key, std::uint64_t truth,
                      std::string hint) {
-  const std::optional<std::string> answer = lab.answer(key);
-  if (!answer) {
-    lab.step(std::move(name), false, "no answer",
-             fmt::format("give it as `railyard lab check {}=NUMBER`", key));
+  if (lab.answer(key) == nullptr) {
+    lab.ask_for_answer(std::move(name), key);
     return;
   }
+  const std::string& answer = lab.answer(key)->text;
   char* end = nullptr;
   const std::uint64_t said =
-      std::strtoull(answer->c_str(), &end, lower(*answer).starts_with("0x") ? 16 : 10);
-  if (answer->empty() || *end != '\0') {
+      std::strtoull(answer.c_str(), &end, lower(answer).starts_with("0x") ? 16 : 10);
+  if (answer.empty() || *end != '\0') {
     throw InputError(
-        fmt::format("{}: \"{}\" is not a whole number: write it as 250 or 0xfa", key, *answer));
+        fmt::format("{}: \"{}\" is not a whole number: write it as 250 or 0xfa", key, answer));
   }
   const char* miss = said > truth ? "too high" : "too low";
   lab.step(std::move(name), said == truth,
-           fmt::format("{}={} is {}", key, *answer, said == truth ? "right" : miss),
+           fmt::format("{}={} is {}", key, answer, said == truth ? "right" : miss),
            std::move(hint));
 }
 
 }  // namespace
 
-void check_semantics(Inspection& lab) {
+void check_semantics(GradedLab& lab) {
   using traffic::Method;
   const std::uint64_t naks = rnr_naks_sent(lab, "h2");
   lab.step("a missing receive", naks > 0, fmt::format("h2 has sent {} RNR NAKs", naks),
            "send to h2 while it has no receive posted, as in step 7");
-  if (!lab.expect_health("`railyard heal` mends the lab") || !lab.passed()) {
+  lab.expect_health("`railyard heal` mends the lab");
+  if (!lab.passed()) {
     return;
   }
 

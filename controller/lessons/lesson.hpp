@@ -1,4 +1,5 @@
-// A teaching lab as it is shipped: a folder with a manifest, a fabric, a text and an answer key.
+// A lesson is one teaching lab as it is shipped. It is a folder with a manifest (lab.toml), a
+// fabric file, a text for the student and an answer key for the teacher.
 #pragma once
 
 #include <filesystem>
@@ -20,15 +21,15 @@ struct Lesson {
   std::vector<std::string> answers;  ///< The keys that its check takes.
   bool hides_fault = false;
 
-  [[nodiscard]] std::filesystem::path fabric() const { return folder / "fabric.toml"; }
-  [[nodiscard]] std::filesystem::path text() const { return folder / "README.md"; }
-  [[nodiscard]] std::filesystem::path key() const { return folder / "answers.md"; }
+  [[nodiscard]] std::filesystem::path fabric_file() const { return folder / "fabric.toml"; }
+  [[nodiscard]] std::filesystem::path text_file() const { return folder / "README.md"; }
+  [[nodiscard]] std::filesystem::path key_file() const { return folder / "answers.md"; }
 };
 
-/// Every lesson under the folder, by number.
+/// Every lesson under the folder, sorted by number.
 std::vector<Lesson> read_lessons(const std::filesystem::path& folder);
 
-/// By "2", "02", "lab2", "ring" or "02-ring". Throws InputError.
+/// The `word` may be "2", "02", "lab2", "ring" or "02-ring". Throws InputError if no lesson fits.
 Lesson find_lesson(const std::vector<Lesson>& lessons, const std::string& word);
 
 }  // namespace railyard

@@ -25,7 +25,7 @@ void follow_lab(int number, const StudentShell& shell) {
   std::string transcript;
   bool started = false;
   bool graded = false;
-  for (const fs::path& file : {lesson.text(), lesson.key()}) {
+  for (const fs::path& file : {lesson.text_file(), lesson.key_file()}) {
     for (const LabBlock& block : lab_blocks(read_file(file))) {
       if (block.manual) {
         continue;

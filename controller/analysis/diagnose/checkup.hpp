@@ -1,9 +1,8 @@
 // The bring-up sweep: what a survey shows, topic by topic, against the plan or an earlier one.
 #pragma once
 
-#include <map>
-
 #include "controller/analysis/diagnose/evidence.hpp"
+#include "controller/model/observation/check_baseline.hpp"
 
 namespace railyard {
 
@@ -27,14 +26,6 @@ struct Checkup {
   std::map<std::string, BitRate> ports;  ///< Those that probes could fill, or found slow.
   std::map<std::string, int> widths;     ///< Each switch's widest ECMP group.
   Diagnosis diagnosis;
-};
-
-/// What an earlier checkup saved.
-struct CheckBaseline {
-  std::map<std::string, BitRate> ports;
-  std::map<std::string, int> widths;
-  std::vector<Finding>
-      findings;  ///< Known then, and so accepted. Only their kinds and places count.
 };
 
 Checkup check_fabric(const Fabric& plan, const Survey& survey,

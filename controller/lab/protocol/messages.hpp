@@ -9,16 +9,11 @@
 #include "common/errors.hpp"
 #include "controller/model/fabric/lab_source.hpp"
 #include "controller/model/observation/survey.hpp"
+#include "controller/model/result/lab_status.hpp"
 #include "controller/model/scenario/scenario.hpp"
 #include "controller/system/process.hpp"
 
 namespace railyard {
-
-enum class LauncherKind { netns, containerlab };
-
-inline std::string to_string(LauncherKind kind) {
-  return kind == LauncherKind::netns ? "netns" : "containerlab";
-}
 
 /// Where the agent finds things on its own machine.
 struct AgentPaths {
@@ -38,27 +33,6 @@ struct StartRequest {
   bool in_sandbox = false;
   bool virtual_time = false;
   bool start_lldp = false;  ///< Otherwise the first survey does, which a snapshot would not keep.
-};
-
-struct RdmaPort {
-  Port port;
-  std::string address;
-  std::string device;
-  int mtu = 0;
-  std::string network_namespace;  ///< A path.
-};
-
-struct LabInfo {
-  std::string name;
-  Fabric fabric;
-  LauncherKind launcher = LauncherKind::netns;
-  bool rdma = true;
-  bool in_sandbox = false;
-  std::string kernel;
-  std::vector<RdmaPort> ports;  ///< In the order of Fabric::host_ports.
-  std::vector<std::string> warnings;
-  Bytes free_memory;  ///< Once the lab had started.
-  bool virtual_time = false;
 };
 
 /// One workload: railyard-trafficgen's arguments for each rank.
@@ -116,13 +90,6 @@ struct CaseObservation {
 struct InfoRequest {};
 struct StatusRequest {};
 struct SurveyRequest {};
-
-struct LabStatus {
-  LabInfo info;
-  std::vector<Fault> faults;
-  Health health;
-  std::vector<LinkCounters> links;
-};
 
 /// Replaces the faults that stay in force, and is answered by a LabStatus.
 struct SetFaultsRequest {

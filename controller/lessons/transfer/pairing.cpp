@@ -23,7 +23,8 @@ const Rank& gpu_named(const Fabric& fabric, const std::vector<Rank>& gpus, const
                                suggest(name, names)));
 }
 
-/// Memory is reached inside the domain, and messages go to the same rail of another host.
+/// The default target. Stores and loads go to a GPU of the same scale-up domain, and messages go to
+/// the same rail of another host.
 const Rank& usual_target(const std::vector<Rank>& gpus, const Rank& initiator, Method method) {
   return *std::ranges::max_element(gpus, {}, [&](const Rank& gpu) {
     const bool inside = share_domain(gpu.seat, initiator.seat);
@@ -33,9 +34,9 @@ const Rank& usual_target(const std::vector<Rank>& gpus, const Rank& initiator, M
   });
 }
 
-/// Empty if there is none.
-std::string obstacle(const Fabric& fabric, Method method, const Rank& initiator,
-                     const Rank& target) {
+/// Empty if the method can reach the target.
+std::string why_unreachable(const Fabric& fabric, Method method, const Rank& initiator,
+                            const Rank& target) {
   const std::string both = rank_name(fabric, initiator) + " and " + rank_name(fabric, target);
   if (is_memory_access(method) && !share_domain(initiator.seat, target.seat)) {
     return fmt::format(
@@ -63,7 +64,7 @@ Pairing pair_gpus(const Fabric& fabric, const TransferRequest& request) {
       throw InputError(fmt::format("{} is at both ends: name another GPU with --from or --to",
                                    rank_name(fabric, target)));
     }
-    const std::string cause = obstacle(fabric, method, pairing.initiator, target);
+    const std::string cause = why_unreachable(fabric, method, pairing.initiator, target);
     if (cause.empty()) {
       pairing.targets.emplace_back(method, target);
     } else if (by_name) {

@@ -1,4 +1,5 @@
-// Which two GPUs each method joins. Pure.
+// Not every method can join every two GPUs: a store needs one scale-up domain, and TCP needs two
+// hosts. This chooses a target for each method of a transfer.
 #pragma once
 
 #include "controller/lessons/transfer/transfer.hpp"

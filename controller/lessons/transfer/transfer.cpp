@@ -13,7 +13,8 @@
 namespace railyard {
 namespace {
 
-/// For each method. Every packet is captured, and passes the sandbox's serial line.
+/// The most that one method may move, because every captured packet must pass the sandbox's slow
+/// serial line.
 constexpr Bytes most_captured = 8_MiB;
 constexpr int most_iterations = 1000;
 
@@ -37,7 +38,7 @@ void check_request(const LabInfo& lab, const TransferRequest& request) {
   }
 }
 
-/// As for a collective that has the same two GPUs send each other as much.
+/// A transfer gets the timeouts of a send_recv collective of the same size.
 Timeouts transfer_timeouts(const LabStatus& lab, const traffic::TransferPlan& plan) {
   const Workload exchange{
       .name = "transfer",
@@ -60,7 +61,7 @@ traffic::TransferOutcome read_outcome(const nlohmann::json& entry, traffic::Meth
               failed.is_null() ? std::nullopt : std::optional(failed.get<bool>())};
 }
 
-void read_ranks(const std::vector<Finished>& ranks, MethodResult& result) {
+void read_rank_reports(const std::vector<Finished>& ranks, MethodResult& result) {
   throw_unless_the_fabric_is_to_blame("transfer by " + to_string(result.method), ranks);
   const auto report = nlohmann::json::parse(ranks.front().out, nullptr, false);
   if (report.is_discarded()) {
@@ -114,7 +115,7 @@ TransferResult run_transfers(AgentLink& agent, const LabStatus& lab,
     MethodResult& row = result.methods.emplace_back(MethodResult{
         .method = method, .target = rank_name(info.fabric, target), .packets = read_packets(pcap)});
     const StageObservation& stage = seen.stages.at(0);
-    read_ranks(stage.jobs.at(0).ranks, row);
+    read_rank_reports(stage.jobs.at(0).ranks, row);
     row.wire = add_up(row.packets, result.port.address);
     for (const LinkCounters& link : stage.links) {
       row.on_all_cables += link.bytes;

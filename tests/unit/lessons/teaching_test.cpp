@@ -27,8 +27,8 @@ TEST(Lessons, EachHasATextAKeyAFabricAndACheck) {
   for (const Lesson& lesson : read_lessons("labs")) {
     SCOPED_TRACE(lesson.folder);
     const std::string number = std::to_string(lesson.number);
-    const std::string text = read_file(lesson.text());
-    const std::string key = read_file(lesson.key());
+    const std::string text = read_file(lesson.text_file());
+    const std::string key = read_file(lesson.key_file());
     EXPECT_THAT(text, testing::StartsWith("# Lab " + number + ": " + lesson.title + "\n"));
     for (const char* heading : {"Goals", "Steps", "Your task", "Questions"}) {
       ASSERT_THAT(text, testing::HasSubstr(std::string("\n## ") + heading + "\n"));
@@ -38,8 +38,8 @@ TEST(Lessons, EachHasATextAKeyAFabricAndACheck) {
     EXPECT_EQ(numbered_questions(key), numbered_questions(text));
     EXPECT_THAT(lab_blocks(text).at(0).script, testing::StartsWith("railyard lab start " + number));
     EXPECT_NO_THROW(lab_blocks(key));
-    EXPECT_NO_THROW(load_lab(lesson.fabric(), {}));
-    EXPECT_NE(check_of(lesson.number), nullptr);
+    EXPECT_NO_THROW(load_lab(lesson.fabric_file(), {}));
+    EXPECT_NE(check_for_lesson(lesson.number), nullptr);
   }
 }
 

@@ -1,0 +1,87 @@
+#include "controller/experiment/saved_run.hpp"
+
+#include <algorithm>
+
+#include "controller/experiment/lab_testbed.hpp"
+#include "controller/experiment/memory.hpp"
+#include "controller/experiment/output_folder.hpp"
+#include "controller/experiment/result_files.hpp"
+#include "controller/lab/launch/temporary_lab.hpp"
+
+namespace railyard {
+namespace {
+
+/// How a run keeps its files up to date.
+struct SaveSteps {
+  /// Called once the input and the machine are checked, and before a lab starts.
+  std::function<void()> begin;
+  std::function<void(const Result&)> on_case;
+};
+
+void run_at(SiteOptions site, const LoadedScenario& loaded, const SaveSteps& save) {
+  const LabSource& source = loaded.lab.value();
+  site.workload_memory = memory_for(source.fabric, loaded.scenario);
+  site.will_diagnose = loaded.scenario.diagnose;
+  check_site(source, site);
+  save.begin();
+  const TemporaryLab lab(source, site);
+  LabTestbed testbed(lab.cases(), lab.info(), loaded.scenario);
+  run_scenario(loaded.scenario, testbed, save.on_case);
+}
+
+void run_at(const HardwareOptions& hardware, const LoadedScenario& loaded, const SaveSteps& save) {
+  HardwareTestbed testbed(hardware, loaded.scenario,
+                          loaded.lab ? std::optional(loaded.lab->fabric) : std::nullopt);
+  save.begin();
+  run_scenario(loaded.scenario, testbed, save.on_case);
+}
+
+}  // namespace
+
+Result result_before_cases(const LoadedScenario& loaded, const std::optional<SiteOptions>& site) {
+  Result result{.scenario = loaded.scenario.name,
+                .fabric = loaded.lab ? loaded.lab->fabric.name : "",
+                .seed = loaded.scenario.seed,
+                .environment = {.on = "hardware"}};
+  std::ranges::transform(loaded.scenario.cases, std::back_inserter(result.planned_cases),
+                         &Case::name);
+  if (site) {
+    result.plan = loaded.lab.value().fabric;
+    result.environment.on = site->on_host ? "host" : "sandbox";
+    result.environment.launcher = to_string(site->launcher);
+    result.environment.virtual_time = !site->on_host && !site->wall_clock;
+    result.environment.dilation = result.plan->dilation;
+    result.environment.ports = result.plan->qos ? "asic" : "tc";
+  }
+  return result;
+}
+
+Result run_and_save(const LoadedScenario& loaded, Result result, const RunRequest& request) {
+  const std::optional<Baseline>& baseline = request.baseline;
+  fs::path folder;
+  const auto save = [&](const Result& so_far) {
+    result = baseline ? baseline->judge(so_far) : so_far;
+    save_result_files(result, folder);
+  };
+  const auto begin = [&] {
+    const fs::path output = prepare_output(request.output, result.scenario);
+    retire_result_files(output, baseline ? baseline->file() : "");
+    folder = output;
+    save(result);
+  };
+  try {
+    std::visit([&](const auto& place) { run_at(place, loaded, {begin, save}); }, request.place);
+  } catch (const std::exception& error) {
+    if (!folder.empty()) {
+      save_cut_short(result, error.what(), folder);
+    }
+    throw;
+  }
+  if (baseline) {
+    std::ranges::for_each(baseline->warnings(result), show_warning);
+  }
+  show_progress("wrote " + describe_result_files(folder));
+  return result;
+}
+
+}  // namespace railyard

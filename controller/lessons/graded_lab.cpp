@@ -1,0 +1,122 @@
+#include "controller/lessons/graded_lab.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "controller/experiment/bench_run.hpp"
+#include "controller/report/text/json.hpp"
+#include "controller/report/text/table.hpp"
+
+namespace railyard {
+
+GradedLab::GradedLab(AgentLink& agent, LessonAttempt& attempt, Value answers)
+    : agent_(agent),
+      attempt_(attempt),
+      answers_(std::move(answers)),
+      status_(ask<LabStatus>(agent, StatusRequest{})) {}
+
+Bytes GradedLab::sent(std::string_view from, std::string_view to) const {
+  Bytes bytes;
+  for (const LinkCounters& link : status_.links) {
+    if (to_string(link.from).starts_with(from) && to_string(link.to).starts_with(to)) {
+      bytes += link.bytes;
+    }
+  }
+  return bytes;
+}
+
+std::string GradedLab::faults_text() const {
+  Names faults;
+  for (const Fault& fault : status_.faults) {
+    faults.push_back(describe(fault));
+  }
+  return faults.empty() ? "no fault" : join(faults, "; ");
+}
+
+Finished GradedLab::exec(const std::string& node, std::vector<std::string> argv) {
+  Finished finished;
+  const auto keep = [&](const Output& output) {
+    (output.is_error ? finished.err : finished.out) += output.data;
+    return true;
+  };
+  finished.status =
+      railyard::exec(agent_, {node, std::move(argv)}, {.on_output = keep}).value_or(1);
+  return finished;
+}
+
+MachineError GradedLab::unreadable(const std::string& what, const Finished& command) {
+  return MachineError(fmt::format("cannot read {}: {}\nRun `railyard down`, and start again", what,
+                                  trim(command.err)));
+}
+
+std::map<std::string, int> GradedLab::routes(const std::string& node) {
+  const Finished shown = exec(node, {"ip", "-json", "route", "show"});
+  const Json table = Json::parse(shown.out, nullptr, false);
+  if (shown.status != 0 || !table.is_array()) {
+    throw unreadable("the routes of " + node, shown);
+  }
+  std::map<std::string, int> widths;
+  for (const Json& route : table) {
+    widths[route.at("dst")] = route.contains("nexthops")
+                                  ? static_cast<int>(route["nexthops"].size())
+                                  : static_cast<int>(route.contains("dev"));
+  }
+  return widths;
+}
+
+std::vector<WorkloadResult> GradedLab::measure_together(const std::vector<Names>& tenants) {
+  const CaseResult outcome = run_bench(agent_, status_, tenants).cases.front();
+  if (!outcome.doubts.empty()) {
+    throw UntrustedError("the check's own measurement cannot be trusted: " +
+                         join(outcome.doubts, "\n"));
+  }
+  return outcome.workloads;
+}
+
+bool GradedLab::step(std::string name, bool passed, std::string seen, std::string hint) {
+  steps_.push_back({std::move(name), passed, std::move(seen), std::move(hint)});
+  return passed;
+}
+
+bool GradedLab::compare_answer(std::string name, const std::string& key, double truth,
+                               std::string hint) {
+  constexpr double tolerance = 0.05;
+  if (answer(key) == nullptr) {
+    return ask_for_answer(std::move(name), key);
+  }
+  const double said = answer(key)->as_number(0, 1e15);
+  const auto is_near = [&](double value) { return std::abs(said - value) <= tolerance * value; };
+  if (is_near(truth * 8) || is_near(truth / 8)) {
+    hint = "that is out by a factor of 8: bits or bytes? " + hint;
+  }
+  const char* verdict = said > truth ? "is too high" : "is too low";
+  return step(std::move(name), is_near(truth),
+              fmt::format("{}={:g} {}", key, said, is_near(truth) ? "is right" : verdict),
+              std::move(hint));
+}
+
+bool GradedLab::ask_for_answer(std::string name, const std::string& key) {
+  return step(std::move(name), false, "no answer",
+              fmt::format("give it as `railyard lab check {}=NUMBER`", key));
+}
+
+bool GradedLab::expect_only_fault(std::string name, FaultKind kind, const std::string& keys) {
+  const auto& faults = status_.faults;
+  return step(
+      std::move(name), faults.size() == 1 && faults.front().kind == kind, faults_text(),
+      fmt::format("the task wants exactly one fault: `railyard heal`, then `railyard inject {} {}`",
+                  to_string(kind), keys));
+}
+
+bool GradedLab::expect_health(std::string hint) {
+  const Health& health = status_.health;
+  return step("sessions and pings", health.sessions_down.empty() && health.pings_lost.empty(),
+              describe(health), std::move(hint));
+}
+
+bool GradedLab::passed() const { return std::ranges::all_of(steps_, &CheckStep::passed); }
+
+}  // namespace railyard
