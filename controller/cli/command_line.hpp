@@ -62,6 +62,11 @@ struct OptionRules {
 };
 
 inline const OptionRules required{.required = true};
+inline OptionRules preset(const char* value) { return {.preset = value}; }
+inline OptionRules one_of(const Names& choices, OptionRules rules = {}) {
+  rules.choices = choices;
+  return rules;
+}
 
 // The parser keeps the address of each Option, OptionList and Flag, and fills it in later.
 

@@ -8,8 +8,7 @@ namespace railyard {
 namespace {
 
 struct CompletionArguments : Subcommand {
-  Option shell{
-      this, "shell", "", "The shell", {.required = true, .choices = {"bash", "zsh", "fish"}}};
+  Option shell{this, "shell", "", "The shell", one_of({"bash", "zsh", "fish"}, required)};
 };
 
 enum class Paths { none, files, folders };

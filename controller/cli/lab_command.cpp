@@ -8,11 +8,8 @@ namespace railyard {
 namespace {
 
 struct LessonArguments : Subcommand {
-  Option action{this,
-                "action",
-                "",
-                "`show` prints a lab's text, and `key` its answers",
-                {.required = true, .choices = {"list", "show", "start", "check", "key"}}};
+  Option action{this, "action", "", "`show` prints a lab's text, and `key` its answers",
+                one_of({"list", "show", "start", "check", "key"}, required)};
   OptionList words{this, "words", "[N] KEY=VALUE",
                    "The lab's number or name; for `check`, the answers to its task"};
   Option seed{this, "--seed", "N", "start: hide the fault with this number"};
@@ -50,9 +47,8 @@ std::vector<std::int64_t> parse_seed_list(const Option& list) {
     const auto first = parse_seed(list, piece.substr(0, dash));
     const auto last = dash == std::string::npos ? first : parse_seed(list, piece.substr(dash + 1));
     if (last < first || last - first >= most_seeds - std::ssize(seeds)) {
-      throw InputError(
-          fmt::format("--seeds: {} is backwards, or makes more than {} seeds; write "
-                      "a list such as 1-30,42",
+      list.fail(
+          fmt::format("{} is backwards, or makes more than {} seeds; write a list such as 1-30,42",
                       in_quotes(piece), most_seeds));
     }
     for (std::int64_t step = 0; step <= last - first; ++step) {
@@ -60,7 +56,7 @@ std::vector<std::int64_t> parse_seed_list(const Option& list) {
     }
   }
   if (seeds.empty()) {
-    throw InputError("--seeds: the list is empty; write one such as 1-30,42");
+    list.fail("the list is empty; write one such as 1-30,42");
   }
   return seeds;
 }
@@ -83,18 +79,17 @@ int act_on_lesson(const LessonArguments& options) {
     return finish(grade.printout, options.json, fabric_verdict(grade.passed));
   }
   const Lesson lesson = find_lesson(lessons, number);
-  if (const Option& seeds = action == "start" ? options.seed : options.seeds;
-      seeds && !lesson.hides_fault) {
+  // Each action takes at most one of these two options.
+  const Option& seeds = action == "start" ? options.seed : options.seeds;
+  if (seeds && !lesson.hides_fault) {
     seeds.fail(fmt::format("lab {} hides no fault, so leave it out", lesson.number));
   }
   if (action == "start") {
-    const auto seed =
-        options.seed ? std::optional(parse_seed(options.seed, options.seed.text)) : std::nullopt;
+    const auto seed = seeds ? std::optional(parse_seed(seeds, seeds.text)) : std::nullopt;
     return finish(start_lesson(lesson, seed, options.lab.text), options.json);
   }
-  return finish(options.seeds
-                    ? seed_key(lesson, parse_seed_list(options.seeds))
-                    : lesson_page(lesson, action == "key" ? lesson.key_file() : lesson.text_file()),
+  const auto page = action == "key" ? lesson.key_file() : lesson.text_file();
+  return finish(seeds ? seed_key(lesson, parse_seed_list(seeds)) : lesson_page(lesson, page),
                 options.json);
 }
 

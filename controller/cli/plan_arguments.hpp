@@ -21,11 +21,8 @@ struct PlanArguments : Subcommand {
   static constexpr auto with_costs = "collective job";
 
   std::vector<const PlanOption*> all;  ///< Each PlanOption adds itself.
-  Option subject{this,
-                 "subject",
-                 "",
-                 "What to plan",
-                 {.required = true, .choices = {"scenario", "collective", "fabric", "job"}}};
+  Option subject{this, "subject", "", "What to plan",
+                 one_of({"scenario", "collective", "fabric", "job"}, required)};
   Option file{this, "file", "FILE", "The scenario, or the job"};
   PlanOption fabric{this, "--fabric", "FILE", "scenario",
                     "A fabric in place of the scenario's own"};

@@ -21,11 +21,9 @@ struct RunArguments : Subcommand {
   GateArguments gates{*this};
   Option launch{this, "--launch", "COMMAND",
                 "On hardware: what starts the ranks, such as mpirun or srun"};
-  Option launch_timeout{this,
-                        "--launch-timeout",
-                        "TIME",
+  Option launch_timeout{this, "--launch-timeout", "TIME",
                         "On hardware: the longest that one workload may take (default 60min)",
-                        {.preset = "60min"}};
+                        preset("60min")};
   Option rendezvous{this, "--rendezvous", "HOST:PORT", "On hardware: where rank 0 listens"};
   Option trafficgen{this, "--trafficgen", "PATH",
                     "On hardware: railyard-trafficgen's path there (default: as here)"};

@@ -12,8 +12,7 @@ struct SandboxArguments : Subcommand {
   OptionList programs{this, "--copy", "FILE",
                       "Copy a program, with its libraries, to /usr/local/bin"};
   OptionList packages{this, "--package", "NAME", "Unpack a distribution package into the guest"};
-  Option memory{
-      this, "--memory", "SIZE", "The guest's free memory (default 2GiB)", {.preset = "2GiB"}};
+  Option memory{this, "--memory", "SIZE", "The guest's free memory (default 2GiB)", preset("2GiB")};
   OptionList command{this};
 };
 

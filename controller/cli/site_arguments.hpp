@@ -9,21 +9,14 @@ namespace railyard {
 
 struct SiteArguments : Subcommand {
   Names places;  ///< The choices of --on.
-  Option on{
-      this, "--on", "", "Where to run (default sandbox)", {.preset = "sandbox", .choices = places}};
-  Option launcher{this,
-                  "--launcher",
-                  "",
-                  "Default: netns in the sandbox, containerlab on the host",
-                  {.choices = {"netns", "containerlab"}}};
+  Option on{this, "--on", "", "Where to run (default sandbox)", one_of(places, preset("sandbox"))};
+  Option launcher{this, "--launcher", "", "Default: netns in the sandbox, containerlab on the host",
+                  one_of({"netns", "containerlab"})};
   Option name{this, "--lab", "NAME", "The lab's name (default: the fabric's)"};
   Option frr_configs{this, "--frr-configs", "DIR",
                      "Use DIR/NODE/frr.conf or DIR/NODE.conf in place of the lab's own"};
-  Option clock{this,
-               "--clock",
-               "",
-               "The sandbox's time (default virtual); wall uses KVM if it can",
-               {.choices = {"virtual", "wall"}}};
+  Option clock{this, "--clock", "", "The sandbox's time (default virtual); wall uses KVM if it can",
+               one_of({"virtual", "wall"})};
   Flag no_snapshot{this, "--no-snapshot", "Boot one sandbox, and neither read nor keep a snapshot"};
 
   /// `jobs` is the text of --jobs, which only the commands that run cases have.

@@ -50,11 +50,9 @@ struct SweepArguments : Subcommand {
   OptionList links{this, "--links", "PATTERN",
                    "With --each-link: only cables at such a node or port"};
   Flag diagnose{this, "--diagnose", "Diagnose every case, as `run` does"};
-  Option shard{this,
-               "--shard",
-               "I/N",
+  Option shard{this, "--shard", "I/N",
                "Run only the I-th of N shares, into DIR/shard-I-of-N, for `railyard merge`",
-               {.preset = no_shard}};
+               preset(no_shard)};
   SiteArguments site{*this, {"sandbox", "host"}};
   JobsOption jobs{this};
   SweepOutput output{*this};

@@ -12,16 +12,15 @@ namespace {
 struct TransferArguments : Subcommand {
   OptionList methods{this, "methods", "METHOD",
                      "store, load, tcp, send, write, write_imm or read (default: all that apply)"};
-  Option size{this, "--size", "SIZE", "The buffer (default 16KiB)", {.preset = "16KiB"}};
+  Option size{this, "--size", "SIZE", "The buffer (default 16KiB)", preset("16KiB")};
   Option initiator{this, "--from", "GPU",
                    "The initiator, such as h1 or h1/r1 (default: the first)"};
   Option target{
       this, "--to", "GPU",
       "The target (default: in the scale-up domain for store and load, else in another host)"};
-  Option iterations{
-      this, "--iterations", "N", "Transfers by each method (default 1)", {.preset = "1"}};
-  Option provoke{
-      this, "--provoke", "MISTAKE", "no_receive, late_receive or bad_rkey", {.preset = "none"}};
+  Option iterations{this, "--iterations", "N", "Transfers by each method (default 1)", preset("1")};
+  Option provoke{this, "--provoke", "MISTAKE", "no_receive, late_receive or bad_rkey",
+                 preset("none")};
   Option receive_delay{this, "--receive-delay", "TIME",
                        "How late a late receive is, in lab time (default 300ms)"};
   Flag packets{this, "--packets", "List every packet"};

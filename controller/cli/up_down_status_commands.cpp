@@ -19,11 +19,8 @@ struct UpArguments : Subcommand {
   Option port_rate{this, "--port-rate", "RATE",
                    "For a containerlab file: every cable's rate (default 400G)"};
   Option buffer{this, "--buffer", "SIZE", "For a containerlab file: each switch port's buffer"};
-  Option memory{this,
-                "--memory",
-                "SIZE",
-                "The sandbox's memory for workloads (default 1GiB)",
-                {.preset = "1GiB"}};
+  Option memory{this, "--memory", "SIZE", "The sandbox's memory for workloads (default 1GiB)",
+                preset("1GiB")};
   Flag no_rdma{this, "--no-rdma",
                "Only route: no RDMA devices and no shaping, for a host without the modules"};
   JsonFlag json{this};
@@ -58,9 +55,8 @@ int up(const UpArguments& options) {
                            .hosts_place = "--hosts"};
   const LabSource source = load_lab(file_or_shipped(options.file.text, Shipped::fabric), reading);
   if (source.fabric.host_ports.empty()) {
-    throw InputError(
-        options.file.text +
-        ": a containerlab file does not say which nodes are hosts; add --hosts PC1,PC2");
+    fail_at({options.file.text},
+            "a containerlab file does not say which nodes are hosts; add --hosts PC1,PC2");
   }
   SiteOptions site = options.site.options_for(source);
   site.rdma = !options.no_rdma;
@@ -95,7 +91,6 @@ void add_up_down_and_status_commands(CommandLine& line) {
            {"railyard up topologies/dual-plane.toml", "railyard up my.clab.yml --hosts PC1,PC2,PC3",
             "sudo railyard up topologies/dual-plane.toml --on host"},
            up);
-
   line.add("down", "Remove a lab, or what a killed one left behind",
            {"railyard down", "railyard down --all"}, down);
   line.add("status", "Show a lab's ports, devices, faults, BGP sessions and pings",

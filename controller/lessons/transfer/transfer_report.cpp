@@ -1,12 +1,11 @@
 #include "controller/lessons/transfer/transfer_report.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 #include "controller/report/text/columns.hpp"
-#include "controller/report/text/json.hpp"
+#include "controller/report/text/json_parts.hpp"
 
 namespace railyard {
 namespace {
@@ -156,8 +155,7 @@ std::string transfer_json(const TransferResult& result, bool with_packets) {
   for (const MethodResult& row : result.methods) {
     Json& entry = transfers.emplace_back(method_json(row));
     if (with_packets) {
-      Json& packets = entry["packets"] = Json::array();
-      std::ranges::transform(row.packets, std::back_inserter(packets), packet_json);
+      entry["packets"] = array_of(row.packets, packet_json);
     }
   }
   const TransferRequest& request = result.request;
