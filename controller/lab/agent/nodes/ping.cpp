@@ -9,6 +9,7 @@
 
 #include "common/lists.hpp"
 #include "controller/lab/agent/nodes/inet.hpp"
+#include "controller/system/fd.hpp"
 
 namespace railyard {
 namespace {
