@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "common/text.hpp"
 #include "controller/input/cabling/csv_header.hpp"
 #include "controller/input/cabling/plan_builder.hpp"
@@ -9,16 +7,6 @@
 
 namespace railyard {
 namespace {
-
-/// Spreadsheets leave no-break and zero-width spaces in pasted cells.
-std::string cleaned(std::string cell) {
-  for (const std::string_view blank : {"\u00a0", "\u200b", "\u202f", "\ufeff"}) {
-    for (auto at = cell.find(blank); at != std::string::npos; at = cell.find(blank, at)) {
-      cell.replace(at, blank.size(), " ");
-    }
-  }
-  return std::string(trim(cell));
-}
 
 /// The rows of RFC 4180, with any separator.
 class Rows {
@@ -50,7 +38,9 @@ class Rows {
         cells.emplace_back();
       }
     }
-    std::ranges::transform(cells, cells.begin(), cleaned);
+    for (std::string& cell : cells) {
+      cell = trim(without_unusual_spaces(cell));
+    }
     return cells;
   }
 

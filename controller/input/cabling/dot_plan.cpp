@@ -144,7 +144,7 @@ void read_graph(Agraph_t* graph, const std::string& file, PlanBuilder& plan) {
 }  // namespace
 
 void read_dot_plan(const std::string& text, const std::string& file, PlanBuilder& plan) {
-  if (const auto at = text.find("\u00a0"); at != std::string::npos && text.find('"') > at) {
+  if (find_no_break_space(text, "\"")) {
     fail_at({file},
             "the file has no-break spaces, as web pages leave in copied text; use plain ones");
   }

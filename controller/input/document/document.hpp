@@ -89,8 +89,6 @@ class Table {
 void check_format(const Table& file);
 
 inline constexpr Bytes max_yaml_size = 16_MiB;
-inline constexpr const char* no_break_space_problem =
-    "this is a no-break space, as web pages leave in copied text; use a plain space";
 
 Value parse_toml(std::string_view text, const std::string& file);
 Value read_toml(const std::filesystem::path& file);

@@ -1,31 +1,45 @@
-// Reads a user's file, and says where in it something is wrong.
+// Files reach Railyard as editors, terminals and web pages left them: with a byte-order mark, with
+// Windows line endings, or with no-break spaces. This is the one step from those bytes to text.
+// Every reader takes it, so no parser knows about such bytes. Text is UTF-8; no other encoding is
+// guessed or converted.
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <string_view>
+#include <optional>
 
 #include "common/input/stream.hpp"
-#include "common/text.hpp"
+#include "controller/input/document/place.hpp"
 
 namespace railyard {
 
-struct Place {
-  std::string file;  ///< Or the word of a command line.
-  int line = 0;      ///< From 1; 0 where there is none.
-  int column = 0;
+/// Turns a file's bytes into text, one block at a time. It drops a byte-order mark, and makes every
+/// line end in LF, whether it ended in CRLF, CR or LF.
+class TextDecoder {
+ public:
+  /// Throws InputError if `start`, the first bytes of the file, is UTF-16 or binary data.
+  TextDecoder(std::string_view start, const std::string& file);
+
+  /// Appends the text of the file's next bytes to `text`. The first call takes the file's first
+  /// bytes.
+  void decode(std::string_view bytes, std::string& text);
+
+ private:
+  bool at_start_ = true;
+  bool after_cr_ = false;  ///< The last block ended in CR, so an LF that follows ends no line.
 };
 
-/// "file:line:column", as far as they are known.
-std::string to_string(const Place& place);
-
-/// Throws InputError. `problem` is the cause and the remedy.
-[[noreturn]] void fail_at(const Place& place, std::string_view problem);
-
-/// Drops a byte-order mark and a Markdown fence around the whole, and makes every line end in LF.
-/// Refuses UTF-16 and binary data.
+/// Decodes a whole file, and drops a Markdown code fence around it. Lines keep their numbers.
 std::string clean_text(std::string_view bytes, const std::string& file);
-
 std::string read_text(const std::filesystem::path& file, Bytes limit);
+
+// Decoding leaves no-break spaces alone, because one may stand in a quoted string on purpose. A
+// format that has only words replaces them. A format that has quoted strings refuses them.
+
+std::string without_no_break_spaces(std::string_view text);
+/// Also replaces the narrow and zero-width spaces that spreadsheets leave in pasted cells.
+std::string without_unusual_spaces(std::string_view text);
+
+/// The position of the first no-break space, unless one of the characters `quotes` comes before it.
+std::optional<std::size_t> find_no_break_space(std::string_view text, std::string_view quotes = "");
+[[noreturn]] void refuse_no_break_space(const Place& place);
 
 }  // namespace railyard

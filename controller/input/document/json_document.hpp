@@ -1,4 +1,5 @@
-// JSON as a tree of values, for files whose shape varies with the program that wrote them.
+// Reads JSON into the same tree as TOML and YAML. LLDP dumps and cabling plans need this rather
+// than JsonInput, because the order of their keys matters, and lldpd may repeat a key.
 #pragma once
 
 #include "controller/input/document/document.hpp"

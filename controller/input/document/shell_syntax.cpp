@@ -135,9 +135,7 @@ Variables parse_env_file(std::string_view text, const std::string& file) {
   constexpr std::string_view export_word = "export ";
   Variables variables;
   for (Place place{file, 1}; !text.empty(); ++place.line) {
-    const auto length = std::min(text.find('\n'), text.size());
-    std::string_view line = trim(text.substr(0, length));
-    text.remove_prefix(std::min(length + 1, text.size()));
+    std::string_view line = trim(take_line(text));
     if (line.empty() || line.starts_with('#')) {
       continue;
     }

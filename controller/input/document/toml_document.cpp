@@ -83,8 +83,9 @@ Value parse_toml(std::string_view text, const std::string& file) {
   try {
     return convert(toml::parse(text), "", {file}, 0);
   } catch (const toml::parse_error& error) {
+    // Only the parser knows what is inside a string. It names a stray character by its escape.
     if (error.description().find("\\u00A0") != std::string_view::npos) {
-      fail_at(place_of(error.source(), file), no_break_space_problem);
+      refuse_no_break_space(place_of(error.source(), file));
     }
     fail_at(place_of(error.source(), file),
             fmt::format("not valid TOML: {}; write key = value, once for each key, with text and "

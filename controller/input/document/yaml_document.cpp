@@ -89,16 +89,14 @@ class Converter {
 /// yaml-cpp reads some files with the wrong kind of blank as another tree instead of refusing them.
 void refuse_false_blanks(std::string_view text, const std::string& file) {
   for (int number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
+    const std::string_view line = take_line(text);
     const auto first = line.find_first_not_of(" \t");
     if (line.starts_with('\t') && first != std::string_view::npos && line[first] != '#') {
       fail_at({file, number, 1}, "YAML cannot be indented with tabs; use spaces");
     }
-    const auto no_break = line.find("\u00a0");
-    if (no_break < line.find_first_of("#\"'")) {
-      fail_at({file, number, static_cast<int>(no_break) + 1}, no_break_space_problem);
+    if (const auto at = find_no_break_space(line, "#\"'")) {
+      refuse_no_break_space({file, number, static_cast<int>(*at) + 1});
     }
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
 }
 

@@ -4,85 +4,73 @@
 
 #include <algorithm>
 
-#include "controller/input/document/input_file.hpp"
-
 namespace railyard {
 namespace {
 
-constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
-constexpr std::string_view no_break_space = "\xc2\xa0";
-constexpr Bytes block = 64_KiB;
+constexpr Bytes block_size = 64_KiB;
 constexpr Bytes most_in_memory = 256_MiB;
+
+std::string read_block(std::FILE* stream, const std::string& file) {
+  std::string bytes(block_size.count, '\0');
+  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), stream));
+  if (std::ferror(stream) != 0) {
+    fail_to_read(file);
+  }
+  return bytes;
+}
 
 }  // namespace
 
 LineReader::LineReader(const std::filesystem::path& file) : file_(file), stream_(open_input(file)) {
-  read_block();
+  const std::string bytes = read_block(stream_.get(), file_);
   for (const char* magic : {"\x1f\x8b", "\x28\xb5\x2f\xfd", "\xfd\x37zXZ", "PK\x03\x04"}) {
-    if (buffer_.starts_with(magic)) {
+    if (bytes.starts_with(magic)) {
       fail_at({file_}, "the file is compressed; unpack it, or pipe it in as /dev/stdin");
     }
   }
   // Only the start must be clean text: writers that share a file over NFS leave holes of zeros.
-  clean_text(ahead().substr(0, 64), file_);
-  while (ahead().starts_with(utf8_mark)) {
-    start_ += utf8_mark.size();
-  }
+  decoder_.emplace(bytes.substr(0, 64), file_).decode(bytes, buffer_);
 }
 
 std::optional<std::string_view> LineReader::next() {
-  std::size_t length = 0;
-  do {
-    const std::string_view text = ahead();
-    const std::string_view to_feed = text.substr(0, text.find('\n', length));
-    length = std::min(to_feed.size(), to_feed.find('\r', length));
-    // One byte more tells CRLF from CR.
-    if (length + 1 < text.size()) {
+  for (std::size_t searched = 0; ahead().find('\n', searched) == std::string_view::npos;) {
+    searched = ahead().size();
+    if (!read_more()) {
       break;
     }
-  } while (read_block());
-  const std::string_view text = ahead();
+  }
+  std::string_view text = ahead();
   if (text.empty()) {
     return std::nullopt;
   }
-  start_ += std::min(text.size(), length + (text.substr(length, 2) == "\r\n" ? 2 : 1));
+  std::string_view line = take_line(text);
+  start_ = buffer_.size() - text.size();
   ++number_;
-  std::string_view line = text.substr(0, length);
   line.remove_prefix(std::min(line.size(), line.find_first_not_of('\0')));
-  if (line.find('\t') == std::string_view::npos &&
-      line.find(no_break_space) == std::string_view::npos) {
+  if (line.find('\t') == std::string_view::npos && !find_no_break_space(line)) {
     return line;
   }
-  respaced_.clear();
-  while (!line.empty()) {
-    const bool is_wide = line.starts_with(no_break_space);
-    respaced_ += is_wide || line.front() == '\t' ? ' ' : line.front();
-    line.remove_prefix(is_wide ? no_break_space.size() : 1);
-  }
+  respaced_ = replace_each(without_no_break_spaces(line), "\t", " ");
   return respaced_;
 }
 
 std::string LineReader::rest() {
-  while (read_block()) {
+  while (read_more()) {
   }
   return std::string(ahead());
 }
 
-bool LineReader::read_block() {
+bool LineReader::read_more() {
   buffer_.erase(0, start_);
   start_ = 0;
-  const std::size_t held = buffer_.size();
-  if (held > most_in_memory.count) {
+  if (buffer_.size() > most_in_memory.count) {
     fail_at({file_}, fmt::format("a line or JSON document is larger than {}; check that it is the "
                                  "right file",
                                  to_string(most_in_memory)));
   }
-  buffer_.resize(held + block.count);
-  buffer_.resize(held + std::fread(&buffer_[held], 1, block.count, stream_.get()));
-  if (std::ferror(stream_.get()) != 0) {
-    fail_to_read(file_);
-  }
-  return buffer_.size() > held;
+  const std::string bytes = read_block(stream_.get(), file_);
+  decoder_->decode(bytes, buffer_);
+  return !bytes.empty();
 }
 
 }  // namespace railyard

@@ -43,14 +43,11 @@ int to_bounded(const Line& line, const std::string& word, std::string_view what,
   return *number;
 }
 
-/// Web pages leave no-break spaces in copied text, and terminals colours and pagers' prompts.
-std::string plain(std::string_view text) {
+/// Removes the colour codes and pagers' prompts that a terminal leaves in copied text.
+std::string without_terminal_codes(std::string_view text) {
   std::string line;
   while (!text.empty()) {
-    if (text.starts_with("\u00a0")) {
-      line += ' ';
-      text.remove_prefix(2);
-    } else if (text.starts_with("\x1b[")) {
+    if (text.starts_with("\x1b[")) {
       text.remove_prefix(std::min(text.find_first_not_of("0123456789;?", 2), text.size() - 1) + 1);
     } else if (text.starts_with("--More--")) {
       text.remove_prefix(8);
@@ -171,7 +168,7 @@ void Line::fail(std::string_view problem) const {
 }
 
 Line make_line(const Place& place, std::string_view text) {
-  const std::string spaced = plain(text);
+  const std::string spaced = without_terminal_codes(without_no_break_spaces(text));
   Line line{place, spaced.find_first_not_of(' '), "", split(spaced, ' ')};
   if (line.word(0).find("(config") != std::string::npos) {
     if (const auto end = spaced.find(")#"); end != std::string::npos) {
@@ -191,11 +188,9 @@ std::vector<Line> lines_of(std::string_view text, const std::string& file) {
   }
   std::vector<Line> lines;
   for (int number = 1; !text.empty(); ++number) {
-    const std::string_view raw = text.substr(0, text.find('\n'));
-    if (Line line = make_line({file, number}, raw); !line.words.empty()) {
+    if (Line line = make_line({file, number}, take_line(text)); !line.words.empty()) {
       lines.push_back(std::move(line));
     }
-    text.remove_prefix(std::min(raw.size() + 1, text.size()));
   }
   return lines;
 }
