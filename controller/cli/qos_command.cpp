@@ -2,15 +2,14 @@
 
 #include "controller/cli/commands.hpp"
 #include "controller/input/qos/qos_file.hpp"
+#include "controller/input/qos/vendors.hpp"
 #include "controller/report/text/qos_report.hpp"
 
 namespace railyard {
 namespace {
 
 struct QosArguments : Subcommand {
-  OptionList files{this, "files", "FILE",
-                   "SONiC, NVUE, EOS or NX-OS configuration, mlnx_qos output, or a profile",
-                   required};
+  OptionList files{this, "files", "FILE", qos::known_formats(), required};
   Option dscp{this, "--dscp", "N", "RoCE's DSCP (default: the NIC's, or 26)"};
   Option cnp_dscp{this, "--cnp-dscp", "N", "The CNPs' DSCP (default: the NIC's, or 48)"};
   Option rate{this, "--rate", "RATE", "The port rate to check headroom for"};

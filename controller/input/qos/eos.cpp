@@ -105,8 +105,7 @@ class EosReader {
     } else if (line.starts("bandwidth percent")) {
       queue.share.state({queue.share.value.strict, line.number(2, "the percentage", 100)});
     } else if (line.starts("random-detect ecn minimum-threshold")) {
-      queue.ecn.state(read_wred(line, "max-mark-probability", draft.port, device_));
-      return !line.has("weight") || line.word(line.find("weight") + 1) == "0";
+      return read_wred(line, "max-mark-probability", draft.port, queue, device_);
     } else {
       queue.drops_early |= line.starts("random-detect drop");
       return line.starts("random-detect ecn count");
@@ -235,8 +234,23 @@ class EosReader {
   bool routed_ = false;
 };
 
+bool is_eos(const Line& line) {
+  return line.starts_any(
+      {"qos profile", "qos map", "qos trust", "no qos trust", "service-profile", "tx-queue",
+       "uc-tx-queue", "priority-flow-control on", "priority-flow-control priority",
+       "priority-flow-control pause", "policy-map type quality-of-service", "set traffic-class",
+       "! device:", "service routing protocols model", "transceiver qsfp default-mode"});
+}
+
+Match recognise_eos(const Source& source) {
+  const auto lines = source.count(is_eos);
+  return {lines > 0 ? Sign::keywords : Sign::none, lines};
+}
+
+void read_eos(const Source& source, Device& device) { EosReader(source.lines, device).read(); }
+
 }  // namespace
 
-void read_eos(const std::vector<Line>& lines, Device& device) { EosReader(lines, device).read(); }
+const Vendor eos{"Arista EOS", "an {} running-config", "{} configuration", recognise_eos, read_eos};
 
 }  // namespace railyard::qos

@@ -1,4 +1,5 @@
-// The lines of a switch's configuration or of a terminal session, as words.
+// Most QoS files are a switch's configuration or a copied terminal session. This cuts such a file
+// into lines of words, which know their place, so that every vendor's reader words errors alike.
 #pragma once
 
 #include <optional>
@@ -15,9 +16,9 @@ struct Line {
   std::string text;
   Names words;
 
-  /// Empty past the end.
+  /// Returns an empty word for an index past the end.
   [[nodiscard]] const std::string& word(std::size_t index) const;
-  /// In lower case, for a word that is no name.
+  /// The word in lower case, for comparing with a keyword. Names keep their case.
   [[nodiscard]] std::string keyword(std::size_t index) const;
   /// Whether the words of `phrase` come first, in any letter case.
   [[nodiscard]] bool starts(std::string_view phrase) const;
@@ -29,7 +30,8 @@ struct Line {
   [[nodiscard]] int number(std::size_t index, std::string_view what, int most) const;
   [[nodiscard]] int number_after(std::string_view key, int most) const;
   [[nodiscard]] double real(std::size_t index, std::string_view what) const;
-  /// Of words such as "1,3", "24-31" and, where `most` is a DSCP's, "af31".
+  /// The numbers in words such as "1,3" and "24-31". If `most` is 63, they are DSCPs, and may
+  /// have names such as "af31".
   [[nodiscard]] std::vector<int> numbers(std::size_t first, std::size_t end, std::string_view what,
                                          int most) const;
   /// A number and the unit after it; bytes if none follows. A time counts at `rate`.

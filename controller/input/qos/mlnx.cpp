@@ -256,11 +256,23 @@ class MlnxReader {
   Setter awaited_;            ///< Takes a number that stands alone on the next line.
 };
 
+bool is_mlnx_qos(const Line& line) {
+  return line.starts_any({"Priority trust state:", "PFC configuration:"}) ||
+         (line.has("mlnx_qos") && line.text.find(" --") != std::string::npos);
+}
+
+Match recognise_mlnx_qos(const Source& source) {
+  return {source.count(is_mlnx_qos) > 0 ? Sign::syntax : Sign::none};
+}
+
+void read_mlnx_qos(const Source& source, Device& device) {
+  device.role = Role::nic;
+  MlnxReader(device).read(source.lines);
+}
+
 }  // namespace
 
-void read_mlnx_qos(const std::vector<Line>& lines, Device& device) {
-  device.role = Role::nic;
-  MlnxReader(device).read(lines);
-}
+const Vendor mlnx_qos{"mlnx_qos", "the output of {}", "{} output", recognise_mlnx_qos,
+                      read_mlnx_qos};
 
 }  // namespace railyard::qos

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "controller/input/qos/vendors.hpp"
+#include "controller/input/qos/nvue_forms.hpp"
 
 namespace railyard::qos {
 namespace {
@@ -316,10 +316,20 @@ class NvueReader {
   int robustness_ = 3;
 };
 
+Match recognise_nvue(const Source& source) {
+  if (is_nvue_tree(source)) {
+    return {Sign::keys};
+  }
+  return {source.count(is_nvue_command) > 0 ? Sign::syntax : Sign::none};
+}
+
+void read_nvue(const Source& source, Device& device) {
+  NvueReader(nvue_settings(source), device).read();
+}
+
 }  // namespace
 
-void read_nvue(const std::vector<Line>& settings, Device& device) {
-  NvueReader(settings, device).read();
-}
+const Vendor nvue{"Cumulus NVUE", "{}'s YAML or \"nv set\" commands", "{} configuration",
+                  recognise_nvue, read_nvue};
 
 }  // namespace railyard::qos

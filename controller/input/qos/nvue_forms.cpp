@@ -1,20 +1,47 @@
-// Turns NVUE's commands and its YAML into one list of settings.
+#include "controller/input/qos/nvue_forms.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
 #include "common/numbers.hpp"
-#include "common/text.hpp"
-#include "controller/input/qos/vendors.hpp"
 
 namespace railyard::qos {
 namespace {
 
-/// With each range of interfaces written out.
+/// The limit counts each range of interfaces as written out.
 constexpr std::size_t most_settings = 100'000;
 
-/// One for each interface, so that a later command can unset a part of a range.
+/// Expands a list such as "swp1-3,5,swp7s0-1".
+Names nvue_interfaces(const Line& line, const std::string& list) {
+  constexpr std::string_view digits = "0123456789";
+  Names names;
+  std::string stem;
+  for (std::string piece : split(list, ',')) {
+    if (piece.find_first_of(digits) == 0) {
+      piece.insert(0, stem);
+    }
+    const std::string first = piece.substr(0, piece.find('-'));
+    const std::string last = piece.substr(piece.find('-') + 1);
+    stem = first.substr(0, first.find_last_not_of(digits) + 1);
+    const auto low = to_number<unsigned>(first.substr(stem.size()));
+    const auto high = to_number<unsigned>(last.substr(last.starts_with(stem) ? stem.size() : 0));
+    if (!low || !high || *high < *low) {
+      names.push_back(piece);
+      continue;
+    }
+    if (names.size() + *high - *low > most_nvue_interfaces) {
+      line.fail(fmt::format("more than {} interfaces are named", most_nvue_interfaces));
+    }
+    for (std::uint64_t number = *low; number <= *high; ++number) {
+      names.push_back(stem + std::to_string(number));
+    }
+  }
+  return names;
+}
+
+/// Makes one setting for each interface, so that a later command can unset a part of a range.
 std::vector<Line> settings_of(const Place& place, const Names& words) {
   const Line line{place, 0, join(words, " "), words};
   if (line.starts("qos")) {
@@ -84,56 +111,51 @@ void flatten(const Value& value, Names path, bool unset, std::vector<Line>& sett
   }
 }
 
-}  // namespace
+bool is_nvue_yaml(const Line& line) {
+  return line.starts_any({"- set:", "set:", "- header:"}) ||
+         (line.indent == 0 && line.starts("qos:"));
+}
 
-Names nvue_interfaces(const Line& line, const std::string& list) {
-  constexpr std::string_view digits = "0123456789";
-  Names names;
-  std::string stem;
-  for (std::string piece : split(list, ',')) {
-    if (piece.find_first_of(digits) == 0) {
-      piece.insert(0, stem);
-    }
-    const std::string first = piece.substr(0, piece.find('-'));
-    const std::string last = piece.substr(piece.find('-') + 1);
-    stem = first.substr(0, first.find_last_not_of(digits) + 1);
-    const auto low = to_number<unsigned>(first.substr(stem.size()));
-    const auto high = to_number<unsigned>(last.substr(last.starts_with(stem) ? stem.size() : 0));
-    if (!low || !high || *high < *low) {
-      names.push_back(piece);
-      continue;
-    }
-    if (names.size() + *high - *low > most_nvue_interfaces) {
-      line.fail(fmt::format("more than {} interfaces are named", most_nvue_interfaces));
-    }
-    for (std::uint64_t number = *low; number <= *high; ++number) {
-      names.push_back(stem + std::to_string(number));
-    }
-  }
-  return names;
+bool is_nvue_json(const Line& line) {
+  return line.text.find("\"qos\":") != std::string::npos ||
+         line.text.find("\"nvue-api-version\"") != std::string::npos;
 }
 
 std::vector<Line> nvue_commands(const std::vector<Line>& lines) {
   std::vector<Line> settings;
   for (const Line& line : lines) {
-    const std::size_t nv = line.find("nv");
-    const std::string verb = line.keyword(nv + 1);
-    if (line.text.starts_with('#') || (verb != "set" && verb != "unset")) {
+    if (!is_nvue_command(line)) {
       continue;
     }
+    const std::size_t nv = line.find("nv");
     Names words;
     for (std::size_t i = nv + 2; i < line.words.size() && !line.word(i).starts_with('#'); ++i) {
       words.push_back(line.word(i));
       std::erase_if(words.back(), [](char letter) { return letter == '\'' || letter == '"'; });
     }
-    apply(settings, verb == "unset", line.place, words);
+    apply(settings, line.keyword(nv + 1) == "unset", line.place, words);
   }
   return settings;
 }
 
-std::vector<Line> nvue_settings(const Value& yaml) {
+}  // namespace
+
+bool is_nvue_command(const Line& line) {
+  const std::string verb = line.keyword(line.find("nv") + 1);
+  return !line.text.starts_with('#') && (verb == "set" || verb == "unset");
+}
+
+bool is_nvue_tree(const Source& source) {
+  return source.count(is_nvue_yaml) > 0 ||
+         (source.starts_like_json() && source.count(is_nvue_json) > 0);
+}
+
+std::vector<Line> nvue_settings(const Source& source) {
+  if (!is_nvue_tree(source)) {
+    return nvue_commands(source.lines);
+  }
   std::vector<Line> settings;
-  flatten(yaml, {}, false, settings);
+  flatten(parse_yaml(source.text, source.file), {}, false, settings);
   return settings;
 }
 

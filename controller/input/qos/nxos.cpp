@@ -135,8 +135,7 @@ class NxosReader {
       queue.share.state(
           {!queue.share.assumed && queue.share.value.strict, line.number_after("percent", 100)});
     } else if (line.starts("random-detect minimum-threshold") && line.has("ecn")) {
-      queue.ecn.state(read_wred(line, "drop-probability", port, device_));
-      return !line.has("weight") || line.word(line.find("weight") + 1) == "0";
+      return read_wred(line, "drop-probability", port, queue, device_);
     } else {
       queue.drops_early |= line.starts("random-detect minimum-threshold");
       return false;
@@ -228,8 +227,23 @@ class NxosReader {
   int multiplier_ = 1;
 };
 
+bool is_nxos(const Line& line) {
+  return line.starts_any({"policy-map type network-qos", "policy-map type queuing", "system qos",
+                          "set qos-group", "priority-flow-control mode",
+                          "priority-flow-control watch-dog-interval", "boot nxos", "feature",
+                          "!Command: show running-config"});
+}
+
+Match recognise_nxos(const Source& source) {
+  const auto lines = source.count(is_nxos);
+  return {lines > 0 ? Sign::keywords : Sign::none, lines};
+}
+
+void read_nxos(const Source& source, Device& device) { NxosReader(source.lines, device).read(); }
+
 }  // namespace
 
-void read_nxos(const std::vector<Line>& lines, Device& device) { NxosReader(lines, device).read(); }
+const Vendor nxos{"Cisco NX-OS", "an {} running-config", "{} configuration", recognise_nxos,
+                  read_nxos};
 
 }  // namespace railyard::qos

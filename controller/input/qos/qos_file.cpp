@@ -1,7 +1,6 @@
 #include "controller/input/qos/qos_file.hpp"
 
 #include "controller/input/document/file_path.hpp"
-#include "controller/input/qos/kind.hpp"
 #include "controller/input/qos/toml.hpp"
 #include "controller/input/qos/vendors.hpp"
 #include "controller/model/qos/profile.hpp"
@@ -14,39 +13,11 @@ constexpr Bytes largest_file = 16_MiB;
 }  // namespace
 
 qos::Device parse_qos_device(const std::string& text, const std::string& file) {
-  using qos::FileKind;
-  const auto lines = qos::lines_of(text, file);
+  const qos::Source source{file, text, qos::lines_of(text, file)};
+  const qos::Vendor& vendor = qos::vendor_of(source);
   qos::Device device{.name = std::filesystem::path(file).filename(), .file = file};
-  switch (qos::kind_of(lines, file)) {
-    case FileKind::profile:
-      device = qos::device_of(parse_qos_toml(text, file));
-      device.file = file;
-      break;
-    case FileKind::sonic:
-      device.format = "SONiC";
-      qos::read_sonic(text, device);
-      break;
-    case FileKind::nvue_yaml:
-      device.format = "Cumulus NVUE";
-      qos::read_nvue(qos::nvue_settings(parse_yaml(text, file)), device);
-      break;
-    case FileKind::nvue_commands:
-      device.format = "Cumulus NVUE";
-      qos::read_nvue(qos::nvue_commands(lines), device);
-      break;
-    case FileKind::eos:
-      device.format = "Arista EOS";
-      qos::read_eos(lines, device);
-      break;
-    case FileKind::nxos:
-      device.format = "Cisco NX-OS";
-      qos::read_nxos(lines, device);
-      break;
-    case FileKind::mlnx_qos:
-      device.format = "mlnx_qos";
-      qos::read_mlnx_qos(lines, device);
-      break;
-  }
+  vendor.read(source, device);
+  device.format = vendor.name;
   return device;
 }
 

@@ -1,4 +1,5 @@
-// Reads a QoS profile: Railyard's own TOML, or a vendor's file.
+// Reads a QoS file of any vendor, or one of Railyard's own profiles. `railyard qos` needs all that
+// the file says, as a Device. A lab needs only the QosProfile that its ports can run.
 #pragma once
 
 #include <optional>

@@ -1,5 +1,6 @@
 // SONiC's config_db.json, or the part of it that qos.json or buffers.json holds.
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -18,6 +19,23 @@ const Names read_tables{
     "PFC_WD"};
 
 Names keys_of(const JsonInput& table) { return table ? table.keys() : Names{}; }
+
+/// The tables of a config_db.json. A dump of SONiC's database has keys such as "QUEUE|Ethernet0|3"
+/// instead of tables, so those keys are first sorted into tables.
+JsonInput sonic_tables(std::string_view json, const std::string& file) {
+  JsonInput root = JsonInput::parse(json, file);
+  nlohmann::json tables;
+  for (const auto& key : root.keys()) {
+    const auto bar = key.find('|');
+    if (bar != std::string::npos && root[key]) {
+      // redis-dump wraps each entry's fields.
+      const JsonInput fields = root[key]["type"].shown() == "hash" ? root[key]["value"] : root[key];
+      tables[key.substr(0, bar)][key.substr(bar + 1)] =
+          nlohmann::json::parse(fields.shown(), nullptr, false);
+    }
+  }
+  return tables.empty() ? root : JsonInput::parse(tables.dump(), file);
+}
 
 /// Puts Ethernet8 before Ethernet16.
 struct PortOrder {
@@ -297,8 +315,14 @@ class SonicReader {
   std::map<std::string, PortQos, PortOrder> ports_;
 };
 
+Match recognise_sonic(const Source& source) {
+  return {source.starts_like_json() ? Sign::syntax : Sign::none};
+}
+
+void read_sonic(const Source& source, Device& device) { SonicReader(source.text, device).read(); }
+
 }  // namespace
 
-void read_sonic(std::string_view json, Device& device) { SonicReader(json, device).read(); }
+const Vendor sonic{"SONiC", "a {} config_db.json", "{} configuration", recognise_sonic, read_sonic};
 
 }  // namespace railyard::qos

@@ -268,7 +268,8 @@ bool read_link(const Line& line, PortQos& port) {
   return true;
 }
 
-Wred read_wred(const Line& line, std::string_view chance, const PortQos& port, Device& device) {
+bool read_wred(const Line& line, std::string_view chance, const PortQos& port, Queue& queue,
+               Device& device) {
   const std::string unit = lower(line.word(line.find("minimum-threshold") + 2));
   if (unit == "segments" || unit == "packets") {
     device.assume(fmt::format("thresholds in {} count cells of 208 bytes", unit));
@@ -276,9 +277,11 @@ Wred read_wred(const Line& line, std::string_view chance, const PortQos& port, D
     device.assume("thresholds that are times count at 100 Gb/s, on ports without a speed");
   }
   const BitRate rate = port.rate.value_or(100_Gbps);
-  return checked_wred(line.place, {line.size_after("minimum-threshold", rate),
-                                   line.size_after("maximum-threshold", rate),
-                                   line.has(chance) ? line.number_after(chance, 100) / 100.0 : 1});
+  queue.ecn.state(checked_wred(
+      line.place,
+      {line.size_after("minimum-threshold", rate), line.size_after("maximum-threshold", rate),
+       line.has(chance) ? line.number_after(chance, 100) / 100.0 : 1}));
+  return !line.has("weight") || line.word(line.find("weight") + 1) == "0";
 }
 
 }  // namespace railyard::qos

@@ -1,4 +1,5 @@
-// What EOS and NX-OS have in common: interfaces, access lists, class maps and policy maps.
+// EOS and NX-OS write interfaces, access lists, class maps and policy maps in nearly the same way.
+// SwitchConfig reads those parts once, for both, and for any other vendor with such a syntax.
 #pragma once
 
 #include "controller/input/qos/lines.hpp"
@@ -24,7 +25,7 @@ class SwitchConfig {
   const Section* use(const std::string& type, const std::string& name);
   [[nodiscard]] Names names(const std::string& type) const;
 
-  /// Of a policy map that classifies.
+  /// The rules of a policy map that classifies packets, in the order in which they are tried.
   std::vector<Rule> rules(const std::string& policy);
   /// Lists the definitions that no port uses, and the QoS lines outside them that are not `read`.
   void skip_rest(const std::function<bool(const Line&)>& read);
@@ -42,7 +43,9 @@ class SwitchConfig {
 
 /// Reads a line about the link itself: its speed, MTU or tagging. False for any other.
 bool read_link(const Line& line, PortQos& port);
-/// A "random-detect" line. `chance` is the word before the percentage.
-Wred read_wred(const Line& line, std::string_view chance, const PortQos& port, Device& device);
+/// Gives `queue` the thresholds of a "random-detect" line, in which `chance` is the word before the
+/// percentage. Returns false if the line also averages the queue's depth, which is not modelled.
+bool read_wred(const Line& line, std::string_view chance, const PortQos& port, Queue& queue,
+               Device& device);
 
 }  // namespace railyard::qos

@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
-#include "controller/input/document/document.hpp"
+#include "controller/input/qos/vendors.hpp"
+#include "controller/model/qos/profile.hpp"
 
 namespace railyard {
 namespace {
 
-constexpr int max_dscp = 63;
+constexpr int max_dscp = qos::dscp_count - 1;
 constexpr Bytes largest = 16_GiB;
 constexpr Seconds longest{60};
 
@@ -151,7 +152,31 @@ void read_scheduling(const Table& file, QosProfile& profile) {
   }
 }
 
+bool is_profile(const qos::Line& line) {
+  const std::string key = line.word(0).substr(0, line.word(0).find('='));
+  return contains({"[priorities]", "[weights]", "[pfc]", "[ecn]", "[dcqcn]"}, key) ||
+         (contains({"format", "roce_dscp", "cnp_dscp", "buffer", "strict"}, key) &&
+          line.text.find('=') != std::string::npos);
+}
+
+qos::Match recognise_profile(const qos::Source& source) {
+  const bool has_extension = lower(source.file).ends_with(".toml");
+  const bool has_keys = source.count(is_profile) > 0;
+  if (has_extension && has_keys) {
+    return {qos::Sign::name_and_keys};
+  }
+  return {has_extension || has_keys ? qos::Sign::guess : qos::Sign::none};
+}
+
+void read_profile(const qos::Source& source, qos::Device& device) {
+  device = qos::device_of(parse_qos_toml(source.text, source.file));
+  device.file = source.file;
+}
+
 }  // namespace
+
+const qos::Vendor qos::railyard_profile{"Railyard profile", "a Railyard {}", "a {}",
+                                        recognise_profile, read_profile};
 
 QosProfile parse_qos_toml(std::string_view text, const std::string& file) {
   const Value document = parse_toml(text, file);

@@ -1,4 +1,5 @@
-// Railyard's own QoS profile.
+// Reads Railyard's own QoS profile: a short TOML file that describes switches and NICs alike, for
+// users who have no vendor's configuration at hand.
 #pragma once
 
 #include <string>

@@ -107,7 +107,6 @@ Device device_of(const QosProfile& profile) {
     }
   }
   return {.name = profile.name,
-          .format = "Railyard profile",
           .role = Role::profile,
           .groups = {{{"all ports"}, port}},
           .buffer = profile.buffer};

@@ -1,3 +1,5 @@
+#include "controller/input/qos/vendors.hpp"
+
 #include <regex>
 
 #include "tests/unit/input/qos/samples.hpp"
@@ -176,6 +178,27 @@ TEST(QosNic, TheLastOutputForEachInterfaceCounts) {
   EXPECT_EQ(device(lossy + sample("mlnx_qos.txt")).groups.size(), 1U);
   EXPECT_TRUE(is_lossless(lossy + sample("mlnx_qos.txt")));
   EXPECT_EQ(device(lossy + sample("mlnx_qos.txt", {{"rail0", "rail1"}})).groups.size(), 2U);
+}
+
+TEST(QosFiles, MessagesListEveryVendor) {
+  EXPECT_EQ(known_formats(),
+            "SONiC, NVUE, EOS or NX-OS configuration, mlnx_qos output, or a profile");
+  expect_refusals({{"Dear reader",
+                    "give a SONiC config_db.json, NVUE's YAML or \"nv set\" commands, an EOS or "
+                    "NX-OS running-config, the output of mlnx_qos, or a Railyard profile"}});
+}
+
+TEST(QosFiles, TheStrongestMatchReadsAFile) {
+  const auto vendor = [](const std::string& text, const std::string& file = "f") {
+    return vendor_of({file, text, lines_of(text, file)}).name;
+  };
+  EXPECT_EQ(vendor("qos trust dscp\nsystem qos"), "Arista EOS");
+  EXPECT_EQ(vendor("qos trust dscp\nsystem qos\nfeature lldp"), "Cisco NX-OS");
+  EXPECT_EQ(vendor("qos trust dscp\nnv set qos roce\nPFC configuration:"), "Cumulus NVUE");
+  EXPECT_EQ(vendor("{\"PORT\": {}}"), "SONiC");
+  EXPECT_EQ(vendor("{\"qos\": {}}"), "Cumulus NVUE");
+  EXPECT_EQ(vendor("format = 1\nsystem qos"), "Cisco NX-OS");
+  EXPECT_EQ(vendor("format = 1\nsystem qos", "f.toml"), "Railyard profile");
 }
 
 TEST(QosFiles, BadOnesAreRefusedWithTheirPlace) {
