@@ -1,4 +1,4 @@
-// Cables that are dead, unsteady or in the wrong place.
+// Finds cables that are dead, flapping or in the wrong place, from carriers and from LLDP.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,12 +10,16 @@
 namespace railyard {
 namespace {
 
-/// Going down and coming back are two.
-constexpr int changes_of_a_flap = 3;
+/// A single outage changes the carrier twice, going down and coming back. A third change means that
+/// the cable has failed again.
+constexpr int min_flap_changes = 3;
+/// One dead cable says nothing about its switch, so it takes two to blame a switch or a plane.
+constexpr std::size_t min_group_cables = 2;
 
 using States = std::map<Port, PortState>;
 
-/// One finding for a group of cables that all failed, which are then no longer `dead` one by one.
+/// If every cable that `belongs` to a switch or a plane has failed, adds one finding for them all.
+/// It takes their ports out of `dead`, so that they are not also reported one by one.
 template <typename Belongs>
 void blame_group(DiagnosisContext& context, const std::set<Port>& failed, std::set<Port>& dead,
                  Finding finding, Belongs belongs) {
@@ -25,10 +29,11 @@ void blame_group(DiagnosisContext& context, const std::set<Port>& failed, std::s
       group.insert({cable.a, cable.b});
     }
   }
-  if (group.size() > 2 && std::ranges::includes(failed, group) &&
+  const std::size_t cables = group.size() / 2;
+  if (cables >= min_group_cables && std::ranges::includes(failed, group) &&
       std::ranges::any_of(group, [&](const Port& port) { return dead.contains(port); })) {
-    finding.evidence = fmt::format("all of its {} cables lost their carrier", group.size() / 2);
-    context.diagnosis.findings.push_back(std::move(finding));
+    finding.evidence = fmt::format("all of its {} cables lost their carrier", cables);
+    context.findings.push_back(std::move(finding));
     std::erase_if(dead, [&](const Port& port) { return group.contains(port); });
   }
 }
@@ -71,28 +76,25 @@ void examine_carriers(DiagnosisContext& context, const States& states) {
   std::set<Port> flapping;
   for (const auto& [port, state] : states) {
     if (!state.carrier || state.carrier_changes > 0) {
-      (state.carrier_changes >= changes_of_a_flap ? flapping : dead).insert(port);
-      context.unsound.insert({port, context.peer(port)});
+      (state.carrier_changes >= min_flap_changes ? flapping : dead).insert(port);
+      context.broken_ports.insert({port, context.peer(port)});
     }
   }
   std::erase_if(dead, [&](const Port& port) { return flapping.contains(context.peer(port)); });
   blame_planes_and_switches(context, dead);
   for (const auto& ends : context.by_cable(flapping)) {
-    Finding& finding =
-        context.diagnosis.findings.emplace_back(context.about(FindingKind::flap, ends));
+    Finding& finding = context.blame(FindingKind::flap, ends);
     finding.direction = Direction::both;
-    finding.summary = DiagnosisContext::place(finding) + " keeps losing its carrier";
+    finding.summary = describe_cables(finding) + " keeps losing its carrier";
     finding.evidence =
         fmt::format("its carrier changed {} times", states.at(*ends.begin()).carrier_changes);
     finding.remedy = "shut the port, then clean or replace the cable and its optics";
   }
   for (const auto& ends : context.by_cable(dead)) {
-    Finding& finding =
-        context.diagnosis.findings.emplace_back(context.about(FindingKind::down, ends));
+    Finding& finding = context.blame(FindingKind::down, ends);
     const bool is_back = states.at(*ends.begin()).carrier;
     finding.direction = Direction::both;
-    finding.summary =
-        DiagnosisContext::place(finding) + (is_back ? " was down for a time" : " is down");
+    finding.summary = describe_cables(finding) + (is_back ? " was down for a time" : " is down");
     finding.evidence = is_back ? "it lost its carrier, and has it again" : "it has no carrier";
     finding.remedy = "check that neither port is shut down, then reseat or replace the cable";
   }
@@ -106,7 +108,7 @@ void examine_lldp(DiagnosisContext& context) {
     return speakers.contains(cable.a.node) && speakers.contains(cable.b.node);
   });
   if (const auto unchecked = context.plan.cables.size() - cables.size(); unchecked > 0) {
-    context.diagnosis.notes.push_back(
+    context.notes.push_back(
         {.kind = FindingKind::unchecked,
          .summary = fmt::format("{} cables were not compared with the plan", unchecked),
          .evidence = "lldpd runs only on nodes of Railyard's own image",
@@ -114,12 +116,12 @@ void examine_lldp(DiagnosisContext& context) {
   }
   for (Finding& finding : check_cabling(cables, lldp)) {
     const bool is_dead = finding.kind == FindingKind::missing &&
-                         context.unsound.contains(finding.links.front().first);
+                         context.broken_ports.contains(finding.links.front().first);
     if (!is_dead && (finding.kind != FindingKind::unexpected || context.plan.generated)) {
       for (const auto& [a, b] : finding.links) {
-        context.unsound.insert({a, b});
+        context.broken_ports.insert({a, b});
       }
-      context.diagnosis.findings.push_back(std::move(finding));
+      context.findings.push_back(std::move(finding));
     }
   }
 }

@@ -19,7 +19,13 @@ void plug(Ends& ends, const Port& a, const Port& b) {
   ends[b] = a;
 }
 
-/// Mends the cabling on paper, one plug at a time, and notes each move.
+/// Works out how to mend the cabling, by moving plugs on paper.
+///
+/// It first settles what LLDP shows into one far end for each port (`seen_`), and copies that to
+/// `now_`. A wrong cable occupies a port that another cable should have, which may in turn occupy a
+/// third's. Such a chain of cables is a tangle, and makes one finding. Each move puts one cable of
+/// the tangle right in `now_`, so the words of a later move allow for the earlier ones. Moves
+/// within one node come first, because neighbouring ports are the likeliest mistake.
 class Repair {
  public:
   Repair(const std::vector<Cable>& plan, const Lldp& lldp)
@@ -118,7 +124,8 @@ class Repair {
   /// How far a plug must travel. The shortest move undoes the likeliest mistake.
   enum class Reach { same_node, far_end, any };
 
-  /// A port holds one cable. Of sightings that disagree, one from both ends wins, then the plan's.
+  /// A port holds one cable, but stale or one-sided LLDP may give it two neighbours. A sighting
+  /// that both ends confirm wins, and then one that agrees with the plan. The others are rejected.
   void settle_sightings() {
     const auto weakness = [&](const Link& link) {
       const auto cable = planned_.find(link.first);
@@ -142,7 +149,7 @@ class Repair {
     }
   }
 
-  /// In the plan's order.
+  /// The cable, the cables whose ports it occupies, and so on, in the plan's order.
   [[nodiscard]] std::set<const Cable*> tangle_of(const Cable& first) const {
     std::set<const Cable*> tangle{&first};
     for (std::vector<Port> open{first.a, first.b}; !open.empty();) {
@@ -185,7 +192,7 @@ class Repair {
     return kept == cable.a ? Reach::far_end : Reach::any;
   }
 
-  /// Puts the cable right, and disturbs none that is.
+  /// Puts the cable right without disturbing any correct cable, and returns the move in words.
   std::string move(const Cable& cable) {
     const Port& kept = kept_end(cable);
     const Port& right = far_end(cable, kept);
@@ -216,10 +223,11 @@ class Repair {
   std::map<Port, const Cable*> planned_;
   std::set<Link> sightings_;  ///< The port that saw, and the port that it saw.
   std::vector<Link> rejected_;
-  std::set<Port> doubtful_;
-  std::set<Port> perhaps_taken_;  ///< By a plug that no dump shows, after an exchange.
-  Ends seen_;
-  Ends now_;
+  std::set<Port> doubtful_;  ///< The ends of rejected sightings.
+  /// Ports that a move may have filled with a plug that no dump shows.
+  std::set<Port> perhaps_taken_;
+  Ends seen_;  ///< The cabling as LLDP shows it.
+  Ends now_;   ///< The cabling after the moves so far.
 };
 
 Finding missing(const Cable& cable) {

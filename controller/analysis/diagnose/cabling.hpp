@@ -1,4 +1,5 @@
-// Compares a cabling plan with what LLDP shows.
+// Compares a cabling plan with what LLDP shows, and works out which plugs to move. Both the
+// diagnosis of a lab and the audit of a real fabric use it.
 #pragma once
 
 #include "controller/model/observation/finding.hpp"

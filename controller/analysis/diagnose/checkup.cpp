@@ -23,6 +23,7 @@ class Checker {
         result_{.diagnosis = diagnose({plan, survey})} {}
 
   Checkup run() && {
+    using enum FindingKind;
     measure();
     const auto leaking = find_leaks();
     if (baseline_) {
@@ -31,34 +32,32 @@ class Checker {
     const bool probed = !survey_.probes.empty();
     const auto up = std::ranges::count(survey_.sessions, "Established", &BgpSession::state);
     add("cabling", !survey_.lldp.nodes.empty(),
-        {FindingKind::swap, FindingKind::misplaced, FindingKind::missing, FindingKind::unexpected,
-         FindingKind::down, FindingKind::flap, FindingKind::switch_down, FindingKind::plane_down},
+        {swap, misplaced, missing, unexpected, down, flap, switch_down, plane_down},
         fmt::format("LLDP shows {} cables as planned, of {}", cables_as_planned(),
                     plan_.cables.size()));
-    add("BGP sessions and routes", true, {FindingKind::config},
+    add("BGP sessions and routes", true, {config},
         fmt::format("{} of {} sessions are established", up, survey_.sessions.size()));
     check_widths();
     add("plane isolation", plan_.generated, {},
         leaking == 0 ? "no switch has a route into another plane"
                      : fmt::format("{} switches have routes into another plane", leaking),
         leaking == 0);
-    add("path MTU", probed, {FindingKind::mtu},
+    add("path MTU", probed, {mtu},
         fmt::format("packets of the planned size crossed {} of {} paths",
                     std::ranges::count(survey_.probes, true, &Probe::large_arrived),
                     std::ranges::count_if(
                         survey_.probes, [](const Probe& probe) { return probe.large_size > 0; })));
-    add("GIDs", !survey_.gids.empty(), {FindingKind::gid},
+    add("GIDs", !survey_.gids.empty(), {gid},
         fmt::format("the tables of {} devices were read", survey_.gids.size()));
-    add("loss and latency", probed,
-        {FindingKind::loss, FindingKind::corrupt, FindingKind::blackhole, FindingKind::delay},
-        probes_answered());
-    add("bandwidth", probed, {FindingKind::rate, FindingKind::background, FindingKind::pause_storm},
+    add("loss and latency", probed, {loss, corrupt, blackhole, delay}, probes_answered());
+    add("bandwidth", probed, {rate, background, pause_storm},
         fmt::format("{} of {} ports were filled and timed", result_.ports.size(),
                     2 * plan_.cables.size()));
     return std::move(result_);
   }
 
  private:
+  /// Adds a topic, which passes if it `holds` and the diagnosis has no finding of its `kinds`.
   void add(const char* name, bool applies, const std::set<FindingKind>& kinds,
            const std::string& detail, bool holds = true) {
     const bool found = std::ranges::any_of(result_.diagnosis.findings, [&](const Finding& finding) {

@@ -1,4 +1,6 @@
-// The bring-up sweep: what a survey shows, topic by topic, against the plan or an earlier one.
+// `railyard check` asks whether a lab that is up is healthy. It runs the diagnosis on a survey, and
+// sorts the outcome into topics such as cabling, BGP and bandwidth. An earlier checkup can serve as
+// the baseline.
 #pragma once
 
 #include "controller/analysis/diagnose/evidence.hpp"

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "common/text.hpp"
 
@@ -39,15 +40,15 @@ std::pair<Port, Port> DiagnosisContext::link(const Port& port) const {
 }
 
 bool DiagnosisContext::found(FindingKind kind) const {
-  return std::ranges::count(diagnosis.findings, kind, &Finding::kind) > 0;
+  return std::ranges::count(findings, kind, &Finding::kind) > 0;
 }
 
-bool DiagnosisContext::is_accused(const Port& port) const {
+bool DiagnosisContext::is_blamed(const Port& port) const {
   return std::ranges::any_of(
-      diagnosis.findings, [&](const Finding& finding) { return names(finding, to_string(port)); });
+      findings, [&](const Finding& finding) { return names(finding, to_string(port)); });
 }
 
-Finding DiagnosisContext::about(FindingKind kind, const std::set<Port>& senders) const {
+Finding DiagnosisContext::finding_on(FindingKind kind, const std::set<Port>& senders) const {
   Finding finding{.kind = kind};
   std::set<Direction> directions;
   for (const Port& port : senders) {
@@ -61,20 +62,16 @@ Finding DiagnosisContext::about(FindingKind kind, const std::set<Port>& senders)
   return finding;
 }
 
-std::vector<std::set<Port>> DiagnosisContext::by_cable(const std::set<Port>& senders) const {
+std::vector<std::set<Port>> DiagnosisContext::by_cable(const std::set<Port>& ports) const {
   std::map<Port, std::set<Port>> cables;
-  for (const Port& port : senders) {
+  for (const Port& port : ports) {
     cables[link(port).first].insert(port);
   }
-  std::vector<std::set<Port>> groups;
-  groups.reserve(cables.size());
-  for (const auto& [end, ports] : cables) {
-    groups.push_back(ports);
-  }
-  return groups;
+  const auto groups = std::views::values(cables);
+  return {groups.begin(), groups.end()};
 }
 
-std::string DiagnosisContext::place(const Finding& finding) {
+std::string describe_cables(const Finding& finding) {
   std::vector<std::string> cables;
   cables.reserve(finding.links.size());
   for (const auto& [near, far] : finding.links) {
@@ -87,6 +84,10 @@ std::string DiagnosisContext::place(const Finding& finding) {
 
 std::string percent(double share) {
   return fmt::format("{:.{}f}%", share * 100, share > 0 && share < 0.1 ? 1 : 0);
+}
+
+bool crosses(const Path& path, const std::set<Port>& ports) {
+  return std::ranges::any_of(path.hops, [&](const Port& hop) { return ports.contains(hop); });
 }
 
 }  // namespace railyard

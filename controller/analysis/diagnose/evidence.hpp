@@ -1,4 +1,6 @@
-// All that a diagnosis may see. The faults that were injected are not among it.
+// The diagnosis must work from what an operator could see, or it would prove nothing. Evidence is
+// all that it gets: the plan, a survey of the fabric, and what was counted while jobs ran. The
+// injected faults are not among it.
 #pragma once
 
 #include "controller/model/observation/finding.hpp"

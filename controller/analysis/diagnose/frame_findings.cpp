@@ -1,4 +1,5 @@
-// Cables that lose frames: all, some, or the large ones.
+// Finds cables that lose all frames, some frames, or the large ones. A lost frame is one that the
+// counters of one end sent and those of the other never received.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,7 +10,12 @@
 namespace railyard {
 namespace {
 
+/// A cable that loses this share of the probes is a black hole. It is chosen to be just short of
+/// all of them, so that a few stray frames do not make a black hole look like loss; not measured.
 constexpr double black_hole_share = 0.98;
+/// A cable corrupts frames, rather than losing them, if more than this share of the lost ones
+/// arrived with FCS errors. It is a simple majority.
+constexpr double corrupt_share = 0.5;
 
 /// The frames that some ports put on their cables.
 struct Frames {
@@ -35,8 +41,7 @@ std::string probes_lost(const Survey& survey, const std::set<Port>& senders) {
   int sent = 0;
   int lost = 0;
   for (const Probe& probe : survey.probes) {
-    if (std::ranges::any_of(probe.path.hops,
-                            [&](const Port& hop) { return senders.contains(hop); })) {
+    if (crosses(probe.path, senders)) {
       sent += probe.sent;
       lost += probe.sent - probe.received;
     }
@@ -46,9 +51,9 @@ std::string probes_lost(const Survey& survey, const std::set<Port>& senders) {
 
 Finding describe_loss(const DiagnosisContext& context, FindingKind kind,
                       const std::set<Port>& senders) {
-  Finding finding = context.about(kind, senders);
+  Finding finding = context.finding_on(kind, senders);
   const Frames frames(context.links, senders);
-  const std::string place = DiagnosisContext::place(finding);
+  const std::string place = describe_cables(finding);
   finding.evidence = fmt::format(
       "by the counters of its two ends, {} of {} frames never arrived{}; {}", frames.lost,
       frames.sent, frames.damaged > 0 ? fmt::format(" ({} FCS errors)", frames.damaged) : "",
@@ -72,8 +77,9 @@ void examine_losses(DiagnosisContext& context) {
   for (const LinkCounters& link : context.links) {
     if (link.lost > 0) {
       const bool swallows = Frames(context.survey.links, {link.from}).share() >= black_hole_share;
-      const FindingKind partial =
-          2 * link.fcs_errors > link.lost ? FindingKind::corrupt : FindingKind::loss;
+      const bool corrupts =
+          static_cast<double>(link.fcs_errors) > corrupt_share * static_cast<double>(link.lost);
+      const FindingKind partial = corrupts ? FindingKind::corrupt : FindingKind::loss;
       senders[swallows ? FindingKind::blackhole : partial].insert(link.from);
     }
   }
@@ -82,7 +88,7 @@ void examine_losses(DiagnosisContext& context) {
     std::ranges::stable_sort(cables, std::greater(),
                              [&](const auto& ends) { return Frames(context.links, ends).share(); });
     for (const auto& ends : cables) {
-      context.diagnosis.findings.push_back(describe_loss(context, kind, ends));
+      context.findings.push_back(describe_loss(context, kind, ends));
     }
   }
 }
@@ -94,9 +100,7 @@ bool is_too_large(const Probe& probe) {
 /// Paths across the port's cable on which small probes arrive, and large ones do not.
 std::ptrdiff_t paths_stopped(const DiagnosisContext& context, const Port& port) {
   return std::ranges::count_if(context.survey.probes, [&](const Probe& probe) {
-    const auto& hops = probe.path.hops;
-    return is_too_large(probe) &&
-           std::ranges::count(hops, port) + std::ranges::count(hops, context.peer(port)) > 0;
+    return is_too_large(probe) && crosses(probe.path, {port, context.peer(port)});
   });
 }
 
@@ -106,7 +110,7 @@ void examine_hidden_mtus(DiagnosisContext& context) {
   const auto blocked = std::ranges::find_if(survey.probes, is_too_large);
   if (blocked != survey.probes.end() &&
       std::ranges::none_of(survey.links, [](const LinkCounters& link) { return link.drops > 0; })) {
-    context.diagnosis.findings.push_back(
+    context.findings.push_back(
         {.kind = FindingKind::mtu,
          .nodes = {blocked->path.from.node, blocked->path.to.node},
          .summary = fmt::format("packets of {} bytes do not get from {} to {}", blocked->large_size,
@@ -127,12 +131,11 @@ void examine_mtus(DiagnosisContext& context) {
       too_small.insert(state.port);
     }
   }
-  if (!context.plan.generated && too_small.empty() && context.diagnosis.findings.empty()) {
+  if (!context.plan.generated && too_small.empty() && context.findings.empty()) {
     examine_hidden_mtus(context);
   }
   for (const auto& ends : context.by_cable(too_small)) {
-    Finding& finding =
-        context.diagnosis.findings.emplace_back(context.about(FindingKind::mtu, ends));
+    Finding& finding = context.blame(FindingKind::mtu, ends);
     const Port& port = *ends.begin();
     const int planned = context.planned_cable(port).mtu;
     std::vector<std::string> names;
@@ -143,7 +146,7 @@ void examine_mtus(DiagnosisContext& context) {
     const auto stopped = paths_stopped(context, port);
     finding.direction = Direction::both;
     finding.summary = fmt::format("{} has an MTU of {}, and the plan has {}",
-                                  DiagnosisContext::place(finding), mtus.at(port), planned);
+                                  describe_cables(finding), mtus.at(port), planned);
     finding.evidence = fmt::format(
         "the MTU is {} on {}; on {} paths across it, small probes arrive and large ones do not",
         mtus.at(port), join(names, " and "), stopped);

@@ -1,4 +1,4 @@
-// Faults at the hosts: a wrong GID, other traffic, a slow rank, a fallback to sockets.
+// Finds faults at the hosts: a wrong GID, other traffic, a late rank, and a fallback to sockets.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +9,18 @@
 namespace railyard {
 namespace {
 
+/// A rank that is less late than this, in lab time, may only have waited for the machine's
+/// scheduler. It is chosen to lie above such waits; not measured.
+constexpr Seconds min_lateness{0.02};
+/// A rank must also be late by this share of an iteration. It is chosen so that a delay too small
+/// to matter gets no finding; not measured.
+constexpr double min_lateness_share = 0.01;
+/// Acknowledgements, CNPs and ICMP also pass a host's port uncounted by its RDMA device. Other
+/// traffic must therefore exceed both this size, and one byte for every so many that went the other
+/// way. Both are chosen so that such replies stay below them; not measured.
+constexpr Bytes min_other_traffic = 32_KiB;
+constexpr std::uint64_t data_bytes_per_reply_byte = 40;
+
 bool is_routable(const GidTable& table, const Gid& gid) {
   return gid.roce_v2 && gid.address == table.address;
 }
@@ -16,7 +28,7 @@ bool is_routable(const GidTable& table, const Gid& gid) {
 void examine_gid_tables(DiagnosisContext& context) {
   for (const GidTable& table : context.survey.gids) {
     if (std::ranges::none_of(table.gids, [&](const Gid& gid) { return is_routable(table, gid); })) {
-      context.diagnosis.findings.push_back(
+      context.findings.push_back(
           {.kind = FindingKind::gid,
            .links = {context.link(table.port)},
            .nodes = {table.port.node},
@@ -54,23 +66,20 @@ void examine_chosen_gid(DiagnosisContext& context, const JobEvidence& job) {
     }
   }
   if (!finding.ranks.empty()) {
-    context.diagnosis.findings.push_back(std::move(finding));
+    context.findings.push_back(std::move(finding));
   }
 }
 
 void examine_lateness(DiagnosisContext& context, const JobEvidence& job) {
-  constexpr double noticeable_share = 0.01;
-  /// Below this, in lab time, it may be the machine's own scheduling.
-  constexpr Seconds noise{0.02};
   for (int rank = 0; rank < std::ssize(job.lateness); ++rank) {
     const Seconds late = job.lateness[rank];
-    const bool is_known =
-        std::ranges::any_of(context.diagnosis.findings, [&](const Finding& finding) {
-          return finding.kind == FindingKind::straggler && finding.ranks.front() == rank;
-        });
-    if (!is_known && late > std::max(noise, noticeable_share * job.time.value_or(Seconds{}))) {
+    const bool is_known = std::ranges::any_of(context.findings, [&](const Finding& finding) {
+      return finding.kind == FindingKind::straggler && finding.ranks.front() == rank;
+    });
+    if (!is_known &&
+        late > std::max(min_lateness, min_lateness_share * job.time.value_or(Seconds{}))) {
       const std::string& name = job.rank_names.at(rank);
-      context.diagnosis.findings.push_back(
+      context.findings.push_back(
           {.kind = FindingKind::straggler,
            .nodes = {job.rank_ports.at(rank).front().node},
            .ranks = {rank},
@@ -86,6 +95,8 @@ void examine_lateness(DiagnosisContext& context, const JobEvidence& job) {
   }
 }
 
+/// Other traffic is what a host's port carried beyond what its RDMA device counted. A stage with a
+/// job over sockets is left out, because that job's own bytes would look like other traffic.
 void examine_other_traffic(DiagnosisContext& context) {
   std::map<Port, OtherTraffic> ports;
   const auto add = [&](const std::vector<OtherTraffic>& rows) {
@@ -110,24 +121,23 @@ void examine_other_traffic(DiagnosisContext& context) {
   std::vector<std::string> receiving;
   Bytes total;
   for (const auto& [port, traffic] : ports) {
-    // Acknowledgements, congestion notices and ICMP stay below this.
     const auto exceeds = [](Bytes bytes, Bytes other_way) {
-      return bytes > std::max(32_KiB, Bytes{other_way.count / 40});
+      return bytes >
+             std::max(min_other_traffic, Bytes{other_way.count / data_bytes_per_reply_byte});
     };
     if (exceeds(traffic.sent, carried[port] + traffic.received)) {
       senders.insert(port);
       sending.push_back(to_string(port));
       total += traffic.sent;
     }
-    if (exceeds(traffic.received, traffic.sent) && !context.is_accused(port)) {
+    if (exceeds(traffic.received, traffic.sent) && !context.is_blamed(port)) {
       last_hops.insert(context.peer(port));
       receiving.push_back(to_string(port));
     }
   }
   if (!senders.empty()) {
     senders.merge(last_hops);
-    Finding& finding =
-        context.diagnosis.findings.emplace_back(context.about(FindingKind::background, senders));
+    Finding& finding = context.blame(FindingKind::background, senders);
     finding.summary = fmt::format("other traffic from {}{} shares the fabric", join(sending, ", "),
                                   receiving.empty() ? "" : " to " + join(receiving, ", "));
     finding.evidence = fmt::format("the ports sent {:.2f} MB more than their RDMA devices did",
@@ -149,7 +159,7 @@ void examine_jobs(DiagnosisContext& context) {
       }
       examine_lateness(context, job);
       if (job.sockets) {
-        context.diagnosis.findings.push_back(
+        context.findings.push_back(
             {.kind = FindingKind::socket_fallback,
              .summary = job.name + " runs over TCP sockets, not RDMA",
              .evidence =

@@ -1,4 +1,5 @@
-// Why a job is slower than its ports, when that follows from the design or from the job itself.
+// Explains why a job is slower than its ports, when that follows from the design or from the job
+// itself rather than from a fault.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,8 +9,17 @@
 namespace railyard {
 namespace {
 
-/// A smaller effect than this gets no note.
-constexpr double worth_a_note = 1.15;
+/// An uplink gets a note if it is busy this many times as long as a host's port, or as its even
+/// share. It is chosen so that a slight imbalance gets no note; not measured.
+constexpr double min_load_ratio = 1.15;
+/// Soft-RoCE (rxe) keeps at most this many packets of a QP unacknowledged; see docs/limits.md.
+constexpr std::uint64_t window_packets = 128;
+/// The window limits a job if one round trip for each window of a flow adds up to this share of the
+/// job's time. rxe asks for an acknowledgement about twice a window, so at worst it keeps half a
+/// window moving, and the share is then 0.5. The margin below that is chosen; not measured.
+constexpr double min_waiting_share = 0.45;
+/// A path within one leaf leaves by two ports: the host's and the leaf's.
+constexpr std::size_t hops_within_a_leaf = 2;
 
 std::string planned_leaf(const DiagnosisContext& context, const Port& host) {
   return far_end(context.planned_cable(host), host).node;
@@ -35,6 +45,9 @@ struct Loads {
   }
 };
 
+/// Compares three times: that of the busiest uplink, that which it would have if its switch spread
+/// the load evenly, and that of the busiest host port. The first above the second is an ECMP
+/// collision. The second above the third is oversubscription, which no hash could mend.
 void note_uplinks(DiagnosisContext& context, const JobEvidence& job) {
   const Loads loads(context, job);
   if (loads.uplinks.empty()) {
@@ -42,7 +55,7 @@ void note_uplinks(DiagnosisContext& context, const JobEvidence& job) {
   }
   const auto [port, busiest] =
       *std::ranges::max_element(loads.uplinks, {}, [](const auto& entry) { return entry.second; });
-  if (busiest < worth_a_note * loads.hosts) {
+  if (busiest < min_load_ratio * loads.hosts) {
     return;
   }
   // What that port would carry, were the load spread evenly over its switch's working uplinks.
@@ -53,7 +66,7 @@ void note_uplinks(DiagnosisContext& context, const JobEvidence& job) {
   int cables = 0;
   for (const Cable& cable : context.plan.cables) {
     const Port& out = port == lower ? cable.a : cable.b;
-    if (cable.a.node != lower.node || context.unsound.contains(out)) {
+    if (cable.a.node != lower.node || context.broken_ports.contains(out)) {
       continue;
     }
     if (const Node& above = *find_node(context.plan, cable.b.node);
@@ -63,9 +76,9 @@ void note_uplinks(DiagnosisContext& context, const JobEvidence& job) {
     }
   }
   const Seconds even = cables > 0 ? sum / cables : busiest;
-  if (busiest >= worth_a_note * even) {
+  if (busiest >= min_load_ratio * even) {
     Finding& note =
-        context.diagnosis.notes.emplace_back(context.about(FindingKind::ecmp_collision, {port}));
+        context.notes.emplace_back(context.finding_on(FindingKind::ecmp_collision, {port}));
     note.summary = fmt::format("{}: ECMP put {} QPs on {}, {:.1f} times its even share", job.name,
                                loads.flows.at(port), to_string(port), busiest / even);
     note.evidence =
@@ -73,8 +86,8 @@ void note_uplinks(DiagnosisContext& context, const JobEvidence& job) {
                     busiest / loads.hosts);
     note.remedy = "use more QPs a connection, or faster uplinks";
   }
-  if (even >= worth_a_note * loads.hosts) {
-    context.diagnosis.notes.push_back(
+  if (even >= min_load_ratio * loads.hosts) {
+    context.notes.push_back(
         {.kind = FindingKind::oversubscription,
          .nodes = {lower.node},
          .summary = fmt::format("{}: the uplinks of {} are oversubscribed {:.1f} to 1", job.name,
@@ -100,7 +113,7 @@ void note_placement(DiagnosisContext& context, const JobEvidence& job) {
   const bool is_ring =
       std::ranges::all_of(successors, [](const auto& entry) { return entry.second.size() == 1; });
   if (is_ring && leaving.size() > leaves.size()) {
-    context.diagnosis.notes.push_back(
+    context.notes.push_back(
         {.kind = FindingKind::placement,
          .ranks = {leaving.begin(), leaving.end()},
          .summary = fmt::format("{}: {} of its hops change leaf, and {} would do", job.name,
@@ -120,7 +133,7 @@ void note_spine_shift(DiagnosisContext& context, const JobEvidence& job) {
     const auto bytes = static_cast<double>(flow.payload.count);
     const bool should_climb =
         planned_leaf(context, flow.path.from) != planned_leaf(context, flow.path.to);
-    const bool climbs = flow.path.hops.size() > 2;
+    const bool climbs = flow.path.hops.size() > hops_within_a_leaf;
     all += bytes;
     planned += should_climb ? bytes : 0;
     actual += climbs ? bytes : 0;
@@ -130,7 +143,7 @@ void note_spine_shift(DiagnosisContext& context, const JobEvidence& job) {
   }
   if (actual > planned) {
     Finding& note =
-        context.diagnosis.notes.emplace_back(context.about(FindingKind::spine_shift, detours));
+        context.notes.emplace_back(context.finding_on(FindingKind::spine_shift, detours));
     note.summary = fmt::format("{}: {} of its payload crosses a spine, where the plan has {}",
                                job.name, percent(actual / all), percent(planned / all));
     note.evidence = "ports that should share a leaf reach each other through the spines";
@@ -138,7 +151,8 @@ void note_spine_shift(DiagnosisContext& context, const JobEvidence& job) {
   }
 }
 
-/// Of a probe that took the same cables between switches, if there is one.
+/// The path's planned delay, or the longer delay of a probe that took the same cables between
+/// switches.
 Seconds one_way_delay(const DiagnosisContext& context, const Path& path) {
   const auto middle = [](const Path& whole) {
     return std::vector(whole.hops.begin() + 1, whole.hops.end() - 1);
@@ -148,17 +162,17 @@ Seconds one_way_delay(const DiagnosisContext& context, const Path& path) {
   for (const Probe& probe : context.survey.probes) {
     if (probe.delay && probe.path.hops.size() == path.hops.size() && path.hops.size() > 1 &&
         middle(probe.path) == middle(path) &&
-        (path.hops.size() > 2 || probe.path.hops == path.hops)) {
+        (path.hops.size() > hops_within_a_leaf || probe.path.hops == path.hops)) {
       delay = std::max(delay, *probe.delay);
     }
   }
   return delay;
 }
 
+/// A QP sends one window for each round trip. This notes the first flow for which that is slower
+/// than its port, and takes much of the job's time. The delay of the farthest probe rules most
+/// flows out before the costlier search for their own delay.
 void note_window(DiagnosisContext& context, const JobEvidence& job) {
-  constexpr std::uint64_t window_packets = 128;
-  /// rxe asks for an acknowledgement about twice a window, so at worst it keeps half of one moving.
-  constexpr double near_the_limit = 0.45;
   const Bytes window{window_packets * job.path_mtu};
   const Seconds time = *job.time * job.iterations;
   const auto& probes = context.survey.probes;
@@ -167,13 +181,13 @@ void note_window(DiagnosisContext& context, const JobEvidence& job) {
     const double windows =
         static_cast<double>(flow.payload.count) / static_cast<double>(window.count);
     if (farthest == probes.end() || windows < 1 ||
-        2 * farthest->delay.value_or(Seconds{}) * windows < near_the_limit * time) {
+        2 * farthest->delay.value_or(Seconds{}) * windows < min_waiting_share * time) {
       continue;
     }
     const Seconds round_trip = 2 * one_way_delay(context, flow.path) / context.plan.dilation;
-    if (round_trip * context.plan.dilation * windows >= near_the_limit * time &&
+    if (round_trip * context.plan.dilation * windows >= min_waiting_share * time &&
         round_trip > window / context.planned_rate(flow.path.from)) {
-      context.diagnosis.notes.push_back(
+      context.notes.push_back(
           {.kind = FindingKind::window,
            .ranks = {flow.from, flow.to},
            .summary = fmt::format(

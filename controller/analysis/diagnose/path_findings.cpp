@@ -1,4 +1,5 @@
-// What only probes show. The suspects are the cables that are on bad paths and on no good one.
+// Finds what only probes can show: added delay, and packets that vanish with no counter missing
+// them.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +9,10 @@
 namespace railyard {
 namespace {
 
+/// A probe is late if it takes this much longer than planned, in lab time. It is chosen to lie
+/// above the time that the lab's own forwarding adds; not measured.
+constexpr Seconds min_added_delay{0.005};
+
 using Probes = std::vector<const Probe*>;
 
 struct Suspects {
@@ -15,8 +20,12 @@ struct Suspects {
   Probes probes;
 };
 
-/// Explains the bad paths with few groups. The ports of a group lie on exactly the same paths, so
-/// probes cannot tell them apart. The two directions of the same cables make one group.
+/// Finds the few cables that explain all the bad probes.
+///
+/// Every port on the path of a good probe is cleared. Of the other ports, the one that the most bad
+/// probes leave by is the first suspect. Ports that lie on exactly the same bad paths cannot be
+/// told apart from it, so they join its group. Those probes are then explained, and the search
+/// repeats with the rest (a greedy set cover). The two directions of a cable make one group.
 std::vector<Suspects> locate(const DiagnosisContext& context, Probes bad, const Probes& good) {
   std::set<Port> cleared;
   for (const Probe* probe : good) {
@@ -60,7 +69,6 @@ std::vector<Suspects> locate(const DiagnosisContext& context, Probes bad, const 
 }
 
 void examine_delays(DiagnosisContext& context) {
-  constexpr Seconds noise{0.005};  // Lab time.
   const Fabric& plan = context.plan;
   const auto excess = [&](const Probe* probe) {
     return *probe->delay -
@@ -72,7 +80,7 @@ void examine_delays(DiagnosisContext& context) {
       queueing.insert(link.from);
     }
   }
-  for (const Finding& finding : context.diagnosis.findings) {
+  for (const Finding& finding : context.findings) {
     for (const auto& [a, b] : finding.links) {
       if (finding.kind == FindingKind::flap) {
         queueing.insert({a, b});
@@ -82,22 +90,19 @@ void examine_delays(DiagnosisContext& context) {
   Probes slow;
   Probes prompt;
   for (const Probe& probe : context.survey.probes) {
-    if (probe.delay && probe.path.arrives &&
-        std::ranges::none_of(probe.path.hops,
-                             [&](const Port& hop) { return queueing.contains(hop); })) {
-      (excess(&probe) > noise ? slow : prompt).push_back(&probe);
+    if (probe.delay && probe.path.arrives && !crosses(probe.path, queueing)) {
+      (excess(&probe) > min_added_delay ? slow : prompt).push_back(&probe);
     }
   }
   for (const auto& [senders, probes] : locate(context, slow, prompt)) {
-    Finding finding = context.about(FindingKind::delay, senders);
+    Finding& finding = context.blame(FindingKind::delay, senders);
     const Seconds added = excess(std::ranges::min(probes, {}, excess)) / plan.dilation;
     finding.summary =
-        fmt::format("{} adds {} of latency", DiagnosisContext::place(finding), to_string(added));
+        fmt::format("{} adds {} of latency", describe_cables(finding), to_string(added));
     finding.evidence = fmt::format(
         "probes on {} paths across it are that late, and those on {} others are on time",
         probes.size(), prompt.size());
     finding.remedy = "check the cable's length and FEC mode; over a long one, use more QPs";
-    context.diagnosis.findings.push_back(std::move(finding));
   }
 }
 
@@ -114,8 +119,7 @@ void examine_silent_drops(DiagnosisContext& context) {
   for (const Probe& probe : context.survey.probes) {
     if (probe.received > 0) {
       whole.push_back(&probe);
-    } else if (std::ranges::none_of(probe.path.hops,
-                                    [&](const Port& hop) { return dropping.contains(hop); })) {
+    } else if (!crosses(probe.path, dropping)) {
       lost.push_back(&probe);
     }
   }
@@ -126,7 +130,7 @@ void examine_silent_drops(DiagnosisContext& context) {
     }
   }
   for (const auto& [node, destinations] : dead_ends) {
-    context.diagnosis.findings.push_back(
+    context.findings.push_back(
         {.kind = FindingKind::config,
          .nodes = {node},
          .summary =
@@ -138,13 +142,11 @@ void examine_silent_drops(DiagnosisContext& context) {
   }
   std::erase_if(lost, [](const Probe* probe) { return !probe->path.arrives; });
   for (const auto& [senders, probes] : locate(context, lost, whole)) {
-    Finding finding = context.about(FindingKind::blackhole, senders);
-    finding.summary =
-        DiagnosisContext::place(finding) + " drops all data, though its routes are right";
+    Finding& finding = context.blame(FindingKind::blackhole, senders);
+    finding.summary = describe_cables(finding) + " drops all data, though its routes are right";
     finding.evidence = fmt::format(
         "no probe arrives on {} paths across it, and no port counts a drop", probes.size());
     finding.remedy = "look for an ACL, a policy rule or a missing route at its two ends";
-    context.diagnosis.findings.push_back(std::move(finding));
   }
 }
 
@@ -154,7 +156,8 @@ void examine_paths(DiagnosisContext& context) {
   if (context.found(FindingKind::background)) {
     return;  // Its queues delay probes all along its way.
   }
-  const bool routes_are_suspect = !context.unsound.empty() || context.found(FindingKind::config) ||
+  const bool routes_are_suspect = !context.broken_ports.empty() ||
+                                  context.found(FindingKind::config) ||
                                   context.found(FindingKind::blackhole);
   examine_delays(context);
   if (!routes_are_suspect) {

@@ -1,4 +1,5 @@
-// The counters of ASIC ports, arranged for the questions that the QoS diagnosis asks.
+// The QoS diagnosis asks the same few questions of many queues, such as what the queue at the far
+// end of a cable counted. QosCounters arranges one stage's counters to answer them.
 #pragma once
 
 #include <map>
@@ -19,17 +20,18 @@ class QosCounters {
  public:
   QosCounters(const Fabric& fabric, const StageEvidence& observed);
 
-  /// Zeros for a queue that was never used.
+  /// Returns zeros for a queue that was never used.
   [[nodiscard]] PriorityCounters at(const QueueAt& queue) const;
   [[nodiscard]] const Port& peer(const Port& port) const { return links_.at(port)->to; }
+  /// The queue of the same priority at the far end of the cable.
   [[nodiscard]] QueueAt facing(const QueueAt& queue) const;
   /// Null for a port that counted nothing.
   [[nodiscard]] const LinkCounters* link(const Port& port) const;
-  /// The readings at which it had a queue.
+  /// The intervals between readings in which the port had a queue or sent pause frames.
   [[nodiscard]] const std::vector<QueueWindow>& windows(const Port& port) const;
-  /// Its depth at each of those.
+  /// The queue's depth at the end of each of its port's windows.
   [[nodiscard]] std::vector<Bytes> depths(const QueueAt& queue) const;
-  /// Over all of a node's ports.
+  /// The pause frames that all of a node's ports sent for the priority.
   [[nodiscard]] std::uint64_t pause_frames_of(const std::string& node, int priority) const;
   /// The port's cable as a finding gives it: the end nearer to the hosts first.
   [[nodiscard]] std::pair<Port, Port> cable_of(const Port& port) const;

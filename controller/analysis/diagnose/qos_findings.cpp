@@ -1,52 +1,49 @@
-#include "controller/analysis/diagnose/qos_findings.hpp"
-
+// What the counters of ASIC ports say about priorities and pauses.
 #include <algorithm>
 
+#include "controller/analysis/diagnose/context.hpp"
 #include "controller/analysis/diagnose/qos_counters.hpp"
 
 namespace railyard {
 namespace {
 
-/// A cause that lasts shows in every stage, and is told once.
-void add_new(std::vector<Finding>& list, Finding finding) {
-  if (std::ranges::none_of(list, [&](const Finding& known) {
-        return known.kind == finding.kind && known.nodes == finding.nodes &&
-               (known.links == finding.links || finding.kind == FindingKind::qos);
-      })) {
-    list.push_back(std::move(finding));
+/// A cause that lasts shows in every stage, but is reported only once.
+void add_new(std::vector<Finding>& list, const std::vector<Finding>& more) {
+  for (const Finding& finding : more) {
+    if (std::ranges::none_of(list, [&](const Finding& known) {
+          return known.kind == finding.kind && known.nodes == finding.nodes &&
+                 (known.links == finding.links || finding.kind == FindingKind::qos);
+        })) {
+      list.push_back(finding);
+    }
   }
+}
+
+std::set<QueueAt> report_storms(DiagnosisContext& context, const QosCounters& counters) {
+  std::set<QueueAt> storms = find_storms(counters);
+  for (const QueueAt& storm : storms) {
+    add_new(context.findings, {describe_storm(counters, storm)});
+  }
+  return storms;
 }
 
 }  // namespace
 
-void examine_qos(const Evidence& evidence, Diagnosis& diagnosis) {
-  if (!evidence.plan.qos) {
+void examine_qos(DiagnosisContext& context) {
+  if (!context.plan.qos) {
     return;
   }
-  std::vector<const StageEvidence*> stages;
-  stages.reserve(evidence.stages.size());
-  for (const StageEvidence& stage : evidence.stages) {
-    stages.push_back(&stage);
+  for (const StageEvidence& stage : context.evidence.stages) {
+    const QosCounters counters(context.plan, stage);
+    const std::set<QueueAt> storms = report_storms(context, counters);
+    add_new(context.findings, find_mismatches(counters, storms));
+    if (storms.empty()) {
+      add_new(context.notes, describe_congestion(counters));
+    }
   }
   // Probes are lossy and fill cables on purpose, so their counters can show only a storm.
-  const StageEvidence probing{.links = evidence.survey.links};
-  stages.push_back(&probing);
-  for (const StageEvidence* stage : stages) {
-    const QosCounters counters(evidence.plan, *stage);
-    const std::set<QueueAt> storms = find_storms(counters);
-    for (const QueueAt& storm : storms) {
-      add_new(diagnosis.findings, describe_storm(counters, storm));
-    }
-    if (stage == &probing) {
-      break;
-    }
-    for (Finding& finding : find_mismatches(counters, storms)) {
-      add_new(diagnosis.findings, std::move(finding));
-    }
-    for (Finding& note : storms.empty() ? describe_congestion(counters) : std::vector<Finding>{}) {
-      add_new(diagnosis.notes, std::move(note));
-    }
-  }
+  const StageEvidence probing{.links = context.survey.links};
+  report_storms(context, QosCounters(context.plan, probing));
 }
 
 }  // namespace railyard

@@ -1,4 +1,6 @@
-// Holds what each queue counted against the planned profiles, and against its neighbours.
+// Finds switches and NICs that treat RoCE differently from their planned profile. It follows each
+// job's flows to learn which DSCP left by which port, and then compares what each queue counted
+// with what the profile should have made of that traffic.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,12 +11,32 @@
 namespace railyard {
 namespace {
 
-/// Fewer marks than this prove nothing.
-constexpr std::uint64_t enough = 20;
+/// A NIC that sends no CNP is blamed only after this many marks. It is chosen so that a few marks
+/// at the end of a job prove nothing; not measured.
+constexpr std::uint64_t min_ecn_marks = 20;
+/// A port's priorities are judged only if one of them sent this much. It is chosen so that
+/// acknowledgements and CNPs alone are not taken for data; not measured.
+constexpr Bytes min_classified_bytes = 32_KiB;
+/// RoCE is in the wrong priority if the busiest queue sent at least this many times as much as the
+/// planned one. It is chosen so that stray packets in the planned queue do not hide the fault; not
+/// measured.
+constexpr std::uint64_t misclassified_ratio = 20;
+/// A queue that marks nothing is blamed after this many readings above kmax, where it should mark
+/// every packet. It is chosen so that a short burst proves nothing; not measured.
+constexpr std::ptrdiff_t min_deep_readings = 3;
+/// Marks are counted in packets, and are turned into bytes at RoCE's largest path MTU.
+constexpr std::uint64_t bytes_per_mark = 4096;
+/// A queue that marks nothing is excused if any queue marked more than half as many bytes as it
+/// sent. That is a simple majority.
+constexpr std::uint64_t excusing_marks_divisor = 2;
+/// A traffic class is the DSCP followed by two ECN bits (RFC 3168). Those are 0 if the packet
+/// cannot be marked, and 2, ECT(0), in the class that Railyard gives RoCE.
+constexpr int ecn_values = 4;
+constexpr int ect0 = 2;
 
-class Examination {
+class MismatchFinder {
  public:
-  Examination(const QosCounters& counters, const std::set<QueueAt>& storms)
+  MismatchFinder(const QosCounters& counters, const std::set<QueueAt>& storms)
       : counters_(counters), qos_(*counters.plan.qos), storms_(storms) {
     for (const JobEvidence& job : counters.stage.jobs) {
       for (const FlowEvidence& flow : job.flows) {
@@ -55,10 +77,11 @@ class Examination {
   };
 
   void follow(const JobEvidence& job, const FlowEvidence& flow) {
-    // A job reports its first rank's class. If that is its profile's, each rank has its own's.
-    int dscp = job.traffic_class / 4;
+    // A job reports only its first rank's traffic class. If that is the class of that host's
+    // profile, then the job set none, and every rank uses the DSCP of its own host's profile.
+    int dscp = job.traffic_class / ecn_values;
     if (!job.rank_ports.empty() && !job.rank_ports[0].empty() &&
-        job.traffic_class == qos_.of(job.rank_ports[0][0].node).roce_dscp * 4 + 2) {
+        job.traffic_class == qos_.of(job.rank_ports[0][0].node).roce_dscp * ecn_values + ect0) {
       dscp = qos_.of(flow.path.from.node).roce_dscp;
     }
     for (const Port& hop : flow.path.hops) {
@@ -66,12 +89,12 @@ class Examination {
         Traffic& traffic = traffic_[hop];
         traffic.dscps.insert(dscp);
         traffic.senders.insert(flow.path.from.node);
-        traffic.ecn_capable_roce &= job.traffic_class % 4 != 0 && !job.sockets;
+        traffic.ecn_capable_roce &= job.traffic_class % ecn_values != 0 && !job.sockets;
       }
     }
   }
 
-  /// One for each node: the first that is found explains the rest.
+  /// A node gets only one finding, because its first mismatch usually explains the rest.
   void report(const std::string& node, std::string summary, std::string evidence,
               std::string remedy, std::vector<std::pair<Port, Port>> links = {}) {
     if (blamed_.insert(node).second) {
@@ -87,12 +110,12 @@ class Examination {
   void check_classification(const Port& port, const Traffic& traffic) {
     const auto& queues = counters_.link(port)->priorities;
     const auto busiest = std::ranges::max_element(queues, {}, &PriorityCounters::bytes);
-    if (busiest == queues.end() || busiest->bytes < 32_KiB) {
+    if (busiest == queues.end() || busiest->bytes < min_classified_bytes) {
       return;
     }
     const int dscp = *traffic.dscps.begin();
     const int planned = qos_.of(port.node).priority_of(dscp);
-    if (counters_.at({port, planned}).bytes.count > busiest->bytes.count / 20) {
+    if (counters_.at({port, planned}).bytes.count > busiest->bytes.count / misclassified_ratio) {
       return;
     }
     if (is_host(counters_.plan, port.node)) {
@@ -108,6 +131,8 @@ class Examination {
                        dscp, planned));
   }
 
+  /// A lossless queue that ran out of headroom has one of two causes. Either the far end never
+  /// obeyed the pauses, or it did, and more was already on the cable than the headroom holds.
   void check_pauses(const QueueAt& queue, const PriorityCounters& counted) {
     const QueueAt far = counters_.facing(queue);
     const PriorityCounters answer = counters_.at(far);
@@ -136,6 +161,7 @@ class Examination {
     }
   }
 
+  /// Drops of RoCE on a node that sent no pause for their priority show that the priority is lossy.
   void check_drops(const QueueAt& queue, const PriorityCounters& counted) {
     const std::string& node = queue.port.node;
     if (counted.drops == 0 || counted.watchdog_trips > 0 ||
@@ -176,13 +202,15 @@ class Examination {
         !(ecn->priorities.empty() || std::ranges::count(ecn->priorities, queue.priority) > 0)) {
       return;
     }
-    // What an earlier switch has marked is not marked again.
+    // A packet is marked only once, so an earlier switch may have left nothing to mark.
     const bool marked_elsewhere = std::ranges::any_of(counters_.queues, [&](const auto& entry) {
-      return entry.second.ecn_marks * 4096 > counted.bytes.count / 2;
+      return entry.second.ecn_marks * bytes_per_mark > counted.bytes.count / excusing_marks_divisor;
     });
     const auto readings = std::ranges::count_if(counters_.depths(queue),
                                                 [&](Bytes depth) { return depth > ecn->kmax; });
-    if (readings >= 3 && !marked_elsewhere && counted.bytes > ecn->kmax + ecn->kmax) {
+    // The first kmax bytes only fill the queue, so it must have sent as much again to be judged.
+    const bool sent_enough = counted.bytes > ecn->kmax + ecn->kmax;
+    if (readings >= min_deep_readings && !marked_elsewhere && sent_enough) {
       report(
           queue.port.node,
           fmt::format("{} does not mark congested RoCE, though its plan says so", queue.port.node),
@@ -197,7 +225,7 @@ class Examination {
     const Port& nic = counters_.peer(queue.port);
     const QosProfile& profile = qos_.of(nic.node);
     const int priority = profile.priority_of(profile.cnp_dscp);
-    if (is_host(counters_.plan, nic.node) && profile.dcqcn && counted.ecn_marks >= enough &&
+    if (is_host(counters_.plan, nic.node) && profile.dcqcn && counted.ecn_marks >= min_ecn_marks &&
         traffic_.at(queue.port).ecn_capable_roce && counters_.link(queue.port)->lost == 0 &&
         counters_.link(nic) != nullptr && counters_.link(nic)->lost == 0 &&
         counters_.at({nic, priority}).bytes == Bytes{}) {
@@ -222,7 +250,7 @@ class Examination {
 }  // namespace
 
 std::vector<Finding> find_mismatches(const QosCounters& counters, const std::set<QueueAt>& storms) {
-  return Examination(counters, storms).run();
+  return MismatchFinder(counters, storms).run();
 }
 
 }  // namespace railyard

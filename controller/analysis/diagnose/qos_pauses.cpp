@@ -1,4 +1,6 @@
-// Follows pause frames back to where they began: a congested port, or one that pauses for nothing.
+// Follows pause frames back to where they began. Pauses spread: a paused port fills its own switch,
+// which then pauses its neighbours. At the root is either a congested port, which is normal, or a
+// port that pauses with no full buffer behind it, which is a storm.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,10 +11,25 @@
 namespace railyard {
 namespace {
 
-constexpr std::size_t most_notes = 3;
-constexpr Bytes next_to_nothing = 16_KiB;
+/// These two only keep a report short.
+constexpr std::size_t max_tree_notes = 3;
+constexpr std::size_t max_named_ports = 8;
+/// A switch that holds less than this has no reason to pause. It is about four full-size RoCE
+/// frames, chosen to lie below any practical XOFF; not measured.
+constexpr Bytes negligible_bytes = 16_KiB;
+/// A NIC is also held by its congestion control, so pauses must make up this share of the time that
+/// the far end was held. It is chosen to mean nearly all of it; not measured.
+constexpr double min_paused_share = 0.9;
+/// A port stood still in a window if it was held for more than this share of it, and a storm takes
+/// this many such windows. Both are chosen so that an ordinary pause, which ends as the buffer
+/// drains, does not count; not measured.
+constexpr double stalled_share = 0.95;
+constexpr std::ptrdiff_t min_stalled_windows = 3;
+/// A queue is the root of a tree only if it spent more than this many times as long sending as
+/// being paused. It is chosen so that a queue that only passes pauses on is no root; not measured.
+constexpr double min_sending_to_paused = 20;
 
-/// The queues that a node's pauses stopped, those that their nodes stopped, and so on.
+/// The ports that a node's pauses stopped, the ports that those ports' nodes stopped, and so on.
 struct PauseTree {
   std::vector<std::string> ports;
   int hops = 0;
@@ -40,20 +57,18 @@ PauseTree trace(const QosCounters& counters, const std::string& root, int priori
 }
 
 std::string describe(PauseTree tree) {
-  constexpr std::size_t most_named = 8;
   const std::size_t count = tree.ports.size();
-  if (count > most_named) {
-    tree.ports.resize(most_named);
-    tree.ports.push_back(fmt::format("and {} more", count - most_named));
+  if (count > max_named_ports) {
+    tree.ports.resize(max_named_ports);
+    tree.ports.push_back(fmt::format("and {} more", count - max_named_ports));
   }
   return count == 0 ? "no port stopped"
                     : fmt::format("the pauses reached {} {} upstream: {}", tree.hops,
                                   tree.hops == 1 ? "hop" : "hops", join(tree.ports, ", "));
 }
 
-/// Whether the far end stood still, for several readings, while the switch held next to nothing.
+/// Whether the far end stood still for several windows while the whole switch held almost nothing.
 bool pauses_while_empty(const QosCounters& counters, const QueueAt& queue) {
-  constexpr int enough_readings = 3;
   std::map<Seconds, Bytes> held;  // By the start of a window, which all ports share.
   for (const QueueHistory& history : counters.stage.queues) {
     for (const QueueWindow& window : history.windows) {
@@ -62,18 +77,21 @@ bool pauses_while_empty(const QosCounters& counters, const QueueAt& queue) {
       }
     }
   }
-  // A NIC is also held by its congestion control, so pauses must account for the whole run.
   const Seconds paused = counters.at(counters.facing(queue)).paused;
   const LinkCounters* far = counters.link(counters.peer(queue.port));
-  if (far == nullptr || paused < 0.9 * far->held) {
+  if (far == nullptr || paused < min_paused_share * far->held) {
     return false;
   }
   return std::ranges::count_if(counters.windows(far->from), [&](const QueueWindow& window) {
-           return window.held > 0.95 * window.length && held[window.start] < next_to_nothing;
-         }) >= enough_readings;
+           return window.held > stalled_share * window.length &&
+                  held[window.start] < negligible_bytes;
+         }) >= min_stalled_windows;
 }
 
-bool pauses_for_nothing(const QosCounters& counters, const QueueAt& queue) {
+/// A switch pauses a neighbour because it holds that neighbour's packets. So its pauses have no
+/// cause if it received nothing in that priority and holds nothing, or if it stayed empty while it
+/// paused.
+bool pauses_without_cause(const QosCounters& counters, const QueueAt& queue) {
   if (is_host(counters.plan, queue.port.node)) {
     return true;  // A healthy NIC takes packets as fast as its cable brings them.
   }
@@ -90,7 +108,7 @@ bool pauses_for_nothing(const QosCounters& counters, const QueueAt& queue) {
   const PriorityCounters facing = counters.at(counters.facing(queue));
   const bool received_none =
       facing.bytes == Bytes{} && (!forwarded_some || facing.watchdog_trips > 0 || far == nullptr ||
-                                  far->bytes < next_to_nothing);
+                                  far->bytes < negligible_bytes);
   return (received_none && !holds_some) || pauses_while_empty(counters, queue);
 }
 
@@ -102,7 +120,8 @@ double summed_depth(const QosCounters& counters, const QueueAt& queue) {
   return sum;
 }
 
-/// Of each switch that paused others, its fullest queue, unless that was mostly paused itself.
+/// The root of a tree of pauses is the fullest queue of a switch that paused others, unless that
+/// queue was itself paused from farther on.
 std::vector<QueueAt> find_roots(const QosCounters& counters) {
   std::map<std::pair<std::string, int>, std::pair<double, QueueAt>> fullest;
   for (const auto& [queue, counted] : counters.queues) {
@@ -115,8 +134,8 @@ std::vector<QueueAt> find_roots(const QosCounters& counters) {
   for (const auto& [node, most] : fullest) {
     const PriorityCounters counted = counters.at(most.second);
     const Cable* cable = find_cable(counters.plan.cables, most.second.port);
-    if (cable != nullptr &&
-        counted.paused < counted.bytes / cable->rate * counters.plan.dilation / 20) {
+    if (cable != nullptr && counted.paused < counted.bytes / cable->rate * counters.plan.dilation /
+                                                 min_sending_to_paused) {
       roots.push_back(most.second);
     }
   }
@@ -128,7 +147,7 @@ std::vector<QueueAt> find_roots(const QosCounters& counters) {
 std::set<QueueAt> find_storms(const QosCounters& counters) {
   std::set<QueueAt> storms;
   for (const auto& [queue, counted] : counters.queues) {
-    if (counted.pause_frames > 0 && pauses_for_nothing(counters, queue)) {
+    if (counted.pause_frames > 0 && pauses_without_cause(counters, queue)) {
       storms.insert(queue);
     }
   }
@@ -160,7 +179,7 @@ std::vector<Finding> describe_congestion(const QosCounters& counters) {
   const std::vector<QueueAt> roots = find_roots(counters);
   for (const QueueAt& root : roots) {
     const PauseTree tree = trace(counters, root.port.node, root.priority);
-    if (tree.hops > 0 && notes.size() < most_notes) {
+    if (tree.hops > 0 && notes.size() < max_tree_notes) {
       notes.push_back(
           {.kind = FindingKind::pause_tree,
            .links = {counters.cable_of(root.port)},

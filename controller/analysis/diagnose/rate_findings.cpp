@@ -1,4 +1,5 @@
-// A port that has a queue and still sends below its rate is slow, whatever else is going on.
+// Finds slow cables. A port that sends little may only have little to send. But a port that has a
+// queue, is not paused, and still sends below its rate is slow, whatever else is going on.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,12 +11,22 @@
 namespace railyard {
 namespace {
 
+/// A port must be slow in this many windows of a stage. It is chosen so that one disturbed reading
+/// is not a finding; not measured.
+constexpr std::size_t min_slow_windows = 2;
+/// A share within 4% of a simple fraction is put in words, such as "a quarter". This changes only
+/// the wording.
+constexpr double fraction_tolerance = 0.04;
+
 struct Slowness {
-  double share = 1;                 ///< Of the planned rate.
-  std::optional<Seconds> only_for;  ///< If probes afterwards did not find it slow.
+  double share = 1;                 ///< The share of its planned rate that it sent.
+  std::optional<Seconds> only_for;  ///< How long, if later probes did not find it slow.
 };
 
-/// Workloads come in bursts, so a window counts only if its first queue cannot have run out.
+/// Finds a port that was slow while workloads ran. Workloads come in bursts, so a queue may run out
+/// between two readings, and the port would then look slow. A window therefore counts only if the
+/// port sent less than was queued at its start, and dropped none of that. One frame is allowed for
+/// rounding. The result is the median share of the rate over the slow windows.
 std::optional<Slowness> slowness_in_stage(const QueueHistory& history, BitRate rate, Bytes frame) {
   std::vector<double> shares;
   Seconds time{};
@@ -28,7 +39,7 @@ std::optional<Slowness> slowness_in_stage(const QueueHistory& history, BitRate r
       time += window.length;
     }
   }
-  if (shares.size() < 2) {
+  if (shares.size() < min_slow_windows) {
     return std::nullopt;
   }
   std::ranges::sort(shares);
@@ -36,10 +47,9 @@ std::optional<Slowness> slowness_in_stage(const QueueHistory& history, BitRate r
 }
 
 std::string in_words(double share) {
-  constexpr double near_enough = 0.04;
   for (const auto& [divisor, words] :
        {std::pair(2, "half"), {3, "a third"}, {4, "a quarter"}, {10, "a tenth"}}) {
-    if (std::abs(share * divisor - 1) < near_enough) {
+    if (std::abs(share * divisor - 1) < fraction_tolerance) {
       return words;
     }
   }
@@ -61,7 +71,7 @@ std::map<Port, Slowness> slow_ports(const DiagnosisContext& context) {
     for (const QueueHistory& history : stage.queues) {
       const Bytes frame{static_cast<std::uint64_t>(context.planned_cable(history.port).mtu)};
       const auto slowness = slowness_in_stage(history, lab_rate(history.port), frame);
-      if (slowness && !context.unsound.contains(history.port)) {
+      if (slowness && !context.broken_ports.contains(history.port)) {
         slow.try_emplace(history.port, *slowness);
       }
     }
@@ -87,10 +97,9 @@ void examine_rates(DiagnosisContext& context) {
     const Port port = slowest(ends);
     const BitRate planned = context.planned_rate(port);
     const auto only_for = slow.at(port).only_for;
-    Finding& finding =
-        context.diagnosis.findings.emplace_back(context.about(FindingKind::rate, ends));
+    Finding& finding = context.blame(FindingKind::rate, ends);
     finding.summary =
-        fmt::format("{} {} {} of its planned rate", DiagnosisContext::place(finding),
+        fmt::format("{} {} {} of its planned rate", describe_cables(finding),
                     only_for ? "for a time carried" : "carries", in_words(share(port)));
     finding.evidence = fmt::format(
         "with a queue waiting, {} sent {:.0f} Gb/s of a planned {}, {}", to_string(port),

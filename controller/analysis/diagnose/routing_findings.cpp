@@ -1,4 +1,4 @@
-// Sessions and routes that sound cables should have, and do not.
+// Finds BGP sessions and routes that working cables should have, and do not.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,7 +16,7 @@ constexpr const char* shut_down = "Idle (Admin)";
 class RoutingExaminer {
  public:
   explicit RoutingExaminer(DiagnosisContext& context)
-      : context_(context), plan_(context.plan), avoided_(context.unsound) {
+      : context_(context), plan_(context.plan), avoided_(context.broken_ports) {
     for (const BgpSession& session : context.survey.sessions) {
       sessions_[session.end] = &session;
     }
@@ -49,7 +49,7 @@ class RoutingExaminer {
         }
       }
     }
-    // A session is down at both ends. It is put down to the node that has the most such.
+    // A session is down at both of its ends, so the node with the most dead sessions is blamed.
     std::vector<std::pair<std::string, std::vector<Port>>> nodes(down.begin(), down.end());
     std::ranges::stable_sort(nodes, std::greater(),
                              [](const auto& entry) { return entry.second.size(); });
@@ -75,12 +75,13 @@ class RoutingExaminer {
   /// Ports that should be next hops, each with the host ports that it should lead to.
   using Gaps = std::map<Port, std::vector<Port>>;
 
-  /// By the plan.
+  /// Whether the plan has a BGP session on this cable.
   [[nodiscard]] bool has_session(const Port& end) const {
     return plan_.host_routing == HostRouting::bgp ||
            !is_host(plan_, context_.planned_cable(end).a.node);
   }
 
+  /// Whether this end has no session configured, or has shut it down.
   [[nodiscard]] bool is_at_fault(const Port& end) const {
     const auto session = sessions_.find(end);
     return session == sessions_.end() || session->second->state == shut_down;
@@ -118,11 +119,14 @@ class RoutingExaminer {
     finding.evidence = "the cables are up, and " + join(states, ", ");
     finding.remedy = fmt::format("check bgpd and its neighbours on {}: `show bgp summary`",
                                  join(finding.nodes, " and "));
-    context_.diagnosis.findings.push_back(std::move(finding));
+    context_.findings.push_back(std::move(finding));
   }
 
-  /// Walks outward from the destination. A next hop is owed only if it leads on as planned itself,
-  /// so that a missing route is blamed where it goes missing, and not on every switch behind.
+  /// Finds the ports that should be next hops to `destination`, and are not. It searches the plan
+  /// breadth first, outward from the destination, so every cable that leads one step nearer should
+  /// be a next hop. A port is a gap only if the node behind it does reach the destination as
+  /// planned. A missing route is thus blamed where it goes missing, and not on every switch farther
+  /// out.
   void find_gaps(const Port& destination, Gaps& gaps) {
     std::map<std::string, int> distances{{destination.node, 0}};
     std::set<std::string> working{destination.node};
@@ -145,7 +149,7 @@ class RoutingExaminer {
         if (std::ranges::count(hops, back.name) > 0) {
           working.insert(back.node);
         } else if (std::ranges::none_of(hops, [&](const auto& hop) {
-                     return context_.unsound.contains({back.node, hop});
+                     return context_.broken_ports.contains({back.node, hop});
                    })) {
           gaps[back].push_back(destination);
         }
@@ -168,7 +172,9 @@ class RoutingExaminer {
            own->second->prefixes >= used->second->prefixes;
   }
 
-  /// Takes out the gaps of the node that is at either end of the most of them.
+  /// Reports the node that the most gaps have in common, at either end of their cables, and removes
+  /// those gaps. If they are its own ports, it ignores routes. If they are its neighbours' ports,
+  /// it does not announce them.
   void report_gaps(Gaps& gaps) {
     std::map<std::string, std::set<Port>> involved;
     for (const auto& [port, destinations] : gaps) {
@@ -178,7 +184,7 @@ class RoutingExaminer {
     const auto [node, ports] = *std::ranges::max_element(involved, {}, [](const auto& entry) {
       return std::pair(entry.second.size(), entry.second.begin()->node == entry.first);
     });
-    Finding finding = context_.about(FindingKind::config, ports);
+    Finding finding = context_.finding_on(FindingKind::config, ports);
     finding.nodes = {node};
     const Port& first = *ports.begin();
     const Port example = gaps.at(first).front();
@@ -198,8 +204,7 @@ class RoutingExaminer {
     const std::string lost = destinations.size() == 1
                                  ? to_string(example)
                                  : fmt::format("{} host ports", destinations.size());
-    if (std::ranges::none_of(ports,
-                             [&node = node](const Port& port) { return port.node == node; })) {
+    if (std::ranges::none_of(ports, [&](const Port& port) { return port.node == node; })) {
       finding.summary = fmt::format("{} does not announce its routes to {}", node, lost);
     } else {
       finding.summary =
@@ -214,12 +219,12 @@ class RoutingExaminer {
     finding.remedy =
         fmt::format("check maximum-paths, network statements, filters and static routes on {}",
                     join(finding.nodes, " and "));
-    context_.diagnosis.findings.push_back(std::move(finding));
+    context_.findings.push_back(std::move(finding));
   }
 
   DiagnosisContext& context_;
   const Fabric& plan_;
-  std::set<Port> avoided_;  ///< Unsound, or without a session.
+  std::set<Port> avoided_;  ///< Ports that are broken, or have no session.
   std::map<Port, const BgpSession*> sessions_;
   std::map<std::string, std::vector<Port>> ports_;
   std::map<std::pair<std::string, Port>, const Forwarding*> routes_;

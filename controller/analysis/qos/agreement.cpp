@@ -1,4 +1,4 @@
-// What can be wrong between devices, or between the ports of one.
+// Finds settings that disagree between devices, or between the ports of one device.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,15 +9,17 @@
 namespace railyard::qos {
 namespace {
 
-/// The passages, sorted by what they say about one setting.
-class Camps {
+/// Passages, grouped by the value that they give one setting.
+class PassagesByValue {
  public:
-  void add(const std::string& value, const Passage& passage) { camps_[value].push_back(&passage); }
-  [[nodiscard]] bool differ() const { return camps_.size() > 1; }
+  void add(const std::string& value, const Passage& passage) {
+    by_value_[value].push_back(&passage);
+  }
+  [[nodiscard]] bool differ() const { return by_value_.size() > 1; }
 
   [[nodiscard]] std::vector<std::string> nodes() const {
     std::set<std::string> names;
-    for (const auto& [value, passages] : camps_) {
+    for (const auto& [value, passages] : by_value_) {
       for (const Passage* passage : passages) {
         names.insert(passage->device->name);
       }
@@ -28,7 +30,7 @@ class Camps {
   /// "priority 3 on a.cfg; priority 5 on b.txt"
   [[nodiscard]] std::string evidence() const {
     std::vector<std::string> clauses;
-    for (const auto& [value, passages] : camps_) {
+    for (const auto& [value, passages] : by_value_) {
       std::map<std::string, std::vector<std::string>> ports;
       std::set<const PortGroup*> seen;
       for (const Passage* passage : passages) {
@@ -48,15 +50,15 @@ class Camps {
   }
 
  private:
-  std::map<std::string, std::vector<const Passage*>> camps_;
+  std::map<std::string, std::vector<const Passage*>> by_value_;
 };
 
 void check_pfc(const std::vector<Passage>& all, Remarks& remarks) {
-  Camps camps;
+  PassagesByValue by_value;
   bool concerns_roce = false;
   for (const Passage& passage : all) {
     const auto& pfc = passage.port().pfc.value;
-    camps.add(pfc.empty() ? "no PFC" : "PFC for priority " + describe_numbers(pfc), passage);
+    by_value.add(pfc.empty() ? "no PFC" : "PFC for priority " + describe_numbers(pfc), passage);
     concerns_roce |= std::ranges::any_of(all, [&](const Passage& other) {
       const auto& theirs = other.port().pfc.value;
       const bool disjoint = std::ranges::find_first_of(pfc, theirs) == pfc.end();
@@ -64,43 +66,43 @@ void check_pfc(const std::vector<Passage>& all, Remarks& remarks) {
                           !pfc.contains(other.roce.priority));
     });
   }
-  if (camps.differ()) {
+  if (by_value.differ()) {
     remarks.add(
-        concerns_roce ? Weight::finding : Weight::note, "pfc_priorities", camps.nodes(),
+        concerns_roce ? Weight::finding : Weight::note, "pfc_priorities", by_value.nodes(),
         {concerns_roce ? "PFC priorities differ, so pauses are ignored or never sent"
                        : "PFC priorities differ, though not in one that RoCE uses",
-         camps.evidence(), "turn on PFC for the same priorities at both ends of each cable"});
+         by_value.evidence(), "turn on PFC for the same priorities at both ends of each cable"});
   }
 }
 
 void check_priority(const std::vector<Passage>& all, Remarks& remarks) {
-  std::map<int, Camps> by_dscp;
+  std::map<int, PassagesByValue> by_dscp;
   for (const Passage& passage : all) {
     if (passage.device->classifies && passage.roce.lossless) {
       by_dscp[passage.traffic.dscp.value].add(fmt::format("priority {}", passage.roce.priority),
                                               passage);
     }
   }
-  for (const auto& [dscp, camps] : by_dscp) {
-    if (camps.differ()) {
+  for (const auto& [dscp, by_value] : by_dscp) {
+    if (by_value.differ()) {
       remarks.add(
-          Weight::finding, "roce_priority", camps.nodes(),
+          Weight::finding, "roce_priority", by_value.nodes(),
           {fmt::format("DSCP {} has different priorities, so a pause stops the wrong queue", dscp),
-           camps.evidence(), "map RoCE's DSCP to one priority on every device"});
+           by_value.evidence(), "map RoCE's DSCP to one priority on every device"});
     }
   }
 }
 
 void check_dscp(const std::vector<Passage>& all, Remarks& remarks) {
-  Camps camps;
+  PassagesByValue by_value;
   for (const Passage& passage : all) {
     if (passage.device->role == Role::nic && !passage.traffic.dscp.assumed) {
-      camps.add(fmt::format("DSCP {}", passage.traffic.dscp.value), passage);
+      by_value.add(fmt::format("DSCP {}", passage.traffic.dscp.value), passage);
     }
   }
-  if (camps.differ()) {
-    remarks.add(Weight::finding, "roce_dscp", camps.nodes(),
-                {"NICs send RoCE with different DSCPs", camps.evidence(),
+  if (by_value.differ()) {
+    remarks.add(Weight::finding, "roce_dscp", by_value.nodes(),
+                {"NICs send RoCE with different DSCPs", by_value.evidence(),
                  "set the same traffic class on every NIC"});
   }
 }

@@ -1,4 +1,5 @@
-// The parts of a review.
+// A review has two kinds of check: those of one port, and those of the agreement between ports.
+// Both add their remarks to one list, which this header declares.
 #pragma once
 
 #include "controller/analysis/qos/review.hpp"
@@ -35,7 +36,8 @@ void check_passage(const Passage& passage, const std::vector<Passage>& all, cons
                    Remarks& remarks);
 void check_agreement(const std::vector<Passage>& all, Remarks& remarks);
 
-/// What can still arrive after a pause is sent, at the least.
+/// The least that can still arrive after a pause is sent: one round trip of the cable and the
+/// sender's reaction time, at the port's rate, and two frames.
 Bytes needed_headroom(BitRate rate, double cable_metres, std::optional<int> mtu);
 
 }  // namespace railyard::qos

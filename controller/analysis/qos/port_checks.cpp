@@ -1,4 +1,5 @@
-// What can be wrong with RoCE's way through one port.
+// Finds what is wrong with RoCE's way through one port: its priority, marking, scheduling and
+// headroom.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,15 +11,25 @@
 namespace railyard::qos {
 namespace {
 
+/// Headroom is checked for this rate and cable if neither the file nor the user gives them. They
+/// are chosen low, so that headroom which fails on them would fail on most real ports; not
+/// measured.
 constexpr BitRate assumed_rate = 100_Gbps;
 constexpr double assumed_cable_metres = 5;
+/// A signal travels through fibre at about two thirds of the speed of light, or 2e8 m/s.
+constexpr double seconds_per_metre = 5e-9;
+/// The time that a sender takes to obey a pause. It is chosen low, so that the needed headroom is a
+/// lower bound; not measured, and real silicon needs more.
+constexpr double reaction_seconds = 0.5e-6;
+/// RoCE's largest payload is 4096 bytes. Its headers are rounded up to make this frame.
+constexpr int largest_roce_frame = 4200;
 
 bool is_nic(const Passage& passage) { return passage.device->role == Role::nic; }
 
 std::string lossless_dscps(const Passage& passage) {
   std::set<int> dscps;
   for (int dscp = 0; dscp < dscp_count; ++dscp) {
-    if (land(passage.port(), dscp, dscp / 8).lossless) {
+    if (land(passage.port(), dscp, top_bits(dscp)).lossless) {
       dscps.insert(dscp);
     }
   }
@@ -211,9 +222,6 @@ void check_headroom(const Passage& passage, int traffic_class, const Given& give
 }  // namespace
 
 Bytes needed_headroom(BitRate rate, double cable_metres, std::optional<int> mtu) {
-  constexpr double seconds_per_metre = 5e-9;
-  constexpr double reaction_seconds = 0.5e-6;
-  constexpr int largest_roce_frame = 4200;
   // One frame delays the pause, and the sender finishes another after it has arrived.
   const double frames = 2.0 * std::min(mtu.value_or(largest_roce_frame), largest_roce_frame);
   const double seconds = 2 * cable_metres * seconds_per_metre + reaction_seconds;

@@ -1,4 +1,6 @@
-// Follows RoCE through the devices, and finds where their settings disagree.
+// Lossless RoCE works only if every switch and NIC agrees on its DSCP, priority, PFC and ECN. A
+// review follows a RoCE packet and a CNP through each device's configuration, and reports where
+// they would be dropped, starved or never marked.
 #pragma once
 
 #include "controller/model/observation/finding.hpp"
@@ -6,7 +8,7 @@
 
 namespace railyard::qos {
 
-/// What the user knows and the files may not. Each goes before the files.
+/// What the user gave on the command line. Each value overrides what the files say.
 struct Given {
   std::optional<int> roce_dscp;
   std::optional<int> cnp_dscp;

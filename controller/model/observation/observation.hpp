@@ -1,4 +1,5 @@
-// What an operator can see of a lab. Nothing here knows about faults.
+// What an operator can see of a lab's ports: counters, queue depths, and the paths that packets
+// take. The diagnosis is built on these values, so nothing here may know about faults.
 #pragma once
 
 #include <cstdint>

@@ -5,8 +5,32 @@
 namespace railyard {
 namespace {
 
-constexpr int paths_per_cable = 12;
+/// Every cable is on at least this many probed paths where possible, so that one bad path can be
+/// compared with another.
+constexpr int min_paths_per_cable = 2;
+/// A cable gets paths from further senders until it is on this many, because it takes several hosts
+/// to fill an uplink that is faster than their ports. It is chosen to keep the probes few; not
+/// measured.
+constexpr int max_paths_per_cable = 12;
+/// A cable that was filled but gave no rate is tried this often, with other senders each time. It
+/// is chosen to bound the survey's time; not measured.
 constexpr int tries_per_cable = 3;
+/// Packets are shared out among probes in batches of this size. It is chosen to be small beside
+/// what a port owes; not measured.
+constexpr int packet_batch = 50;
+/// The longest path of a three-tier Clos leaves by six ports: host, leaf, spine, core, spine, leaf.
+constexpr int longest_path = 6;
+/// A probe can fill a cable only if more than this share of its packets arrived, a simple majority.
+constexpr double min_arrived_share = 0.5;
+/// A port has a standing queue if three probes wait at both ends of a window. It is chosen so that
+/// a probe or two that are only passing through do not count; not measured.
+constexpr Bytes standing_queue{std::uint64_t{3} * load_probe_size};
+/// A rate is trusted after two windows that sent 40 probes, where one probe more or less changes it
+/// by 2.5%. A very slow port, or one with a shallow buffer, sends less, so four windows will do
+/// instead. All three are chosen; not measured.
+constexpr int min_timed_windows = 2;
+constexpr Bytes min_timed_bytes{std::uint64_t{40} * load_probe_size};
+constexpr int min_windows_of_few_bytes = 4;
 
 }  // namespace
 
@@ -18,9 +42,8 @@ std::vector<Probe> choose_probes(const std::vector<TracedPath>& paths) {
   for (const auto& [path, labels] : paths) {
     bool adds = pairs.emplace(path.from, path.to).second;
     for (const Port& hop : path.hops) {
-      // It takes several hosts to fill an uplink that is faster than their ports.
-      adds = (uses[hop] < paths_per_cable && senders_across.emplace(path.from, hop).second) ||
-             uses[hop] < 2 || adds;
+      adds = (uses[hop] < max_paths_per_cable && senders_across.emplace(path.from, hop).second) ||
+             uses[hop] < min_paths_per_cable || adds;
     }
     if (adds && !path.hops.empty()) {
       probes.push_back({path});
@@ -33,8 +56,6 @@ std::vector<Probe> choose_probes(const std::vector<TracedPath>& paths) {
 }
 
 std::vector<int> spread_packets(const std::vector<Probe>& probes, std::map<Port, int> owed) {
-  constexpr int step = 50;
-  constexpr int longest_path = 6;
   std::vector<int> packets(probes.size());
   // Paths that serve the most cables go first.
   for (int least = longest_path; least > 0;) {
@@ -42,10 +63,10 @@ std::vector<int> spread_packets(const std::vector<Probe>& probes, std::map<Port,
     for (std::size_t i = 0; i < probes.size(); ++i) {
       const auto& hops = probes[i].path.hops;
       if (std::ranges::count_if(hops, [&](const Port& hop) { return owed[hop] > 0; }) >= least) {
-        packets[i] += step;
+        packets[i] += packet_batch;
         added = true;
         for (const Port& hop : hops) {
-          owed[hop] -= step;
+          owed[hop] -= packet_batch;
         }
       }
     }
@@ -58,7 +79,7 @@ LoadPlanner::LoadPlanner(const std::vector<Probe>& probes, std::map<Port, BitRat
     : probes_(probes), rates_(std::move(rates)) {
   for (std::size_t i = 0; i < probes.size(); ++i) {
     for (const Port& hop : probes[i].path.hops) {
-      if (2 * probes[i].received > probes[i].sent) {
+      if (probes[i].received > min_arrived_share * probes[i].sent) {
         crossing_[hop].push_back(i);
         tries_left_[hop] = tries_per_cable;
       }
@@ -66,6 +87,9 @@ LoadPlanner::LoadPlanner(const std::vector<Probe>& probes, std::map<Port, BitRat
   }
 }
 
+/// Whether a sender on this path can join a round without spoiling it. No known slow cable may
+/// stand before the target, its host port must be idle, and it may overload no cable but the target
+/// and its own last one.
 bool LoadPlanner::fits(const Path& path, const Port& target,
                        const std::map<Port, BitRate>& load) const {
   const auto at_target = std::ranges::find(path.hops, target);
@@ -80,6 +104,10 @@ bool LoadPlanner::fits(const Path& path, const Port& target,
          });
 }
 
+/// A cable's rate shows only while it has a queue, so senders must offer it at least its planned
+/// rate. A round fills as many cables at once as it can. For each cable that still has tries left,
+/// it adds senders whose paths cross the cable until their rates add up to the cable's. If that
+/// succeeds, the senders stay in the round. Each try starts from another of the cable's paths.
 std::vector<std::size_t> LoadPlanner::next_round() {
   std::vector<Port> targets;
   for (const auto& [port, tries] : tries_left_) {
@@ -139,8 +167,6 @@ void LoadPlanner::learn(const std::vector<QueueHistory>& loads) {
 }
 
 std::optional<BitRate> rate_under_load(const QueueHistory& history) {
-  constexpr Bytes standing_queue{std::uint64_t{3} * load_probe_size};
-  constexpr Bytes enough{std::uint64_t{40} * load_probe_size};
   Bytes sent;
   Seconds time{};
   int windows = 0;
@@ -152,8 +178,8 @@ std::optional<BitRate> rate_under_load(const QueueHistory& history) {
       ++windows;
     }
   }
-  // A very slow port, or one with a shallow buffer, sends little, and shows it for long.
-  if (windows < 2 || (sent < enough && windows < 4)) {
+  if (windows < min_timed_windows ||
+      (sent < min_timed_bytes && windows < min_windows_of_few_bytes)) {
     return std::nullopt;
   }
   return BitRate{static_cast<double>(sent.count) * 8 / time.count()};

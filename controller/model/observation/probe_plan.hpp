@@ -1,4 +1,5 @@
-// Chooses which paths to probe, so that few probes test every cable.
+// A fabric has far more paths than a survey has time to probe. These functions choose a few paths
+// that still test every cable, and plan the bursts that measure each cable's rate.
 #pragma once
 
 #include <map>
@@ -39,8 +40,12 @@ class LoadPlanner {
 /// The rate of a port over the windows that began and ended with a queue, if there were enough.
 std::optional<BitRate> rate_under_load(const QueueHistory& history);
 
-/// A cable below this share of its planned rate is slow.
+/// A cable below this share of its planned rate is slow. It is chosen to leave room for the error
+/// of a short measurement; not measured. `scripts/bench diagnosis` tests slow cables at up to 0.8
+/// of their rate.
 inline constexpr double healthy_rate_share = 0.9;
+/// The size in bytes of a probe that fills a cable. It is chosen to be large, yet to fit in 1280,
+/// which is the least MTU that a fabric file allows.
 inline constexpr int load_probe_size = 1200;
 
 }  // namespace railyard

@@ -1,4 +1,6 @@
-// Turns readings of every port's counters into the history of its queue.
+// A port's counters only give totals. To tell when a port had a queue, and how fast it sent
+// meanwhile, a QueueWatch takes repeated readings of every port and keeps the intervals between
+// them.
 #pragma once
 
 #include <map>

@@ -1,4 +1,5 @@
-// What an operator's tools show of a running fabric, and what probes across it met.
+// After a case, the lab is inspected as an operator would inspect it: carriers, LLDP, BGP sessions,
+// routes and GIDs are read, and probes are sent across every cable. A Survey holds all of that.
 #pragma once
 
 #include <optional>

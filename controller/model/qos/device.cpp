@@ -46,7 +46,7 @@ Landing classify(const PortQos& port, int dscp, int pcp) {
 
 PortQos::PortQos() {
   for (int dscp = 0; dscp < dscp_count; ++dscp) {
-    by_dscp.at(dscp).value = dscp / 8;
+    by_dscp.at(dscp).value = top_bits(dscp);
   }
   for (int pcp = 0; pcp < priority_count; ++pcp) {
     by_pcp.at(pcp).value = pcp;

@@ -16,7 +16,10 @@ inline constexpr int class_count = 16;
 /// Stands for the PCP of a frame without a VLAN tag.
 inline constexpr int untagged = priority_count;
 
-/// A default until the file states it.
+/// The PCP, or the class, that a DSCP has by default: the top three of its six bits.
+constexpr int top_bits(int dscp) { return dscp / 8; }
+
+/// A value that is an assumed default until the file states it.
 template <typename Type>
 struct Setting {
   Type value{};

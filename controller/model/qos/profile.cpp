@@ -5,6 +5,8 @@
 namespace railyard::qos {
 namespace {
 
+/// A lab needs a buffer and an XOFF even where a vendor's file leaves them to the switch. Both are
+/// chosen to be generous; they are not measured, and are no vendor's values.
 constexpr Bytes assumed_buffer = 64_MiB;
 constexpr Bytes least_assumed_xoff = 256_KiB;
 
@@ -30,7 +32,7 @@ int model_priority(const PortQos& port, const Landing& landing) {
 }
 
 /// A lab's frames have no VLAN tag, so the top bits of the DSCP stand in for the PCP.
-Landing land_in_lab(const PortQos& port, int dscp) { return land(port, dscp, dscp / 8); }
+Landing land_in_lab(const PortQos& port, int dscp) { return land(port, dscp, top_bits(dscp)); }
 
 Pfc pfc_of(const PortQos& port, const Landing& roce, const std::optional<Ecn>& ecn) {
   const auto first_lossless = std::ranges::find_if(port.classes, [&](const TrafficClass& each) {

@@ -1,4 +1,5 @@
-// Between what a file says of a device, and the profile that a lab's ports run.
+// A vendor's file describes a Device in more detail than a lab's ports can run, which is a
+// QosProfile. These functions convert each into the other.
 #pragma once
 
 #include "controller/model/qos/device.hpp"

@@ -1,7 +1,7 @@
 // The diagnosis, given what the model's ports counted.
 #include <gmock/gmock.h>
 
-#include "controller/analysis/diagnose/qos_findings.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 #include "controller/model/observation/queue_watch.hpp"
 #include "controller/model/result/queues.hpp"
 #include "tests/unit/switch/test_bench.hpp"
@@ -51,9 +51,10 @@ class QosDiagnosis : public testing::Test {
       watch.add(star.now, stage.links);
     }
     stage.queues = watch.histories();
-    Diagnosis diagnosis;
-    examine_qos({plan, {}, {stage}}, diagnosis);
-    return diagnosis;
+    const Evidence evidence{plan, {}, {stage}};
+    DiagnosisContext context(evidence);
+    examine_qos(context);
+    return {context.findings, context.notes};
   }
 
   /// Of the only finding.
