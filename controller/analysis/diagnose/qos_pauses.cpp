@@ -63,8 +63,8 @@ std::string describe(PauseTree tree) {
     tree.ports.push_back(fmt::format("and {} more", count - max_named_ports));
   }
   return count == 0 ? "no port stopped"
-                    : fmt::format("the pauses reached {} {} upstream: {}", tree.hops,
-                                  tree.hops == 1 ? "hop" : "hops", join(tree.ports, ", "));
+                    : fmt::format("the pauses reached {} upstream: {}", counted(tree.hops, "hop"),
+                                  join(tree.ports, ", "));
 }
 
 /// Whether the far end stood still for several windows while the whole switch held almost nothing.
@@ -183,9 +183,8 @@ std::vector<Finding> describe_congestion(const QosCounters& counters) {
       notes.push_back(
           {.kind = FindingKind::pause_tree,
            .links = {counters.cable_of(root.port)},
-           .summary =
-               fmt::format("congestion at {} paused {} port{} upstream", to_string(root.port),
-                           tree.ports.size(), tree.ports.size() == 1 ? "" : "s"),
+           .summary = fmt::format("congestion at {} paused {} upstream", to_string(root.port),
+                                  counted(tree.ports.size(), "port")),
            .evidence = fmt::format("it had the switch's fullest queue of priority {}; {}",
                                    root.priority, describe(tree)),
            .remedy = "a pause stops every flow on its cable: if others suffer, let ECN and DCQCN "

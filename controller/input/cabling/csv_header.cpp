@@ -105,6 +105,10 @@ std::ptrdiff_t affinity(const Column& node, const Column& port) {
 
 }  // namespace
 
+/// Each title is cut into known words, which say whether the column is a node or a port, and which
+/// end of the cable it is on. Columns with an unknown word are ignored. The rest are narrowed, or
+/// topped up from vaguer titles, until two nodes and two ports remain. Each port then goes to the
+/// node whose title it resembles more.
 std::optional<CableColumns> cable_columns(const std::vector<std::string>& header) {
   constexpr std::size_t longest = 40;
   Columns nodes;

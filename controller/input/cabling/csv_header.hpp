@@ -1,4 +1,5 @@
-// Finds the columns of a sheet of cables, whatever its author called them.
+// Every site titles the columns of its cabling sheet differently: "Source Device", "A-Node Name",
+// "Host NIC". This finds the columns of the two nodes and the two ports, whatever they are called.
 #pragma once
 
 #include <array>

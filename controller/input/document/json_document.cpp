@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/errors.hpp"
 #include "controller/input/document/json_input.hpp"
 
 namespace railyard {
@@ -74,14 +73,10 @@ class TreeBuilder final : public json::json_sax_t {
 
 Value parse_json(std::string_view text, const std::string& file) {
   constexpr std::size_t max_values = 2'000'000;
-  try {
-    check_json_limits(text, max_values);
-  } catch (const InputError& error) {
-    fail_at({file}, error.what());
-  }
+  check_json_limits(text, max_values, file);
   TreeBuilder builder(file);
   if (!json::sax_parse(text, &builder)) {
-    JsonInput::parse(text, file);  // It words what is wrong with the syntax.
+    JsonInput::parse(text, file);  // This throws, and says what is wrong with the syntax.
   }
   return builder.take();
 }

@@ -15,6 +15,14 @@ namespace railyard {
 
 using nlohmann::json;
 
+void check_json_limits(std::string_view text, std::size_t max_values, const std::string& file) {
+  try {
+    check_json_limits(text, max_values);
+  } catch (const InputError& error) {
+    fail_at({file}, error.what());
+  }
+}
+
 struct JsonInput::Document {
   std::string file;
   json root;
@@ -30,12 +38,10 @@ JsonInput JsonInput::parse(std::string_view text, const std::string& file) {
   if (trim(text).empty()) {
     fail_at({file}, "the file is empty; copy it again, or repeat the run that wrote it");
   }
+  check_json_limits(text, max_values, file);
   try {
-    check_json_limits(text, max_values);
     const auto document = std::make_shared<Document>(file, json::parse(text));
     return {document, &document->root, ""};
-  } catch (const InputError& error) {
-    fail_at({file}, error.what());
   } catch (const json::exception& error) {
     const auto* const syntax = dynamic_cast<const json::parse_error*>(&error);
     const std::string_view read = text.substr(0, syntax != nullptr ? syntax->byte - 1 : 0);

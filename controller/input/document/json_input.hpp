@@ -1,4 +1,6 @@
-// Reads JSON that another program wrote, and names the key at which it is not as expected.
+// JSON that another program wrote may lack a key, or hold the wrong type there. A JsonInput
+// remembers the path to each value, so that an error can say which key of which file is not as
+// expected.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -10,6 +12,9 @@
 #include <vector>
 
 namespace railyard {
+
+/// Refuses JSON that is too deep or too large to parse safely, with a message that names the file.
+void check_json_limits(std::string_view text, std::size_t max_values, const std::string& file);
 
 /// A value of a document, or the absence of one. Every failure is an InputError.
 class JsonInput {

@@ -1,4 +1,5 @@
-// Builds one run from the lines of its table.
+// The table that nccl-tests prints differs between its versions, and a log may have lost or split
+// any of its lines. A RunReader builds one run from those lines that are there.
 #pragma once
 
 #include <map>
@@ -12,7 +13,7 @@ namespace railyard {
 /// The parts of a run, in the order of printing. Any of them can be missing.
 enum class RunPart { version, name, settings, devices, columns, rows, summary };
 
-/// Of a line's words after its "#"; nothing for a comment that says nothing of the run.
+/// Takes the words after a line's "#". Returns nothing for a comment that says nothing of the run.
 std::optional<RunPart> part_of_comment(const Words& words);
 /// Where "size count type" stands among words that may start with a launcher's prefix.
 std::optional<std::size_t> find_row(const Words& words);

@@ -1,4 +1,5 @@
-// Finds the runs of nccl-tests among whatever else a job printed.
+// A job's log mixes the tables of nccl-tests with the output of other programs and of other
+// machines. A TableReader picks out the lines of each run, and hands them to that run's RunReader.
 #pragma once
 
 #include <map>

@@ -1,4 +1,5 @@
-// What a reader could not use, or what a log says went wrong.
+// A damaged line of a log is no reason to refuse the rest. A reader leaves it out with a warning,
+// and also warns of failures that the log itself reports.
 #pragma once
 
 #include <cstdint>

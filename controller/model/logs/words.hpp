@@ -1,4 +1,5 @@
-// Cuts lines of a log into words and numbers, without copying them.
+// A log can have millions of lines, so its readers cut each line into words without copying them.
+// This header also has NCCL's data types, which both tables and debug lines name.
 #pragma once
 
 #include <cstdint>

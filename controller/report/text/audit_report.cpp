@@ -1,10 +1,9 @@
 #include "controller/report/text/audit_report.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "common/text.hpp"
-#include "controller/report/text/json.hpp"
+#include "controller/report/text/json_parts.hpp"
 #include "controller/report/text/table.hpp"
 
 namespace railyard {
@@ -23,10 +22,9 @@ std::string audit_text(const CablingAudit& audit) {
 }
 
 std::string audit_json(const CablingAudit& audit) {
-  Json neighbours = Json::array();
-  for (const Neighbour& neighbour : audit.lldp.neighbours) {
-    neighbours.push_back(Json::array({to_string(neighbour.port), to_string(neighbour.seen)}));
-  }
+  const Json neighbours = array_of(audit.lldp.neighbours, [](const Neighbour& neighbour) {
+    return Json::array({to_string(neighbour.port), to_string(neighbour.seen)});
+  });
   return to_text({{"format", 1},
                   {"passed", audit.findings.empty()},
                   {"plan", {{"read_as", audit.plan.format}, {"nodes", audit.plan.nodes.size()}}},

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
-#include "controller/report/text/json.hpp"
+#include "controller/report/text/json_parts.hpp"
 #include "controller/report/text/log_report.hpp"
 
 namespace railyard {
@@ -19,19 +18,19 @@ Json timing_json(const TestsTiming& timing) {
           {"wrong", counted ? Json(static_cast<std::uint64_t>(*timing.wrong)) : Json()}};
 }
 
+Json row_json(const TestsRow& row) {
+  Json json{{"line", line_json(row.line)},
+            {"size_bytes", row.size.count},
+            {"count", row.count},
+            {"datatype", row.datatype},
+            {"op", row.op},
+            {"root", row.root < 0 ? Json() : Json(row.root)}};
+  json.update(timing_json(row.out_of_place));
+  json["in_place"] = row.in_place ? timing_json(*row.in_place) : Json();
+  return json;
+}
+
 Json run_json(const TestsRun& run) {
-  Json rows = Json::array();
-  for (const TestsRow& row : run.rows) {
-    Json json{{"line", line_json(row.line)},
-              {"size_bytes", row.size.count},
-              {"count", row.count},
-              {"datatype", row.datatype},
-              {"op", row.op},
-              {"root", row.root < 0 ? Json() : Json(row.root)}};
-    json.update(timing_json(row.out_of_place));
-    json["in_place"] = row.in_place ? timing_json(*row.in_place) : Json();
-    rows.push_back(std::move(json));
-  }
   return {{"line", line_json(run.line)},
           {"collective", run.collectives.size() == 1 ? Json(run.collectives[0]) : Json()},
           {"collective_inferred", run.inferred},
@@ -45,7 +44,7 @@ Json run_json(const TestsRun& run) {
           {"complete", run.complete},
           {"out_of_bounds", or_null(run.out_of_bounds)},
           {"average_busbw_GBps", or_null(run.average_busbw_GBps)},
-          {"rows", std::move(rows)}};
+          {"rows", array_of(run.rows, row_json)}};
 }
 
 /// The keys that all calls on a communicator share, without braces.
@@ -77,17 +76,13 @@ void append_call(std::string& text, const NcclCall& call, std::string_view share
 }  // namespace
 
 void write_log_json(const NcclLog& log, const std::function<void(std::string_view)>& write) {
-  Json head{{"format", 1},
-            {"kind", log.runs.empty() ? "nccl-debug" : "nccl-tests"},
-            {"warnings", Json::array()},
-            {"runs", Json::array()}};
-  for (const LogWarning& warning : log.warnings) {
-    head["warnings"].push_back({{"line", line_json(warning.line)}, {"message", warning.message}});
-  }
-  for (const TestsRun& run : log.runs) {
-    head["runs"].push_back(run_json(run));
-  }
-  std::string text = to_text(head);
+  const auto warning_json = [](const LogWarning& warning) {
+    return Json{{"line", line_json(warning.line)}, {"message", warning.message}};
+  };
+  std::string text = to_text({{"format", 1},
+                              {"kind", log.runs.empty() ? "nccl-debug" : "nccl-tests"},
+                              {"warnings", array_of(log.warnings, warning_json)},
+                              {"runs", array_of(log.runs, run_json)}});
   text.replace(text.rfind("\n}"), std::string::npos, ",\n  \"calls\": [");
 
   std::vector<std::string> shared(log.communicators.size());

@@ -1,6 +1,4 @@
-#include <nlohmann/json.hpp>
-
-#include "controller/report/text/json.hpp"
+#include "controller/report/text/json_parts.hpp"
 #include "controller/report/text/qos_report.hpp"
 
 namespace railyard::qos {
@@ -71,10 +69,9 @@ Json device_json(const Device& device, const Review& review) {
       groups.push_back(passage_json(passage));
     }
   }
-  Json unmodelled = Json::array();
-  for (const auto& [line, text] : device.unmodelled) {
-    unmodelled.push_back({{"line", line > 0 ? Json(line) : Json()}, {"text", text}});
-  }
+  const auto line_json = [](const UnmodelledLine& each) {
+    return Json{{"line", each.line > 0 ? Json(each.line) : Json()}, {"text", each.text}};
+  };
   return {{"name", device.name},
           {"file", device.file},
           {"kind", device.format},
@@ -82,27 +79,23 @@ Json device_json(const Device& device, const Review& review) {
           {"buffer_bytes", bytes_json(device.buffer)},
           {"port_groups", groups},
           {"assumptions", device.assumptions},
-          {"not_modelled", unmodelled}};
+          {"not_modelled", array_of(device.unmodelled, line_json)}};
 }
 
 Json remarks_json(const std::vector<Remark>& remarks) {
-  Json list = Json::array();
-  for (const Remark& remark : remarks) {
-    list.push_back(findings_json({remark.finding}).at(0));
-    list.back()["check"] = remark.check;
-  }
-  return list;
+  return array_of(remarks, [](const Remark& remark) {
+    Json json = findings_json({remark.finding}).at(0);
+    json["check"] = remark.check;
+    return json;
+  });
 }
 
 }  // namespace
 
 std::string review_json(const std::vector<Device>& devices, const Review& review) {
-  Json list = Json::array();
-  for (const Device& device : devices) {
-    list.push_back(device_json(device, review));
-  }
+  const auto reviewed = [&](const Device& device) { return device_json(device, review); };
   return to_text({{"format", 1},
-                  {"devices", list},
+                  {"devices", array_of(devices, reviewed)},
                   {"findings", remarks_json(review.findings)},
                   {"notes", remarks_json(review.notes)}});
 }

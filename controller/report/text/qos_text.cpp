@@ -116,8 +116,7 @@ std::string review_text(const std::vector<Device>& devices, const Review& review
   }
   const std::size_t count = review.findings.size();
   return text + remarks_text(review.notes, "note") + remarks_text(review.findings, "finding") +
-         (count == 0 ? "No findings.\n"
-                     : fmt::format("{} finding{}.\n", count, count > 1 ? "s" : ""));
+         (count == 0 ? "No findings.\n" : counted(count, "finding") + ".\n");
 }
 
 }  // namespace railyard::qos
