@@ -20,11 +20,14 @@ railyard_confine(analysis/diagnose TO model/fabric model/observation analysis/di
 railyard_check_includes()
 
 railyard_optimise(-Og)
+# The compiler spends most of a small folder's time on its headers, so these are compiled whole.
+# The names in their anonymous namespaces must therefore differ across their subfolders too.
 railyard_controller_library(
-  railyard::input railyard::posix railyard::schedule
-  Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads yaml-cpp
-  PkgConfig::archive PkgConfig::cgraph PkgConfig::mnl PkgConfig::netfilter_queue PkgConfig::toml
-  PkgConfig::xxhash)
+  WHOLE model lab/agent lessons
+  APART lab/agent/datapath
+  LINK railyard::input railyard::posix railyard::schedule Boost::headers CLI11::CLI11
+       nlohmann_json::nlohmann_json Threads::Threads yaml-cpp PkgConfig::archive PkgConfig::cgraph
+       PkgConfig::mnl PkgConfig::netfilter_queue PkgConfig::toml PkgConfig::xxhash)
 
 # These run in the sandbox, where every instruction is emulated.
 railyard_optimise_folders(-O2 switch system lab/agent/datapath)
