@@ -107,7 +107,7 @@ Words reader_of(const fs::path& file, const fs::path& scratch) {
     return {"plan", "scenario", file, "--seeds", "1"};
   }
   if (folder == "jobs") {
-    return {"plan", "job", file};
+    return {"plan", "job", file, "--platform", "hgx-b300"};
   }
   if (folder == "platforms") {
     return {"plan", "fabric", "--hosts", "18", "--rate", "400G", "--platform", file};
