@@ -144,16 +144,6 @@ class CommandLine {
   CommandLine();
   ~CommandLine();
 
-  /// Adds a command whose arguments fill an `Options`, and whose `action` gives the exit code.
-  template <typename Options>
-  std::pair<Subcommand, Options&> add(const std::string& name, const std::string& summary,
-                                      const std::vector<std::string>& examples,
-                                      int (*action)(const Options&)) {
-    auto options = std::make_shared<Options>();
-    return {add_action(name, summary, examples, [options, action] { return action(*options); }),
-            *options};
-  }
-
   /// Adds a command whose arguments fill an `Arguments`, and whose `action` gives the exit code.
   template <std::derived_from<Subcommand> Arguments>
   void add(const std::string& name, const std::string& summary, const Names& examples,

@@ -15,10 +15,6 @@ void print(std::string_view text) {
   }
 }
 
-void add_json_flag(Subcommand& command, bool& json) {
-  command.flag("--json", json, "Print one JSON document");
-}
-
 int finish(const Printout& printout, bool json, ExitCode code) {
   print(json ? printout.json : printout.text);
   return static_cast<int>(code);

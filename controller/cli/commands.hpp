@@ -10,6 +10,7 @@ namespace railyard {
 
 void add_run_command(CommandLine& line);
 void add_render_command(CommandLine& line);
+void add_report_command(CommandLine& line);
 void add_compare_command(CommandLine& line);
 void add_import_command(CommandLine& line);
 void add_sweep_command(CommandLine& line);
@@ -39,8 +40,6 @@ struct LabOption : Option {
   explicit LabOption(Subcommand* command)
       : Option(command, "--lab", "NAME", "Which lab, if several are up") {}
 };
-
-void add_json_flag(Subcommand& command, bool& json);
 
 /// Writes a command's result to standard output.
 void print(std::string_view text);

@@ -4,7 +4,9 @@
 
 #include "common/text.hpp"
 #include "controller/input/document/document.hpp"
+#include "controller/input/files/digest_file.hpp"
 #include "controller/input/files/gate.hpp"
+#include "controller/input/files/result_file.hpp"
 
 namespace railyard {
 namespace {
@@ -30,19 +32,6 @@ double read_tolerance(std::string_view given) {
 
 }  // namespace
 
-void GateArguments::add_to(Subcommand& command) {
-  command.option("--expect", expect, "KEY=VALUE",
-                 "A bound for every case: max_slowdown, min_busbw, max_drops, max_findings, or "
-                 "another key of `expect`; 'case=NAME ...' narrows it");
-  command.option("--baseline", baseline, "FILE",
-                 "Fail if a workload takes longer than in this earlier result.json");
-  command.option(
-      "--tolerance", tolerance, "PERCENT",
-      fmt::format("With --baseline: how much longer is allowed (default {})", default_tolerance));
-  command.flag("--allow-unmatched", allow_unmatched,
-               "With --baseline: only warn of cases and workloads that cannot be compared");
-}
-
 void GateArguments::add_expectations(Scenario& scenario) const {
   for (const std::string& words : expect) {
     add_gate(scenario, words);
@@ -52,7 +41,7 @@ void GateArguments::add_expectations(Scenario& scenario) const {
 std::optional<Baseline> GateArguments::read_baseline(const Result& start, const Scenario& scenario,
                                                      const std::filesystem::path& output) const {
   if (baseline.empty()) {
-    if (!tolerance.empty() || allow_unmatched) {
+    if (tolerance || allow_unmatched) {
       throw InputError(
           "--tolerance and --allow-unmatched are about an earlier result: add --baseline FILE");
     }
@@ -61,8 +50,10 @@ std::optional<Baseline> GateArguments::read_baseline(const Result& start, const 
   if (baseline.size() > 1 || baseline.front().empty()) {
     throw InputError("--baseline takes one path: give a result.json, or its folder");
   }
-  const double share = read_tolerance(tolerance.empty() ? default_tolerance : tolerance);
-  return Baseline({baseline.front(), share, allow_unmatched, output}, start, scenario);
+  const double share = read_tolerance(tolerance ? tolerance.text : default_tolerance);
+  const std::filesystem::path file = result_file_at(baseline.front());
+  return Baseline({file, share, allow_unmatched}, read_baseline_file(file, output), start,
+                  scenario);
 }
 
 }  // namespace railyard

@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <span>
+
 #include "common/text.hpp"
+#include "controller/experiment/output_folder.hpp"
+#include "controller/input/files/result_file.hpp"
 #include "controller/report/html/result_page.hpp"
 #include "controller/report/text/json.hpp"
 #include "controller/report/text/junit.hpp"
@@ -19,6 +23,7 @@ struct ResultFile {
   std::string (*content)(const Result&);
 };
 
+/// The result comes first, and then the reports that are made from it.
 constexpr std::array result_files{
     ResultFile{"result.json", result_json},
     ResultFile{"report.html", result_html},
@@ -59,6 +64,33 @@ void retire_result_files(const fs::path& folder, const fs::path& baseline) {
 void save_result_files(const Result& result, const fs::path& folder) {
   for (const ResultFile& file : result_files) {
     write_file(folder / file.name, file.content(result));
+  }
+}
+
+void report_stored_result(const fs::path& path, const std::string& output) {
+  const fs::path file = result_file_at(path);
+  const Result result = read_result(file);
+  std::vector<std::pair<const char*, std::string>> reports;
+  try {
+    for (const ResultFile& report : std::span(result_files).subspan(1)) {
+      reports.emplace_back(report.name, report.content(result));
+    }
+  } catch (const std::exception& error) {
+    // A hand-edited file can contradict itself in more ways than the reader looks for.
+    throw InputError(
+        fmt::format("{}: its parts contradict each other ({}); use the file as it was written",
+                    file.string(), error.what()));
+  }
+  const fs::path folder = prepare_output(output, result.scenario);
+  for (const auto& [name, content] : reports) {
+    if (std::error_code ignored; fs::equivalent(file, folder / name, ignored)) {
+      throw InputError(
+          fmt::format("{}: the report {} would replace this file; give another folder with -o",
+                      file.string(), name));
+    }
+  }
+  for (const auto& [name, content] : reports) {
+    write_file(folder / name, content);
   }
 }
 

@@ -4,8 +4,9 @@
 #include <fstream>
 
 #include "common/errors.hpp"
-#include "controller/analysis/compare/comparison.hpp"
 #include "controller/analysis/qos/review.hpp"
+#include "controller/experiment/compare_files.hpp"
+#include "controller/experiment/result_files.hpp"
 #include "controller/experiment/sweep/grid.hpp"
 #include "controller/experiment/sweep/shard.hpp"
 #include "controller/input/cabling/cabling_files.hpp"
@@ -19,6 +20,7 @@
 #include "controller/model/qos/profile.hpp"
 #include "controller/model/scenario/replay.hpp"
 #include "controller/report/text/audit_report.hpp"
+#include "controller/report/text/comparison_report.hpp"
 #include "controller/report/text/log_report.hpp"
 #include "controller/report/text/qos_report.hpp"
 #include "trafficgen/schedule/program_json.hpp"
@@ -122,6 +124,10 @@ void fuzz_comparison(const std::string& bytes) {
   comparison_json(comparison);
 }
 
+void fuzz_result(const std::string& bytes) {
+  report_stored_result(scratch_file("input.json", bytes), std::string(scratch) + "reports");
+}
+
 void fuzz_program(const std::string& bytes) {
   const traffic::Program program = traffic::program_from_json(bytes);
   if (traffic::program_from_json(traffic::program_to_json(program)) != program) {
@@ -165,6 +171,7 @@ const std::map<std::string, FuzzTarget>& fuzz_targets() {
       {"lldp", fuzz_lldp},
       {"log", fuzz_log},
       {"comparison", fuzz_comparison},
+      {"result", fuzz_result},
       {"program", fuzz_program},
       {"words", fuzz_words}};
   return targets;

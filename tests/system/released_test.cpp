@@ -63,6 +63,17 @@ TEST(Released, AResultIsABaselineAndKeepsEveryKey) {
   }
 }
 
+TEST(Released, AResultGivesTheSameReportsForCi) {
+  for (const std::string& commit : releases()) {
+    const TempDir output;
+    const Finished reported = railyard({"report", kept(commit, "run"), "-o", output.path()});
+    EXPECT_EQ(reported.status, 0) << commit << reported.err;
+    for (const std::string name : {"junit.xml", "summary.md"}) {
+      EXPECT_EQ(read_file(output.path() / name), read_file(kept(commit, "run") / name)) << commit;
+    }
+  }
+}
+
 TEST(Released, ShardsMergeToTheSameColumnsAndFigures) {
   for (const std::string& commit : releases()) {
     SCOPED_TRACE(commit);

@@ -33,6 +33,7 @@ WorkloadResult workload_with_everything() {
           .failovers = {{}},
           .paths = {{.from = some_port}},
           .timeline = Timeline{.iterations = {{}}},
+          .links = {{.from = some_port, .to = its_peer, .priorities = {{.bytes = 1_KiB}}}},
           .queues = {{.port = some_port, .windows = {window}}},
           .earlier_time = second};
 }
@@ -55,9 +56,12 @@ Result result_with_everything() {
                                .at = Seconds{1},
                                .duration = Seconds{1}}});
   }
-  return {.environment = {.on = "sandbox", .ports = "asic"},
-          .cases = {outcome},
-          .earlier_run = EarlierRun{"old.json", 0.05}};
+  return {
+      .environment = {.on = "sandbox", .ports = "asic"},
+      .cases = {outcome},
+      .plan =
+          Fabric{.nodes = {{"h1"}}, .cables = {{some_port, its_peer}}, .host_ports = {{some_port}}},
+      .earlier_run = EarlierRun{"old.json", 0.05}};
 }
 
 json sweep_with_everything() {

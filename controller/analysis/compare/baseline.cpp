@@ -3,32 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "common/text.hpp"
 #include "controller/analysis/compare/comparison.hpp"
-#include "controller/input/document/input_file.hpp"
 #include "controller/model/scenario/placement.hpp"
-#include "controller/report/text/json.hpp"
 
 namespace railyard {
 namespace {
-
-JsonInput read_baseline_file(const std::string& file) {
-  constexpr auto no_result =
-      "this is no result of `railyard run`; give --baseline a result.json, or its folder";
-  const std::string text = read_text(file, 256_MiB);
-  if (!trim(text).starts_with('{')) {
-    fail_at({file}, no_result);
-  }
-  JsonInput document = JsonInput::parse(text, file);
-  check_is_result(document, file, no_result);
-  return document;
-}
-
-JsonInput as_document(const Result& result) {
-  return JsonInput::parse(result_json(result), "this run");
-}
 
 /// What the run will do, without figures. On hardware only the launcher knows the ranks.
 Result outline_of(Result result, const Scenario& scenario) {
@@ -124,83 +105,52 @@ void judge_case(CaseResult& outcome, const std::vector<WorkloadPair>& pairs,
 
 }  // namespace
 
-Baseline::Baseline(BaselineRequest request, const Result& start, const Scenario& scenario)
-    : request_(std::move(request)), document_(read_baseline_file(result_file_at(request_.path))) {
-  request_.path = result_file_at(request_.path);
-  check_is_sound();
-  check_fits(as_document(outline_of(start, scenario)));
+void Baseline::refuse(const std::string& problem) const {
+  throw InputError(file() + ": " + problem);
 }
 
-void Baseline::check_is_sound() const {
-  std::error_code ignored;
-  const auto previous = request_.path.parent_path() / "result.previous.json";
-  const auto refuse = [&](const std::string& cause) {
-    const bool is_kept = previous != request_.path && std::filesystem::exists(previous, ignored);
-    fail_at({file()}, fmt::format("{}; give --baseline the result of a sound run{}", cause,
-                                  is_kept ? ", perhaps " + previous.string() : ""));
-  };
-  if (!document_["complete"].truth()) {
-    refuse("the baseline's run was cut short");
-  }
-  for (const JsonInput& outcome : document_["cases"].items()) {
-    const std::string name = in_quotes(outcome["name"].text());
-    if (!outcome["trusted"].truth()) {
-      refuse(fmt::format("the baseline's case {} is untrusted", name));
-    }
-    for (const JsonInput& workload : outcome["workloads"].items()) {
-      const auto time = workload["time_s"].number_if_any();
-      if (time ? !std::isnormal(*time) || *time < 0 : workload["status"].text() != "failed") {
-        refuse(fmt::format("the baseline is damaged: workload {} of case {} has no valid time_s",
-                           in_quotes(workload["name"].text()), name));
-      }
-    }
-  }
-  if (document_["earlier_run"] && !document_["passed"].truth() &&
-      std::filesystem::equivalent(request_.path, request_.output, ignored)) {
-    refuse("the run that wrote this failed, and repeating it would now hide a regression");
-  }
-}
-
-void Baseline::check_fits(const JsonInput& planned) {
+Baseline::Baseline(BaselineRequest request, RunDigest earlier, const Result& start,
+                   const Scenario& scenario)
+    : request_(std::move(request)), earlier_(std::move(earlier)) {
+  const RunDigest planned = digest_of(outline_of(start, scenario));
   for (const std::string& changes :
-       {describe_changes(document_["environment"], planned["environment"],
-                         {"on", "clock", "ports"}),
-        describe_changes(document_, planned, {"fabric", "seed"})}) {
+       {describe_changes(earlier_.settings, planned.settings, {"on", "clock", "ports"}),
+        describe_changes(earlier_.settings, planned.settings, {"fabric", "seed"})}) {
     if (!changes.empty()) {
-      fail_at({file()}, fmt::format("the baseline cannot be compared with this run: {}; make a new "
-                                    "one, with the same settings",
-                                    changes));
+      refuse(
+          fmt::format("the baseline cannot be compared with this run: {}; make a new "
+                      "one, with the same settings",
+                      changes));
     }
   }
-  const ResultComparison comparison = compare_results(document_, planned);
+  const ResultComparison comparison = compare_results(earlier_, planned);
   not_compared_ = mismatches_in(comparison);
   const bool compares_some = std::ranges::any_of(comparison.cases, has_time_to_compare);
   if (!compares_some && not_compared_.empty()) {
-    fail_at({file()}, "every workload of the baseline failed; give the result of a sound run");
+    refuse("every workload of the baseline failed; give the result of a sound run");
   }
   if (!compares_some || (!not_compared_.empty() && !request_.allow_unmatched)) {
-    fail_at({file()},
-            fmt::format("the baseline does not match the scenario:\n  {}\nMake a new one with this "
-                        "scenario{}.",
-                        join(not_compared_, "\n  "),
-                        compares_some ? ", or add --allow-unmatched to compare the rest" : ""));
+    refuse(
+        fmt::format("the baseline does not match the scenario:\n  {}\nMake a new one with this "
+                    "scenario{}.",
+                    join(not_compared_, "\n  "),
+                    compares_some ? ", or add --allow-unmatched to compare the rest" : ""));
   }
 }
 
 std::vector<std::string> Baseline::warnings(const Result& result) const {
-  const JsonInput now = as_document(result);
+  const RunDigest now = digest_of(result);
   std::vector<std::string> all;
   // Only a complete result has every case, and on hardware the ranks.
   for (const std::string& mismatch :
-       result.complete ? mismatches_in(compare_results(document_, now)) : not_compared_) {
+       result.complete ? mismatches_in(compare_results(earlier_, now)) : not_compared_) {
     all.push_back("not compared: " + mismatch);
   }
-  if (!document_["passed"].truth()) {
+  if (!earlier_.passed) {
     all.push_back(fmt::format("the baseline {} did not meet its own expectations", file()));
   }
-  const std::string changes =
-      describe_changes(document_["environment"], now["environment"],
-                       {"launcher", "kernel", "transport", "dilation", "version"});
+  const std::string changes = describe_changes(
+      earlier_.settings, now.settings, {"launcher", "kernel", "transport", "dilation", "version"});
   if (!result.cases.empty() && !changes.empty()) {
     all.push_back("since the baseline, " + changes);
   }
@@ -210,7 +160,7 @@ std::vector<std::string> Baseline::warnings(const Result& result) const {
 Result Baseline::judge(Result result) const {
   result.earlier_run = {file(), request_.tolerance};
   std::ranges::move(warnings(result), std::back_inserter(result.warnings));
-  const ResultComparison comparison = compare_results(document_, as_document(result));
+  const ResultComparison comparison = compare_results(earlier_, digest_of(result));
   for (CaseResult& outcome : result.cases) {
     const auto pairs = std::ranges::find(comparison.cases, outcome.name, &CasePair::name);
     if (pairs != comparison.cases.end() && pairs->same_faults) {

@@ -1,37 +1,34 @@
-// Holds a run against an earlier result, to catch regressions.
+// A change to a config can slow every case alike, and then no slowdown shows it. `run --baseline`
+// catches that: it holds each workload's time against its time in an earlier result.
 #pragma once
 
-#include <filesystem>
-
-#include "controller/input/document/json_input.hpp"
-#include "controller/model/result/result.hpp"
+#include "controller/model/result/run_digest.hpp"
 
 namespace railyard {
 
 struct BaselineRequest {
-  std::filesystem::path path;    ///< A result.json, or its folder.
+  std::string file;              ///< The earlier result.json, for messages.
   double tolerance = 0;          ///< The share by which a time may grow.
   bool allow_unmatched = false;  ///< What cannot be compared gets a warning, not a refusal.
-  std::filesystem::path output;  ///< The result.json that the run will write.
 };
 
 class Baseline {
  public:
-  /// Reads the whole file, which may then be overwritten. `start` is the result before any case.
-  /// Throws InputError unless the baseline is complete, trusted, and of the same work.
-  Baseline(BaselineRequest request, const Result& start, const Scenario& scenario);
+  /// `start` is this run's result before any case. Throws InputError unless the `earlier` run did
+  /// the same work as the scenario will.
+  Baseline(BaselineRequest request, RunDigest earlier, const Result& start,
+           const Scenario& scenario);
 
-  [[nodiscard]] std::string file() const { return request_.path; }
+  [[nodiscard]] const std::string& file() const { return request_.file; }
   /// The result with its earlier times, its warnings, and a failed expectation for each regression.
   [[nodiscard]] Result judge(Result result) const;
   [[nodiscard]] std::vector<std::string> warnings(const Result& result) const;
 
  private:
-  void check_is_sound() const;
-  void check_fits(const JsonInput& planned);
+  [[noreturn]] void refuse(const std::string& problem) const;
 
   BaselineRequest request_;
-  JsonInput document_;
+  RunDigest earlier_;
   std::vector<std::string> not_compared_;
 };
 

@@ -1,15 +1,15 @@
-// Two measurements side by side. A time ratio is new over old, so above 1 is slower.
+// Did a change make anything slower? These functions pair the workloads of two results, or the rows
+// of two outputs of nccl-tests, and note whatever makes a pair unlike. A time ratio is the new time
+// divided by the old one, so a ratio above 1 means slower.
 #pragma once
 
-#include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "controller/input/nccl/log_file.hpp"
-#include "controller/model/result/figures.hpp"
+#include "controller/model/logs/tests_run.hpp"
+#include "controller/model/result/run_digest.hpp"
 
 namespace railyard {
 
@@ -20,23 +20,10 @@ struct Remarks {
   std::vector<std::string> warnings;  ///< Why a difference may not mean what it seems to.
 };
 
-struct WorkloadFigures {
-  std::string collective;
-  int ranks = 0;
-  Bytes size;
-  std::string status;
-  bool trusted = true;
-  std::map<const WorkloadFigure*, double> values;
-
-  [[nodiscard]] std::optional<double> value(const WorkloadFigure& figure) const {
-    return values.contains(&figure) ? std::optional(values.at(&figure)) : std::nullopt;
-  }
-};
-
 struct WorkloadPair {
   std::string name;
-  WorkloadFigures before;
-  WorkloadFigures after;
+  WorkloadDigest before;
+  WorkloadDigest after;
   std::string difference;  ///< Empty unless the two did different work.
   std::optional<double> time_ratio;
 };
@@ -80,23 +67,15 @@ struct Comparison {
   std::variant<ResultComparison, LogComparison> sides;
 };
 
-/// Each path is a result.json, its folder, or an output of nccl-tests. Throws InputError.
-Comparison compare_files(const std::filesystem::path& old_path,
-                         const std::filesystem::path& new_path);
-/// `path`, or the result.json in it if it is a folder.
-std::filesystem::path result_file_at(const std::filesystem::path& path);
-/// Throws InputError unless the document is a result that this version reads.
-void check_is_result(const JsonInput& document, const std::string& file,
-                     std::string_view otherwise);
 /// "seed was 1 and is 2", for each of the keys whose values differ.
-std::string describe_changes(const JsonInput& before, const JsonInput& after,
+std::string describe_changes(const Settings& before, const Settings& after,
                              const std::vector<std::string>& keys);
-ResultComparison compare_results(const JsonInput& before, const JsonInput& after);
+ResultComparison compare_results(const RunDigest& before, const RunDigest& after);
 LogComparison compare_runs(const std::vector<TestsRun>& before, const std::vector<TestsRun>& after);
 
-const Remarks& remarks_of(const Comparison& comparison);
-/// Leaves the warnings to the caller.
-std::string comparison_table(const Comparison& comparison);
-std::string comparison_json(const Comparison& comparison);
+inline const Remarks& remarks_of(const Comparison& comparison) {
+  return std::visit([](const auto& sides) -> const Remarks& { return sides.remarks; },
+                    comparison.sides);
+}
 
 }  // namespace railyard

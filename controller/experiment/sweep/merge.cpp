@@ -22,7 +22,8 @@ std::vector<fs::path> shard_files_in(const fs::path& path) {
   for (fs::recursive_directory_iterator entry(path, fs::directory_options::follow_directory_symlink,
                                               error);
        !error && entry != fs::end(entry); entry.increment(error)) {
-    if (entry->path().filename() == shard_file_name) {
+    if (const fs::path name = entry->path().filename();
+        name == shard_file_name || name == binary_shard_file_name) {
       files.push_back(entry->path());
     } else if (entry.depth() == deepest) {
       entry.disable_recursion_pending();
@@ -82,6 +83,9 @@ std::string why_foreign(const FoundShard& shard, const FoundShard& usual) {
   };
   if (grid_name(own.sweep) != grid_name(other.sweep)) {
     return differs(grid_name(own.sweep), grid_name(other.sweep));
+  }
+  if (own.fingerprint != other.fingerprint && own.release != other.release) {
+    return differs("from Railyard " + own.release, "from Railyard " + other.release);
   }
   if (own.fingerprint != other.fingerprint) {
     return "its values, options, scenario or lab differ from those of " + usual.folder;

@@ -1,67 +1,65 @@
 #include "controller/experiment/sweep/shard_file.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <set>
 
+#include "controller/experiment/sweep/binary_shard.hpp"
+#include "controller/input/files/result_file.hpp"
 #include "controller/lab/protocol/fields.hpp"
+#include "controller/report/text/json.hpp"
 #include "trafficgen/schedule/program_json.hpp"
 
 namespace railyard {
 
-// fields::transfer() finds these two by the types of their arguments.
-
-template <typename Archive>
-void transfer(Archive& archive, std::shared_ptr<const Script>& script) {
-  auto kept = script ? std::optional(std::pair(script->kind, script->scale)) : std::nullopt;
-  fields::transfer(archive, kept);
-  if (Archive::reads && kept) {
-    script = std::make_shared<Script>(Script{kept->first, kept->second});
+/// fields::transfer() finds this by the type of its argument, when it hashes a workload.
+static void transfer(fields::Writer& writer, std::shared_ptr<const Script>& script) {
+  if (script) {
+    writer.bytes += fmt::format("{} {} {}", script->kind, script->scale,
+                                traffic::program_to_json(script->program));
   }
 }
 
-template <typename Archive>
-void transfer(Archive& archive, std::shared_ptr<const LabSource>& lab) {
-  auto fabric = lab ? std::optional(lab->fabric) : std::nullopt;
-  fields::transfer(archive, fabric);
-  if (Archive::reads && fabric) {
-    lab = std::make_shared<LabSource>(LabSource{std::move(*fabric)});
+static void store(Storage& at, SweepKey& key) {
+  at.field("given", key.given);
+  at.field("path", key.path);
+  at.require(!key.path.empty(), "a key with a path");
+  at.field("in_fabric", key.in_fabric);
+}
+
+static void store(Storage& at, Case& trial) { store(at, trial.name); }
+
+static void store(Storage& at, SweepPoint& point) {
+  at.field("values", point.values);
+  at.field_if(point.result.has_value(), "cases", point.scenario.cases);
+  at.field("result", point.result);
+  if (at.reads && point.result) {
+    point.result->planned_cases.clear();
+    for (const Case& trial : point.scenario.cases) {
+      point.result->planned_cases.push_back(trial.name);
+    }
+    point.lab = std::make_shared<LabSource>(LabSource{point.result->plan.value_or(Fabric{})});
   }
+}
+
+static void store(Storage& at, ShardRecord& record) {
+  at.field("release", record.release);
+  at.field("shard", record.shard.index);
+  at.field("of", record.shard.count);
+  at.field("fingerprint", record.fingerprint);
+  at.field("finished", record.finished);
+  at.field("scenario", record.sweep.scenario);
+  at.field("keys", record.sweep.keys);
+  at.field("each_link", record.sweep.each_link);
+  at.field("warnings", record.sweep.warnings);
+  at.field("points", record.sweep.points);
 }
 
 namespace {
 
-constexpr std::string_view shard_mark = "railyard shard ";
-
-/// It also outlines the types, so that the walk over all of them is not compiled a third time.
-struct ShardReader {
-  static constexpr bool reads = true;
-  std::string_view bytes;
-  /// If set, every count reads as 1 and every option as present, and the sizes are noted here.
-  std::string* outline = nullptr;
-
-  void copy(void* data, std::size_t size) {
-    if (outline == nullptr) {
-      fields::Reader reader{bytes};
-      reader.copy(data, size);
-      bytes = reader.bytes;
-    } else {
-      *outline += static_cast<char>(size);
-      std::memset(data, 0, size);
-      *static_cast<char*>(data) = 1;
-    }
-  }
-};
-
-/// Two builds of one release may differ in their fields, so the name covers those too.
-std::string release_name() {
-  std::string outline;
-  ShardReader reader{" ", &outline};
-  ShardRecord record;
-  fields::transfer(reader, record);
-  return fmt::format("{}+{:08x}", RAILYARD_VERSION, stable_hash(outline) >> 32U);
-}
+constexpr int shard_format = 1;
+constexpr const char* shard_kind = "railyard shard";
 
 template <typename T>
 std::string bytes_of(T value) {
@@ -70,7 +68,31 @@ std::string bytes_of(T value) {
   return std::move(writer.bytes);
 }
 
-std::string checksum_of(std::string_view body) { return fmt::format("{:016x}", stable_hash(body)); }
+/// Puts a checksum of the rest of the text on the first line, after the opening brace.
+std::string sealed(std::string_view text) {
+  const std::string_view rest = text.substr(std::min(text.find('\n'), text.size()));
+  return fmt::format(R"({{"checksum": "{}",{})", checksum_of(rest), rest);
+}
+
+JsonInput parse_shard_text(std::string_view bytes, const std::string& file) {
+  constexpr std::size_t longest_heading = 100;
+  if (bytes.substr(0, longest_heading).find(shard_kind) == std::string_view::npos) {
+    fail_at({file}, fmt::format("this is not the {} of a shard; give the folder that `railyard "
+                                "sweep --shard` wrote",
+                                file.ends_with(".bin") ? binary_shard_file_name : shard_file_name));
+  }
+  const std::string text = clean_text(bytes, file);
+  if (text != sealed(text)) {
+    fail_at({file}, "the file is damaged or cut short; copy it again, or run its shard again");
+  }
+  JsonInput document = JsonInput::parse(text, file);
+  if (const int format = document["format"].integer(); format != shard_format) {
+    fail_at({file}, fmt::format("the shard has format {}, and this Railyard reads format {}; run "
+                                "the shards and the merge with one release",
+                                format, shard_format));
+  }
+  return document;
+}
 
 }  // namespace
 
@@ -81,8 +103,6 @@ std::uint64_t fingerprint_of(const Sweep& sweep) {
     Scenario scenario = point.scenario;
     for (Workload& workload : scenario.workloads) {
       workload.warnings.clear();  // They name files by their paths.
-      sums +=
-          workload.script ? checksum_of(traffic::program_to_json(workload.script->program)) : "";
     }
     sums += checksum_of(bytes_of(point.values) + bytes_of(std::move(scenario)));
     if (labs.insert(point.lab.get()).second) {
@@ -93,37 +113,18 @@ std::uint64_t fingerprint_of(const Sweep& sweep) {
 }
 
 std::string encode_shard(ShardRecord record) {
-  for (SweepPoint& point : record.sweep.points) {
-    if (!point.result) {
-      point = {point.values};
-    }
-  }
-  const std::string body = bytes_of(std::move(record));
-  return fmt::format("{}{} {}\n", shard_mark, release_name(), checksum_of(body)) + body;
+  return sealed(to_text_with_rows(stored_json([&](Storage& at) {
+    at.derived("kind", std::string(shard_kind));
+    at.derived("format", shard_format);
+    store(at, record);
+  })));
 }
 
 ShardRecord decode_shard(std::string_view bytes, const std::string& file) {
-  constexpr std::size_t longest_heading = 100;
-  const auto newline = bytes.substr(0, longest_heading).find('\n');
-  if (!bytes.starts_with(shard_mark) || newline == std::string_view::npos) {
-    fail_at({file}, fmt::format("this is not the {} of a shard; give the folder that `railyard "
-                                "sweep --shard` wrote",
-                                shard_file_name));
-  }
-  const Names heading = split(bytes.substr(shard_mark.size(), newline - shard_mark.size()), ' ');
-  ShardReader reader{bytes.substr(newline + 1)};
-  if (heading.size() != 2 || heading[1] != checksum_of(reader.bytes)) {
-    fail_at(
-        {file},
-        "the file is damaged or cut short; copy it again as binary data, or run its shard again");
-  }
-  if (const std::string own = release_name(); heading[0] != own) {
-    fail_at({file}, fmt::format("it was written by Railyard {}, and this is {}; run the shards and "
-                                "the merge with one release",
-                                in_quotes(heading[0]), in_quotes(own)));
-  }
   ShardRecord record;
-  fields::transfer(reader, record);
+  read_stored(is_binary_shard(bytes) ? JsonInput::parse(binary_shard_as_json(bytes, file), file)
+                                     : parse_shard_text(bytes, file),
+              [&](Storage& at) { store(at, record); });
   return record;
 }
 

@@ -1,27 +1,32 @@
-// What a shard leaves for the merge. result.json is a view of a result, from which not every report
-// could be made again, so this file holds the values themselves, for the same release to read.
+// The shards of a sweep run on machines that never talk to each other. Each leaves one file,
+// shard.json, with all that `merge` needs: which share of which sweep it is, and its results in the
+// form of result.json. The file is versioned, so a later release can still merge it.
 #pragma once
 
 #include "controller/experiment/sweep/shard.hpp"
 
 namespace railyard {
 
-inline constexpr const char* shard_file_name = "shard.bin";
+inline constexpr const char* shard_file_name = "shard.json";
+/// The first release wrote this file instead. It is still read.
+inline constexpr const char* binary_shard_file_name = "shard.bin";
 
 struct ShardRecord {
   Shard shard;
   std::uint64_t fingerprint = 0;
   bool finished = false;
-  /// Points without a result have only their values. Of a lab only the fabric is kept, and of a
-  /// script only its kind and scale.
+  /// Of a point's scenario only the names of the cases are stored, and of its lab only the plan of
+  /// the fabric. A point without a result has only its values.
   Sweep sweep;
+  std::string release = RAILYARD_VERSION;
 };
 
-/// Of all that shapes the results, and nothing that depends on where the files lie.
+/// A hash of all that shapes the results, and of nothing that depends on where the files lie. It
+/// may differ between releases: `merge` only compares stored fingerprints, and never computes one.
 std::uint64_t fingerprint_of(const Sweep& sweep);
 
 std::string encode_shard(ShardRecord record);
-/// Throws InputError for a damaged file, and for one that another release wrote.
+/// Takes either kind of file. Throws InputError for one that is damaged, or of a later format.
 ShardRecord decode_shard(std::string_view bytes, const std::string& file);
 
 }  // namespace railyard

@@ -91,6 +91,7 @@ void run_shard(const std::vector<Batch>& batches, Shard shard, const fs::path& p
   const std::uint64_t fingerprint = fingerprint_of(sweep);
   // From here on, a shard that is killed cannot be taken for an earlier one that finished.
   write_file(folder / shard_file_name, encode_shard({shard, fingerprint, false, sweep}));
+  fs::remove(folder / binary_shard_file_name);
   run_batches(batches, folder, sweep);
   write_file(folder / shard_file_name, encode_shard({shard, fingerprint, true, sweep}));
   if (batches.empty()) {

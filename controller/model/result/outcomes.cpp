@@ -28,6 +28,8 @@ std::string main_complaint(const CaseResult& outcome) {
   return fmt::format("{}; the first finding is that {}", failure, outcome.findings[0].summary);
 }
 
+bool has_passed(const Result& result) { return result.complete && verdict(result) == ExitCode::ok; }
+
 std::vector<std::string> cases_not_run(const Result& result) {
   std::vector<std::string> names = result.planned_cases;
   for (const CaseResult& outcome : result.cases) {

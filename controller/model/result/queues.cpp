@@ -7,6 +7,10 @@
 namespace railyard {
 namespace {
 
+constexpr std::size_t lanes_of_a_kind = 3;
+/// Less is a packet or two in passing.
+constexpr Bytes least_queue_drawn = 16_KiB;
+
 /// A window that is partly inside counts for that part.
 template <typename Count>
 double sum_within(const QueueHistory& history, const SecondHalf& half, Count count) {
@@ -76,6 +80,58 @@ std::optional<SecondHalf> second_half(const WorkloadResult& workload) {
   }
   half.pause_frames = std::llround(pauses);
   return half;
+}
+
+std::vector<QueueLane> choose_lanes(const Fabric& fabric, const std::vector<QueueHistory>& queues) {
+  std::vector<QueueLane> all;
+  for (const QueueHistory& history : queues) {
+    QueueLane& lane = all.emplace_back(QueueLane{&history});
+    for (const QueueWindow& window : history.windows) {
+      lane.deepest = std::max({lane.deepest, window.queued_before, window.queued_after});
+      lane.pause_frames += window.pause_frames;
+      lane.held += window.held;
+    }
+    if (lane.deepest < least_queue_drawn || is_host(fabric, history.port.node)) {
+      lane.deepest = {};
+    }
+  }
+  std::vector<QueueLane> chosen;
+  const auto take_most = [&](auto QueueLane::* measure) {
+    std::ranges::stable_sort(all, std::greater(), measure);
+    for (std::size_t i = 0; i < lanes_of_a_kind && !all.empty(); ++i) {
+      if (all.front().*measure > QueueLane{}.*measure) {
+        chosen.push_back(all.front());
+        all.erase(all.begin());
+      }
+    }
+  };
+  take_most(&QueueLane::deepest);
+  take_most(&QueueLane::pause_frames);
+  take_most(&QueueLane::held);
+  return chosen;
+}
+
+Seconds end_of(std::span<const QueueHistory> queues) {
+  Seconds end{};
+  for (const QueueHistory& history : queues) {
+    for (const QueueWindow& window : history.windows) {
+      end = std::max(end, window.start + window.length);
+    }
+  }
+  return end;
+}
+
+std::vector<QueueHistory> queues_to_draw(const Fabric& fabric,
+                                         const std::vector<QueueHistory>& queues) {
+  const std::vector<QueueLane> lanes = choose_lanes(fabric, queues);
+  const auto latest = std::ranges::max_element(
+      queues, {}, [](const QueueHistory& history) { return end_of({&history, 1}); });
+  std::vector<QueueHistory> kept;
+  std::ranges::copy_if(queues, std::back_inserter(kept), [&](const QueueHistory& history) {
+    return !lanes.empty() &&
+           (&history == &*latest || std::ranges::count(lanes, &history, &QueueLane::history) > 0);
+  });
+  return kept;
 }
 
 }  // namespace railyard

@@ -2,6 +2,8 @@
 // figures that bounds and reports use.
 #pragma once
 
+#include <span>
+
 #include "controller/model/result/result.hpp"
 
 namespace railyard {
@@ -23,5 +25,22 @@ struct SecondHalf {
 
 /// Absent if a sender never had data waiting.
 std::optional<SecondHalf> second_half(const WorkloadResult& workload);
+
+/// One port in the drawing of queues over time.
+struct QueueLane {
+  const QueueHistory* history = nullptr;
+  Bytes deepest;
+  std::uint64_t pause_frames = 0;
+  Seconds held{};
+};
+
+/// The switch ports with the deepest queues, and the ports that paused most or were held longest.
+/// A NIC's queue alone says only that it has more to send.
+std::vector<QueueLane> choose_lanes(const Fabric& fabric, const std::vector<QueueHistory>& queues);
+/// When the last reading was taken, in lab time.
+Seconds end_of(std::span<const QueueHistory> queues);
+/// The fewest queues that give the same lanes and the same end.
+std::vector<QueueHistory> queues_to_draw(const Fabric& fabric,
+                                         const std::vector<QueueHistory>& queues);
 
 }  // namespace railyard

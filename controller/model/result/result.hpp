@@ -20,6 +20,7 @@ struct Environment {
   double dilation = 1;
   std::string ports = "tc";  ///< Or "asic".
   bool virtual_time = false;
+  std::string version = RAILYARD_VERSION;  ///< Of the Railyard that measured.
 };
 
 /// Payload that one rank's port sent to another's, or that went through shared memory.

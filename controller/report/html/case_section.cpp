@@ -126,8 +126,8 @@ Markup stage_figures(const Result& result, const StageView& stage) {
   }
   if (result.plan) {
     figures += fabric_figure(*result.plan, stage);
-    figures += queue_figure(result, stage);
   }
+  figures += queue_figure(result, stage);
   for (const WorkloadResult* workload : stage.workloads) {
     figures += pair_figures(result, stage, *workload);
   }

@@ -12,10 +12,7 @@ namespace railyard::html {
 namespace {
 
 constexpr int time_slices = 300;
-constexpr std::size_t lanes_of_a_kind = 3;
 constexpr std::size_t most_queues_listed = 8;
-/// Less is a packet or two in passing.
-constexpr Bytes least_queue_drawn = 16_KiB;
 constexpr double lane_left = 230;
 constexpr double lane_width = full_width - lane_left - 32;
 constexpr double depth_height = 44;
@@ -23,44 +20,6 @@ constexpr double strip_height = 18;
 constexpr double least_visible_share = 0.2;
 
 using Slices = std::array<double, time_slices>;
-
-struct Lane {
-  const QueueHistory* history = nullptr;
-  Bytes deepest;
-  std::uint64_t pause_frames = 0;
-  Seconds held{};
-};
-
-/// The switch ports with the deepest queues, and the ports that paused most or were held longest.
-/// A NIC's queue alone says only that it has more to send.
-std::vector<Lane> choose_lanes(const Fabric& fabric, const std::vector<QueueHistory>& queues) {
-  std::vector<Lane> all;
-  for (const QueueHistory& history : queues) {
-    Lane& lane = all.emplace_back(Lane{&history});
-    for (const QueueWindow& window : history.windows) {
-      lane.deepest = std::max({lane.deepest, window.queued_before, window.queued_after});
-      lane.pause_frames += window.pause_frames;
-      lane.held += window.held;
-    }
-    if (lane.deepest < least_queue_drawn || is_host(fabric, history.port.node)) {
-      lane.deepest = {};
-    }
-  }
-  std::vector<Lane> chosen;
-  const auto take_most = [&](auto Lane::* measure) {
-    std::ranges::stable_sort(all, std::greater(), measure);
-    for (std::size_t i = 0; i < lanes_of_a_kind && !all.empty(); ++i) {
-      if (all.front().*measure > Lane{}.*measure) {
-        chosen.push_back(all.front());
-        all.erase(all.begin());
-      }
-    }
-  };
-  take_most(&Lane::deepest);
-  take_most(&Lane::pause_frames);
-  take_most(&Lane::held);
-  return chosen;
-}
 
 /// For each slice, the most that `reading` gives in it. It is also told how far into the window.
 template <typename Reading>
@@ -93,9 +52,9 @@ Markup skyline(const Slices& slices, const Box& box, const char* classes) {
          line({box.x, box.bottom()}, {box.right(), box.bottom()}, "grid");
 }
 
-Markup draw_lanes(const std::vector<Lane>& lanes, Seconds end, double dilation) {
+Markup draw_lanes(const std::vector<QueueLane>& lanes, Seconds end, double dilation) {
   const auto deepest =
-      static_cast<double>(std::ranges::max(lanes, {}, &Lane::deepest).deepest.count);
+      static_cast<double>(std::ranges::max(lanes, {}, &QueueLane::deepest).deepest.count);
   Markup content;
   double y = 0;
   const auto add_strip = [&](const std::string& text, double height, const Slices& slices,
@@ -104,7 +63,7 @@ Markup draw_lanes(const std::vector<Lane>& lanes, Seconds end, double dilation) 
     content += skyline(slices, {lane_left, y + 3, lane_width, height - 3}, classes);
     y += height;
   };
-  for (const Lane& lane : lanes) {
+  for (const QueueLane& lane : lanes) {
     const QueueHistory& history = *lane.history;
     content += line({0, y + 0.5}, {full_width, y + 0.5}, "grid");
     content += label({2, y + 12}, elide(to_string(history.port), lane_left - 8),
@@ -184,19 +143,14 @@ Markup queue_table(const std::vector<LinkCounters>& links, double dilation) {
 Markup queue_figure(const Result& result, const StageView& stage) {
   const WorkloadResult& workload = *stage.workloads.front();
   const double dilation = result.environment.dilation;
-  const std::vector<Lane> lanes = choose_lanes(result.plan.value(), workload.queues);
-  Seconds end{};
-  for (const QueueHistory& history : workload.queues) {
-    for (const QueueWindow& window : history.windows) {
-      end = std::max(end, window.start + window.length);
-    }
-  }
+  const auto lanes =
+      result.plan ? choose_lanes(*result.plan, workload.queues) : std::vector<QueueLane>{};
   const bool modelled = result.environment.ports == "asic";
   Markup content;
   if (!lanes.empty()) {
     content = figure(
         (modelled ? "Queues and pauses under " : "Deepest switch queues under ") + stage.title,
-        draw_lanes(lanes, end, dilation), "",
+        draw_lanes(lanes, end_of(workload.queues), dilation), "",
         modelled ? "Real packets in modelled ports. Depths are sampled, and share one scale. The "
                    "thin strips show how often a port sent pauses, and for what share of the time "
                    "pauses or congestion control held it back."

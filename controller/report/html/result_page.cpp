@@ -178,7 +178,13 @@ Markup slowdown_section(const Result& result) {
 
 Markup case_sections(const Result& result, const Cases& cases) {
   Markup body = markup("<h2>Case by case</h2>\n");
-  if (!result.plan) {
+  if (!result.plan && result.environment.on != "hardware") {
+    body += markup(
+        "<p class=\"aside\">This result does not hold the fabric's plan, because an earlier "
+        "release "
+        "wrote it. So the page leaves out the load on each cable, the queues over time, and the "
+        "busiest cable between ranks.</p>\n");
+  } else if (!result.plan) {
     body += markup(
         "<p class=\"aside\">On hardware, Railyard knows neither the cables nor their counters, so "
         "it draws no fabric and no queues.</p>\n");

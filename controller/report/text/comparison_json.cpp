@@ -1,12 +1,12 @@
 #include <nlohmann/json.hpp>
 
-#include "controller/analysis/compare/comparison.hpp"
+#include "controller/report/text/comparison_report.hpp"
 #include "controller/report/text/json.hpp"
 
 namespace railyard {
 namespace {
 
-Json side_json(const WorkloadFigures& figures) {
+Json side_json(const WorkloadDigest& figures) {
   Json json{{"collective", figures.collective},
             {"ranks", figures.ranks},
             {"size_bytes", figures.size.count},

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "common/text.hpp"
-#include "controller/analysis/compare/comparison.hpp"
 #include "controller/report/text/columns.hpp"
+#include "controller/report/text/comparison_report.hpp"
 
 namespace railyard {
 namespace {
@@ -15,7 +15,7 @@ std::string change(std::optional<double> ratio) {
   return ratio ? fmt::format("{:+.1f}%", (*ratio - 1) * 100) : "-";
 }
 
-std::string time_or_status(const WorkloadFigures& figures) {
+std::string time_or_status(const WorkloadDigest& figures) {
   return figures.value(time_figure) ? to_string(Seconds{*figures.value(time_figure)})
                                     : figures.status;
 }

@@ -16,6 +16,4 @@ Json array_of(const std::vector<T>& items, Convert convert) {
   return array;
 }
 
-Json workload_json(const WorkloadResult& workload, const Environment& environment);
-
 }  // namespace railyard

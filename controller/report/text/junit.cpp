@@ -52,7 +52,7 @@ std::string properties_element(const Result& result) {
        {std::pair("fabric", result.fabric),
         {"seed", std::to_string(result.seed)},
         {"on", result.environment.on},
-        {"version", RAILYARD_VERSION},
+        {"version", result.environment.version},
         {"baseline", result.earlier_run ? result.earlier_run->file : ""}}) {
     if (!value.empty()) {
       text += fmt::format("      <property name=\"{}\" value={}/>\n", name, xml_attribute(value));

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "common/text.hpp"
+#include "controller/report/text/json.hpp"
 #include "controller/report/text/json_parts.hpp"
-#include "controller/report/text/queues_json.hpp"
 #include "controller/report/text/table.hpp"
 
 namespace railyard {

@@ -1,94 +1,78 @@
-#include "controller/model/result/outcomes.hpp"
-#include "controller/report/text/json_parts.hpp"
-#include "controller/report/text/queues_json.hpp"
+// Writes what model/result/storage.hpp declares as JSON.
+#include <nlohmann/json.hpp>
+
+#include "common/text.hpp"
+#include "controller/model/result/storage.hpp"
+#include "controller/report/text/json.hpp"
 
 namespace railyard {
 namespace {
 
-constexpr int format_version = 1;
+class JsonWriter : public Storage {
+ public:
+  explicit JsonWriter(Json& document) : Storage(false), path_{&document} {}
 
-Json case_json(const CaseResult& outcome, const Environment& environment) {
-  return {{"name", outcome.name},
-          {"passed", outcome.failed_expectations.empty()},
-          {"trusted", outcome.doubts.empty()},
-          {"together", outcome.together},
-          {"failed_expectations", outcome.failed_expectations},
-          {"doubts", outcome.doubts},
-          {"faults", array_of(outcome.faults,
-                              [](const FaultResult& entry) {
-                                Json json = fault_json(entry.fault);
-                                json["applied"] = entry.applied;
-                                return json;
-                              })},
-          {"health", outcome.health ? health_json(*outcome.health) : Json()},
-          {"workloads", array_of(outcome.workloads,
-                                 [&](const WorkloadResult& workload) {
-                                   return workload_json(workload, environment);
-                                 })},
-          {"links", links_json(outcome.links, environment.dilation)},
-          {"explanation", explain(outcome).empty() ? Json() : Json(explain(outcome))},
-          {"diagnosed", outcome.diagnosed},
-          {"findings", findings_json(outcome.findings)},
-          {"notes", findings_json(outcome.notes)}};
-}
+  void enter(Step step) override {
+    path_.push_back(std::visit([&](auto next) { return &here()[next]; }, step));
+  }
+  void leave() override { path_.pop_back(); }
+  void leaf(Leaf value) override {
+    std::visit([&](auto* pointer) { write(*pointer); }, value);
+  }
+  bool has_value(bool to_write) override { return to_write; }
+  std::size_t list_size(std::size_t to_write) override {
+    here() = Json::array();
+    return to_write;
+  }
+  void require(bool /*condition*/, std::string_view /*expected*/) override {}
 
-Json environment_json(const Environment& environment) {
-  const bool emulated = environment.on != "hardware";
-  return {{"on", environment.on},
-          {"launcher", environment.launcher},
-          {"kernel", emulated ? Json(environment.kernel) : Json()},
-          {"transport", environment.transport},
-          {"clock", environment.virtual_time ? "virtual" : "wall"},
-          {"dilation", environment.dilation},
-          {"ports", emulated ? environment.ports : "hardware"},
-          {"version", RAILYARD_VERSION}};
-}
+ private:
+  Json& here() { return *path_.back(); }
+  void write(const Fault& fault) { here() = fault_json(fault); }
+  void write(const auto& scalar) { here() = scalar; }
 
-Json earlier_run_json(const std::optional<EarlierRun>& run) {
-  return run ? Json{{"file", run->file}, {"tolerance", run->tolerance}} : Json();
+  std::vector<Json*> path_;
+};
+
+/// Storing takes a value that it may change, so this works on a copy.
+template <typename T>
+Json json_of(T value, double dilation = 1) {
+  return stored_json([&](Storage& at) {
+    at.environment.dilation = dilation;
+    store(at, value);
+  });
 }
 
 }  // namespace
 
-Json findings_json(const std::vector<Finding>& findings) {
-  return array_of(findings, [](const Finding& finding) {
-    return Json{
-        {"kind", to_string(finding.kind)},
-        {"links", array_of(finding.links,
-                           [](const auto& link) {
-                             return Json::array({to_string(link.first), to_string(link.second)});
-                           })},
-        {"direction", to_string(finding.direction)},
-        {"nodes", finding.nodes},
-        {"ranks", finding.ranks},
-        {"summary", finding.summary},
-        {"evidence", finding.evidence},
-        {"remedy", finding.remedy}};
-  });
+Json stored_json(const std::function<void(Storage&)>& store_value) {
+  Json document;
+  JsonWriter writer(document);
+  store_value(writer);
+  return document;
 }
 
-Json health_json(const Health& health) {
-  return {{"bgp_sessions", health.sessions},
-          {"bgp_sessions_down", health.sessions_down},
-          {"pings", health.pings},
-          {"pings_lost", health.pings_lost}};
+Json findings_json(const std::vector<Finding>& findings) { return json_of(findings); }
+
+Json health_json(const Health& health) { return json_of(health); }
+
+Json links_json(const std::vector<LinkCounters>& links, double dilation) {
+  return json_of(links, dilation);
 }
 
-std::string result_json(const Result& result) {
-  return to_text({{"format", format_version},
-                  {"scenario", result.scenario},
-                  {"fabric", result.fabric.empty() ? Json() : Json(result.fabric)},
-                  {"seed", result.seed},
-                  {"environment", environment_json(result.environment)},
-                  {"passed", result.complete && verdict(result) == ExitCode::ok},
-                  {"complete", result.complete},
-                  {"error", or_null(result.error)},
-                  {"not_run", cases_not_run(result)},
-                  {"earlier_run", earlier_run_json(result.earlier_run)},
-                  {"warnings", result.warnings},
-                  {"cases", array_of(result.cases, [&](const CaseResult& outcome) {
-                     return case_json(outcome, result.environment);
-                   })}});
+// In indented JSON, only a list inside a list opens with a line that is nothing but "[".
+std::string to_text_with_rows(const Json& document) {
+  std::string text;
+  int open_lists = 0;
+  for (const std::string& line : split(to_text(document), '\n')) {
+    const std::string_view content = trim(line);
+    text += open_lists > 0 ? content : std::string_view(line);
+    open_lists += content == "[" ? 1 : open_lists > 0 && content.starts_with(']') ? -1 : 0;
+    text += open_lists > 0 ? "" : "\n";
+  }
+  return text;
 }
+
+std::string result_json(const Result& result) { return to_text_with_rows(json_of(result)); }
 
 }  // namespace railyard

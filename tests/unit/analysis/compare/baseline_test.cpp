@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include "controller/input/files/digest_file.hpp"
+#include "controller/input/files/result_file.hpp"
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/report/text/json.hpp"
 #include "tests/support/refusal.hpp"
@@ -49,7 +51,9 @@ class Baselines : public testing::Test {
 
   Baseline read(bool allow_unmatched = false, double tolerance = 0.05) {
     folder_.write("old/result.json", earlier_.dump());
-    return {{folder_.path() / "old", tolerance, allow_unmatched}, start_, loaded_.scenario};
+    const auto file = result_file_at(folder_.path() / "old");
+    return {
+        {file, tolerance, allow_unmatched}, read_baseline_file(file, {}), start_, loaded_.scenario};
   }
 
   Json& at(const std::string& place) { return earlier_[Json::json_pointer(place)]; }

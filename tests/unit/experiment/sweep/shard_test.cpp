@@ -1,8 +1,10 @@
 #include <gmock/gmock.h>
 
+#include "controller/experiment/sweep/binary_shard.hpp"
 #include "controller/experiment/sweep/merge.hpp"
 #include "controller/report/text/json.hpp"
 #include "controller/report/text/sweep_report.hpp"
+#include "controller/system/files.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
 
@@ -42,7 +44,9 @@ workload = { name = "ring", collective = "all_reduce", size = "1MiB" })");
   static Sweep measured(Sweep sweep, Shard shard) {
     for (const Portion& portion : portions_of(sweep, shard)) {
       const Scenario scenario = scenario_of(sweep, portion);
-      Result result{.scenario = scenario.name, .environment = {"sandbox", "netns"}};
+      Result result{.scenario = scenario.name,
+                    .environment = {"sandbox", "netns"},
+                    .plan = sweep.points[portion.point].lab->fabric};
       for (const Case& trial : scenario.cases) {
         const auto hash = stable_hash(trial.name) + portion.point;
         const Seconds time{1e-6 / 3 * static_cast<double>(1 + hash % 100)};
@@ -135,17 +139,34 @@ TEST_F(Sharding, FilesAreFoundBelowAFolderAndChecked) {
   const Sweep sweep = plan({.vary = {"seed=1"}});
   const std::string bytes = encode_shard({{}, 0, true, measured(sweep, {})});
   const auto read = [&](const std::string& content) {
-    folder_.write("all/artifact/shard-1-of-1/shard.bin", content);
+    folder_.write("all/artifact/shard-1-of-1/shard.json", content);
     return read_shards({folder_.path() / "all"});
   };
   EXPECT_EQ(read(bytes).size(), 1U);
+  const std::string later = R"(
+  "kind": "railyard shard", "format": 2}
+)";
+  for (const BadInput& bad : std::vector<BadInput>{
+           {bytes.substr(0, bytes.size() - 1), "damaged or cut short"},
+           {std::string(bytes).insert(bytes.find("ring"), "st"), "damaged or cut short"},
+           {R"({"checksum": ")" + checksum_of(later) + "\"," + later, "with one release"},
+           {"{}", "not the shard.json of a shard"}}) {
+    EXPECT_THAT(refusal([&] { read(bad.text); }), HasSubstr(bad.message));
+  }
+  EXPECT_THAT(refusal([&] { read_shards({folder_.path() / "a"}); }), HasSubstr("no shard.json"));
+}
+
+TEST_F(Sharding, TheBinaryFilesOfTheFirstReleaseAreStillMergedAndChecked) {
+  const std::string kept = "tests/released/11549f4/";
+  std::vector<FoundShard> shards = read_shards({kept + "shards"});
+  EXPECT_EQ(sweep_csv(merge_shards(shards)), read_file(kept + "merged.csv"));
+  const std::string bytes = read_file(kept + "shards/shard-1-of-2/shard.bin");
   for (const BadInput& bad :
        std::vector<BadInput>{{bytes.substr(0, bytes.size() - 1), "damaged or cut short"},
                              {std::string(bytes).insert(bytes.find('+'), "9"), "with one release"},
                              {"{}", "not the shard.bin of a shard"}}) {
-    EXPECT_THAT(refusal([&] { read(bad.text); }), HasSubstr(bad.message));
+    EXPECT_THAT(refusal([&] { decode_shard(bad.text, "shard.bin"); }), HasSubstr(bad.message));
   }
-  EXPECT_THAT(refusal([&] { read_shards({folder_.path() / "a"}); }), HasSubstr("no shard.bin"));
 }
 
 TEST_F(Sharding, BadShardsAreRefused) {

@@ -6,7 +6,7 @@
 
 #include <fstream>
 
-#include "controller/analysis/compare/comparison.hpp"
+#include "controller/experiment/compare_files.hpp"
 #include "controller/experiment/sweep/sweep.hpp"
 #include "controller/input/cabling/cabling_files.hpp"
 #include "controller/input/files/fabric_file.hpp"
@@ -15,6 +15,7 @@
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/input/nccl/log_file.hpp"
 #include "controller/report/text/audit_report.hpp"
+#include "controller/report/text/comparison_report.hpp"
 #include "controller/report/text/log_report.hpp"
 #include "controller/report/text/qos_report.hpp"
 #include "tests/support/temp_dir.hpp"

@@ -2,8 +2,9 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "controller/analysis/compare/comparison.hpp"
+#include "controller/experiment/compare_files.hpp"
 #include "controller/input/nccl/log_file.hpp"
+#include "controller/report/text/comparison_report.hpp"
 #include "controller/report/text/log_report.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"

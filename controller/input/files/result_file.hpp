@@ -1,0 +1,30 @@
+// Reports are made from a result alone, so `report` and `merge` must get a whole Result back from
+// its JSON. A file may have been damaged or edited by hand, so it is checked for all that the
+// renderers take for granted.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "controller/input/document/json_input.hpp"
+#include "controller/model/result/storage.hpp"
+
+namespace railyard {
+
+/// `path`, or the result.json in it if it is a folder.
+std::filesystem::path result_file_at(const std::filesystem::path& path);
+
+/// Throws InputError unless the document is a result that this release reads. `otherwise` is the
+/// complaint about JSON that is no result at all.
+void check_is_result(const JsonInput& document, const std::string& file,
+                     std::string_view otherwise);
+/// Parses the file, and checks the same.
+JsonInput parse_result_file(const std::string& file, std::string_view otherwise);
+
+/// Throws InputError, which names the key that is at fault.
+Result read_result(const std::string& file);
+
+/// Runs `store_value` with a Storage that reads the document, for files that hold results.
+void read_stored(const JsonInput& document, const std::function<void(Storage&)>& store_value);
+
+}  // namespace railyard

@@ -1,0 +1,189 @@
+// The keys of result.json about the fabric, its links and its queues. storage.hpp explains how to
+// read this file.
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "controller/model/result/queues.hpp"
+#include "controller/model/result/storage.hpp"
+
+namespace railyard {
+
+void store(Storage& at, Seconds& time) {
+  double seconds = time.count();
+  store(at, seconds);
+  time = Seconds{seconds};
+}
+
+void store(Storage& at, Bytes& size) { store(at, size.count); }
+
+void store(Storage& at, Port& port) {
+  std::string text = to_string(port);
+  store(at, text);
+  const std::size_t colon = text.rfind(':');
+  at.require(colon != std::string::npos, "a port such as \"h1:r0a\"");
+  port = {text.substr(0, colon), text.substr(colon + 1)};
+}
+
+static void store(Storage& at, Role& role) { store_enum(at, role, Role::other); }
+
+static void store(Storage& at, Node& node) { at.row(node.name, node.role, node.plane); }
+
+static void store(Storage& at, Cable& cable) {
+  at.row(cable.a, cable.b, cable.rate.bits_per_second);
+}
+
+static void store(Storage& at, HostPort& host) { at.row(host.port, host.rail, host.plane); }
+
+/// Only what a drawing needs is stored, and so no address or QoS profile.
+void store(Storage& at, Fabric& fabric) {
+  at.field("name", fabric.name);
+  at.field("generated", fabric.generated);
+  at.field("nodes", fabric.nodes);
+  at.field("cables", fabric.cables);
+  at.field("host_ports", fabric.host_ports);
+  if (at.reads && at.environment.ports == "asic") {
+    fabric.qos.emplace();
+  }
+}
+
+static void drop_unused_priorities(LinkCounters& link) {
+  std::erase_if(link.priorities, [](const PriorityCounters& queue) {
+    return queue.bytes == Bytes{} && queue.paused == Seconds{} &&
+           std::max({queue.drops, queue.headroom_drops, queue.pause_frames, queue.ecn_marks,
+                     queue.watchdog_trips}) == 0;
+  });
+}
+
+static void store(Storage& at, PriorityCounters& queue) {
+  at.field("priority", queue.priority);
+  at.field("bytes", queue.bytes);
+  at.field("drops", queue.drops);
+  at.field("headroom_drops", queue.headroom_drops);
+  at.field("ecn_marks", queue.ecn_marks);
+  at.field("pause_frames", queue.pause_frames);
+  Seconds paused = queue.paused / at.environment.dilation;
+  at.field("paused_s", paused);
+  queue.paused = paused * at.environment.dilation;
+  at.field("watchdog_trips", queue.watchdog_trips);
+}
+
+void store(Storage& at, LinkCounters& link) {
+  drop_unused_priorities(link);
+  const PriorityCounters total = queue_totals({link});
+  at.field("from", link.from);
+  at.field("to", link.to);
+  at.field("bytes", link.bytes);
+  at.field("packets", link.packets);
+  at.field("drops", link.drops);
+  at.field("lost", link.lost);
+  at.field("fcs_errors", link.fcs_errors);
+  at.derived("ecn_marks", total.ecn_marks);
+  at.derived("pause_frames", total.pause_frames);
+  at.field("priorities", link.priorities);
+}
+
+/// The same counters as a row, for the links of each workload. The time paused is lab time here.
+static void store_link_row(Storage& at, LinkCounters& link) {
+  constexpr std::size_t place_of_priorities = 7;
+  drop_unused_priorities(link);
+  at.row(link.from, link.to, link.bytes, link.packets, link.drops, link.lost, link.fcs_errors);
+  at.within(place_of_priorities, [&] {
+    store_each(at, link.priorities, [&](PriorityCounters& queue) {
+      at.row(queue.priority, queue.bytes, queue.drops, queue.ecn_marks, queue.pause_frames,
+             queue.paused, queue.watchdog_trips, queue.headroom_drops);
+    });
+  });
+}
+
+static void store(Storage& at, Path& path) {
+  at.row(path.from, path.to, path.source_port, path.hops, path.arrives);
+}
+
+static void store(Storage& at, QueueWindow& window) {
+  at.row(window.start, window.length, window.held, window.sent, window.queued_before,
+         window.queued_after, window.priorities_after, window.pause_frames);
+  at.require(window.start >= Seconds{} && window.length >= Seconds{},
+             "a window whose start and length are not negative");
+}
+
+static void store(Storage& at, QueueHistory& history) {
+  at.field("port", history.port);
+  at.field("windows", history.windows);
+}
+
+/// Pairs of fabric time and depth. Where there are too many, the deepest stands for each run of
+/// them.
+static std::vector<std::pair<Seconds, Bytes>> depth_samples(const QueueHistory& history,
+                                                            int priority, double dilation) {
+  constexpr std::size_t most_samples = 200;
+  using Sample = std::pair<Seconds, Bytes>;
+  std::vector<Sample> readings;
+  for (const QueueWindow& window : history.windows) {
+    if (window.queued_before == Bytes{}) {
+      readings.emplace_back(window.start / dilation, Bytes{});
+    }
+    const auto& depths = window.priorities_after;
+    const auto own = std::ranges::find(depths, priority, &std::pair<int, Bytes>::first);
+    readings.emplace_back((window.start + window.length) / dilation,
+                          own == depths.end() ? Bytes{} : own->second);
+  }
+  const std::size_t run = (readings.size() + most_samples - 1) / most_samples;
+  std::vector<Sample> samples;
+  for (std::span rest(readings); !rest.empty(); rest = rest.subspan(std::min(run, rest.size()))) {
+    samples.push_back(
+        *std::ranges::max_element(rest.first(std::min(run, rest.size())), {}, &Sample::second));
+  }
+  return samples;
+}
+
+static void write_queue_depths(Storage& at, const std::vector<QueueHistory>& queues) {
+  std::size_t count = at.list_size(0);
+  for (const QueueHistory& history : queues) {
+    std::map<int, Bytes> peaks;
+    for (const QueueWindow& window : history.windows) {
+      for (const auto& [priority, depth] : window.priorities_after) {
+        peaks[priority] = std::max(peaks[priority], depth);
+      }
+    }
+    for (const auto& [priority, peak] : peaks) {
+      if (peak > least_backlog) {
+        at.enter(count++);
+        at.derived("port", history.port);
+        at.derived("priority", priority);
+        at.derived("peak_bytes", peak);
+        at.derived("samples", depth_samples(history, priority, at.environment.dilation));
+        at.leave();
+      }
+    }
+  }
+}
+
+void store_network_use(Storage& at, WorkloadResult& workload) {
+  // These two follow from `queues`, and are null unless the ports model their queues.
+  const bool writes_queue_figures = !at.reads && at.environment.ports == "asic";
+  at.within("queue_depths", [&] {
+    if (writes_queue_figures) {
+      write_queue_depths(at, workload.queues);
+    }
+  });
+  at.within("second_half", [&] {
+    if (const auto half = writes_queue_figures ? second_half(workload) : std::nullopt) {
+      at.derived("start_s", half->start / at.environment.dilation);
+      at.derived("end_s", half->end / at.environment.dilation);
+      at.derived("fairness", half->fairness);
+      at.derived("pause_frames", half->pause_frames);
+    }
+  });
+  // The first release did not store the rest.
+  at.within("links", [&] {
+    if (at.has_value(true)) {
+      store_each(at, workload.links, [&](LinkCounters& link) { store_link_row(at, link); });
+    }
+  });
+  at.field_if(true, "paths", workload.paths);
+  std::erase_if(workload.queues, [](const QueueHistory& queue) { return queue.windows.empty(); });
+  at.field_if(true, "queues", workload.queues);
+}
+
+}  // namespace railyard
