@@ -3,9 +3,6 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include "common/errors.hpp"
-#include "common/text.hpp"
-
 namespace railyard {
 namespace {
 
@@ -30,7 +27,7 @@ ArgumentWords words_of(const CLI::Option& option) {
   for (const std::string& name : option.get_lnames()) {
     words.options.push_back("--" + name);
   }
-  // As Argument::one_of() wrote them.
+  // Option's constructor writes the choices as the value's name.
   if (words.value.find('|') != std::string::npos) {
     words.choices = split(words.value, '|');
   }
@@ -39,64 +36,41 @@ ArgumentWords words_of(const CLI::Option& option) {
 
 }  // namespace
 
-Argument Argument::required() { return Argument(option_->required()); }
-
-Argument Argument::one_of(const std::vector<std::string>& choices) {
-  return Argument(
-      option_->type_name(join(choices, "|"))->check([choices](const std::string& value) {
-        const bool valid = std::find(choices.begin(), choices.end(), value) != choices.end();
-        return valid ? ""
-                     : fmt::format("\"{}\" is not a choice: {}", value, suggest(value, choices));
-      }));
-}
-
-Argument Subcommand::option(const std::string& name, std::string& target, const std::string& value,
-                            const std::string& help) {
-  return Argument(app_->add_option(name, target, help)->type_name(value));
-}
-
-Argument Subcommand::option(const std::string& name, std::vector<std::string>& target,
-                            const std::string& value, const std::string& help) {
-  return Argument(app_->add_option(name, target, help)
-                      ->type_name(value)
-                      ->allow_extra_args(!name.starts_with('-')));
-}
-
-void Subcommand::trailing_command(std::vector<std::string>& target) {
-  option("command", target, "", "The command and its arguments, after --");
-  app_->parse_complete_callback([&target, &trailing = line_->trailing_] {
-    target.insert(target.end(), trailing.begin(), trailing.end());
-    trailing.clear();
-    if (target.empty()) {
-      throw CLI::RequiredError("a command after --");
-    }
-  });
-}
-
-void Subcommand::flag(const std::string& name, bool& target, const std::string& help) {
-  app_->add_flag(name, target, help);
-}
-
 Option::Option(Subcommand* command, const std::string& name, const std::string& value,
                const std::string& help, const OptionRules& rules)
     : Value{.type = Type::word, .text = rules.preset} {
   // Errors name "-o,--output" by its long form.
   place.file = key = split(name, ',').back();
-  Argument argument = command->option(name, text, value, help);
-  if (rules.required) {
-    argument.required();
-  }
-  if (!rules.choices.empty()) {
-    argument.one_of(rules.choices);
+  CLI::Option* option = command->parser->add_option(name, text, help);
+  option->type_name(value)->required(rules.required);
+  if (const Names& choices = rules.choices; !choices.empty()) {
+    option->type_name(join(choices, "|"))->check([choices](const std::string& word) {
+      return contains(choices, word)
+                 ? ""
+                 : fmt::format("\"{}\" is not a choice: {}", word, suggest(word, choices));
+    });
   }
 }
 
 OptionList::OptionList(Subcommand* command, const std::string& name, const std::string& value,
                        const std::string& help, const OptionRules& rules) {
-  Argument argument = command->option(name, *this, value, help);
-  if (rules.required) {
-    argument.required();
-  }
+  CLI::Option* option = command->parser->add_option(name, static_cast<Names&>(*this), help);
+  option->type_name(value)->required(rules.required)->allow_extra_args(!name.starts_with('-'));
+}
+
+OptionList::OptionList(Subcommand* command)
+    : OptionList(command, "command", "", "The command and its arguments, after --") {
+  command->parser->parse_complete_callback([this, &trailing = command->line->trailing_] {
+    insert(end(), trailing.begin(), trailing.end());
+    trailing.clear();
+    if (empty()) {
+      throw CLI::RequiredError("a command after --");
+    }
+  });
+}
+
+Flag::Flag(Subcommand* command, const std::string& name, const std::string& help) {
+  command->parser->add_flag(name, given_, help);
 }
 
 CommandLine::CommandLine()
@@ -110,10 +84,9 @@ CommandLine::CommandLine()
 CommandLine::~CommandLine() = default;
 
 Subcommand CommandLine::add_action(const std::string& name, const std::string& summary,
-                                   const std::vector<std::string>& examples,
-                                   std::function<int()> action) {
+                                   const Names& examples, std::function<int()> action) {
   CLI::App* command = app_->add_subcommand(name, summary);
-  command->group(summary.empty() ? "" : "Commands");
+  command->group("Commands");
   command->footer("Examples:\n  " + join(examples, "\n  "));
   command->final_callback([this, action = std::move(action)] { chosen_ = action; });
   return {command, this};
@@ -122,9 +95,6 @@ Subcommand CommandLine::add_action(const std::string& name, const std::string& s
 std::vector<CommandWords> CommandLine::vocabulary() const {
   std::vector<CommandWords> commands;
   for (const CLI::App* command : std::as_const(*app_).get_subcommands({})) {
-    if (command->get_group().empty()) {
-      continue;
-    }
     commands.push_back({command->get_name(), command->get_description()});
     for (const CLI::Option* option : command->get_options()) {
       commands.back().arguments.push_back(words_of(*option));

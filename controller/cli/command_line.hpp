@@ -12,47 +12,21 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "controller/input/document/document.hpp"
 
 namespace CLI {
 class App;
-class Option;
 }  // namespace CLI
 
 namespace railyard {
 
 class CommandLine;
 
-class Argument {
- public:
-  explicit Argument(CLI::Option* option) : option_(option) {}
-  Argument required();
-  Argument one_of(const std::vector<std::string>& choices);
-
- private:
-  CLI::Option* option_;
-};
-
-/// The base of each command's struct of arguments. A `name` without dashes is that of a positional
-/// argument. `value` is the word that stands for the value in the help, such as FILE.
-class Subcommand {
- public:
-  Subcommand(CLI::App* app, CommandLine* line) : app_(app), line_(line) {}
-  Argument option(const std::string& name, std::string& target, const std::string& value,
-                  const std::string& help);
-  Argument option(const std::string& name, std::vector<std::string>& target,
-                  const std::string& value, const std::string& help);
-  void flag(const std::string& name, bool& target, const std::string& help);
-  /// Requires another program's command line, which follows "--".
-  void trailing_command(std::vector<std::string>& target);
-  [[nodiscard]] const CommandLine& line() const { return *line_; }
-
- private:
-  CLI::App* app_;
-  CommandLine* line_;
+/// The base of each command's struct of arguments.
+struct Subcommand {
+  CLI::App* parser;
+  CommandLine* line;
 };
 
 struct OptionRules {
@@ -68,7 +42,9 @@ inline OptionRules one_of(const Names& choices, OptionRules rules = {}) {
   return rules;
 }
 
-// The parser keeps the address of each Option, OptionList and Flag, and fills it in later.
+// For the three kinds of argument below, a `name` without dashes is that of a positional argument,
+// and `value` is the word that stands for the value in the help, such as FILE. The parser keeps the
+// address of each Option, OptionList and Flag, and fills it in later.
 
 /// An argument with one value. It is a Value, so `option.as_int(1, 8)` checks a range, and names
 /// the option in its error.
@@ -106,15 +82,13 @@ struct OptionList : Names {
   OptionList(Subcommand* command, const std::string& name, const std::string& value,
              const std::string& help, const OptionRules& rules = {});
   /// Another program's command line, which must follow "--".
-  explicit OptionList(Subcommand* command) { command->trailing_command(*this); }
+  explicit OptionList(Subcommand* command);
   OptionList(const OptionList&) = delete;
 };
 
 class Flag {
  public:
-  Flag(Subcommand* command, const std::string& name, const std::string& help) {
-    command->flag(name, given_, help);
-  }
+  Flag(Subcommand* command, const std::string& name, const std::string& help);
   Flag(const Flag&) = delete;
   operator bool() const { return given_; }
 
@@ -159,11 +133,10 @@ class CommandLine {
   [[nodiscard]] std::vector<CommandWords> vocabulary() const;
 
  private:
-  friend class Subcommand;
+  friend struct OptionList;
 
-  /// A command without a summary is left out of the help.
-  Subcommand add_action(const std::string& name, const std::string& summary,
-                        const std::vector<std::string>& examples, std::function<int()> action);
+  Subcommand add_action(const std::string& name, const std::string& summary, const Names& examples,
+                        std::function<int()> action);
 
   std::unique_ptr<CLI::App> app_;
   std::vector<std::string> trailing_;

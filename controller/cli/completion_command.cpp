@@ -180,7 +180,7 @@ int completion(const CompletionArguments& options) {
   const auto script = options.shell.text == "bash"  ? bash_script
                       : options.shell.text == "zsh" ? zsh_script
                                                     : fish_script;
-  print(script(options.line().vocabulary()));
+  print(script(options.line->vocabulary()));
   return 0;
 }
 
