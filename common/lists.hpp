@@ -1,6 +1,7 @@
 // C++20 has no short way to build one vector from another. These are the ways that we need most.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <vector>
@@ -22,6 +23,22 @@ auto transformed(Items&& items, Convert convert) {
 template <typename Item>
 void append(std::vector<Item>& list, const std::vector<Item>& more) {
   list.insert(list.end(), more.begin(), more.end());
+}
+
+/// Adds the item at the end, unless the list already has it.
+template <typename Item>
+void add_once(std::vector<Item>& list, const Item& item) {
+  if (std::ranges::find(list, item) == list.end()) {
+    list.push_back(item);
+  }
+}
+
+/// A copy of the key's value in a map, or `otherwise` if the map lacks the key.
+template <typename Map>
+typename Map::mapped_type value_or(const Map& map, const typename Map::key_type& key,
+                                   const typename Map::mapped_type& otherwise = {}) {
+  const auto found = map.find(key);
+  return found == map.end() ? otherwise : found->second;
 }
 
 /// The first `most` lines. If there are more, a line such as "and 3 more" follows them.

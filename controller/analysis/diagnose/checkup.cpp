@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/diagnosis.hpp"
 #include "controller/model/observation/probe_plan.hpp"
@@ -97,15 +98,11 @@ class Checker {
     std::map<std::string, Bandwidth> rails;
     for (const HostPort& host : plan_.host_ports) {
       const std::string name = fmt::format("r{}{}", host.rail, plane_name(host.plane));
-      const auto measured = result_.ports.find(to_string(host.port));
       Bandwidth& rail = rails[name];
-      rail = {name,
-              rail.measured + (measured == result_.ports.end() ? BitRate{} : measured->second),
+      rail = {name, rail.measured + value_or(result_.ports, to_string(host.port)),
               rail.expected + expected(host.port)};
     }
-    for (const auto& [name, rail] : rails) {
-      result_.rails.push_back(rail);
-    }
+    result_.rails = transformed(rails, [](const auto& entry) { return entry.second; });
   }
 
   void measure_paths() {
@@ -115,10 +112,7 @@ class Checker {
       for (const Port& hop : probe.path.hops) {
         names.push_back(to_string(hop));
         path.expected = std::min(path.expected, expected(hop));
-        if (const auto measured = result_.ports.find(names.back());
-            measured != result_.ports.end()) {
-          path.measured = std::min(path.measured, measured->second);
-        }
+        path.measured = std::min(path.measured, value_or(result_.ports, names.back(), {HUGE_VAL}));
       }
       path.name = join(names, " > ") + " > " + to_string(probe.path.to);
       if (path.measured.bits_per_second < HUGE_VAL) {

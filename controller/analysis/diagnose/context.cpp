@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace railyard {
@@ -54,9 +54,7 @@ Finding DiagnosisContext::finding_on(FindingKind kind, const std::set<Port>& sen
   for (const Port& port : senders) {
     const auto cable = link(port);
     directions.insert(cable.first == port ? Direction::tx : Direction::rx);
-    if (std::ranges::count(finding.links, cable) == 0) {
-      finding.links.push_back(cable);
-    }
+    add_once(finding.links, cable);
   }
   finding.direction = directions.size() == 1 ? *directions.begin() : Direction::both;
   return finding;
@@ -67,18 +65,15 @@ std::vector<std::set<Port>> DiagnosisContext::by_cable(const std::set<Port>& por
   for (const Port& port : ports) {
     cables[link(port).first].insert(port);
   }
-  const auto groups = std::views::values(cables);
-  return {groups.begin(), groups.end()};
+  return transformed(cables, [](const auto& entry) { return entry.second; });
 }
 
 std::string describe_cables(const Finding& finding) {
-  std::vector<std::string> cables;
-  cables.reserve(finding.links.size());
-  for (const auto& [near, far] : finding.links) {
-    const bool inward = finding.direction == Direction::rx;
-    cables.push_back(
-        fmt::format("{} to {}", to_string(inward ? far : near), to_string(inward ? near : far)));
-  }
+  const Names cables = transformed(finding.links, [&](const auto& link) {
+    const auto [from, to] =
+        finding.direction == Direction::rx ? std::pair(link.second, link.first) : link;
+    return to_string(from) + " to " + to_string(to);
+  });
   return join(cables, " or ") + (finding.direction == Direction::both ? "" : " (one way)");
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/context.hpp"
 
@@ -138,11 +139,7 @@ void examine_mtus(DiagnosisContext& context) {
     Finding& finding = context.blame(FindingKind::mtu, ends);
     const Port& port = *ends.begin();
     const int planned = context.planned_cable(port).mtu;
-    std::vector<std::string> names;
-    names.reserve(ends.size());
-    for (const Port& end : ends) {
-      names.push_back(to_string(end));
-    }
+    const Names names = transformed(ends, [](const Port& end) { return to_string(end); });
     const auto stopped = paths_stopped(context, port);
     finding.direction = Direction::both;
     finding.summary = fmt::format("{} has an MTU of {}, and the plan has {}",

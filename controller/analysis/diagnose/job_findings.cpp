@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/context.hpp"
 
@@ -51,9 +52,7 @@ void examine_chosen_gid(DiagnosisContext& context, const JobEvidence& job) {
       if (std::ranges::count(job.rank_ports[rank], table.port) > 0 &&
           !(exists && is_routable(table, *chosen))) {
         finding.ranks.push_back(rank);
-        if (std::ranges::count(finding.nodes, table.port.node) == 0) {
-          finding.nodes.push_back(table.port.node);
-        }
+        add_once(finding.nodes, table.port.node);
         finding.summary = fmt::format("{} chose GID index {}, which {}", job.name, *job.gid_index,
                                       exists && chosen->address.starts_with("fe80")
                                           ? "is link-local and cannot be routed"

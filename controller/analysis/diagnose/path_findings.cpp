@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "controller/analysis/diagnose/context.hpp"
 
 namespace railyard {
@@ -63,7 +64,7 @@ std::vector<Suspects> locate(const DiagnosisContext& context, Probes bad, const 
       groups.push_back(std::move(found));
     } else {
       reverse->senders.merge(found.senders);
-      reverse->probes.insert(reverse->probes.end(), found.probes.begin(), found.probes.end());
+      append(reverse->probes, found.probes);
     }
   }
 }

@@ -23,20 +23,6 @@ QosCounters::QosCounters(const Fabric& fabric, const StageEvidence& observed)
   }
 }
 
-PriorityCounters QosCounters::at(const QueueAt& queue) const {
-  const auto found = queues.find(queue);
-  return found == queues.end() ? PriorityCounters{} : found->second;
-}
-
-QueueAt QosCounters::facing(const QueueAt& queue) const {
-  return {peer(queue.port), queue.priority};
-}
-
-const LinkCounters* QosCounters::link(const Port& port) const {
-  const auto found = links_.find(port);
-  return found == links_.end() ? nullptr : found->second;
-}
-
 const std::vector<QueueWindow>& QosCounters::windows(const Port& port) const {
   static const std::vector<QueueWindow> none;
   const auto found = histories_.find(port);

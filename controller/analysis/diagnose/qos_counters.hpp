@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "common/lists.hpp"
 #include "controller/analysis/diagnose/evidence.hpp"
 
 namespace railyard {
@@ -21,12 +22,14 @@ class QosCounters {
   QosCounters(const Fabric& fabric, const StageEvidence& observed);
 
   /// Returns zeros for a queue that was never used.
-  [[nodiscard]] PriorityCounters at(const QueueAt& queue) const;
+  [[nodiscard]] PriorityCounters at(const QueueAt& queue) const { return value_or(queues, queue); }
   [[nodiscard]] const Port& peer(const Port& port) const { return links_.at(port)->to; }
   /// The queue of the same priority at the far end of the cable.
-  [[nodiscard]] QueueAt facing(const QueueAt& queue) const;
+  [[nodiscard]] QueueAt facing(const QueueAt& queue) const {
+    return {peer(queue.port), queue.priority};
+  }
   /// Null for a port that counted nothing.
-  [[nodiscard]] const LinkCounters* link(const Port& port) const;
+  [[nodiscard]] const LinkCounters* link(const Port& port) const { return value_or(links_, port); }
   /// The intervals between readings in which the port had a queue or sent pause frames.
   [[nodiscard]] const std::vector<QueueWindow>& windows(const Port& port) const;
   /// The queue's depth at the end of each of its port's windows.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/qos_counters.hpp"
 
@@ -177,10 +178,8 @@ class MismatchFinder {
       return;  // It was meant to be lossy.
     }
     const int dscp = *traffic.dscps.begin();
-    std::vector<std::string> lossless;
-    for (const int priority : profile.pfc ? profile.pfc->priorities : std::vector<int>{}) {
-      lossless.push_back(std::to_string(priority));
-    }
+    const Names lossless = transformed(profile.pfc.value_or(Pfc{}).priorities,
+                                       [](int priority) { return std::to_string(priority); });
     report(node,
            fmt::format("RoCE with DSCP {} lands in priority {} of {}, which is lossy", dscp,
                        queue.priority, node),

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/qos_counters.hpp"
 
@@ -56,15 +57,11 @@ PauseTree trace(const QosCounters& counters, const std::string& root, int priori
   return tree;
 }
 
-std::string describe(PauseTree tree) {
-  const std::size_t count = tree.ports.size();
-  if (count > max_named_ports) {
-    tree.ports.resize(max_named_ports);
-    tree.ports.push_back(fmt::format("and {} more", count - max_named_ports));
-  }
-  return count == 0 ? "no port stopped"
-                    : fmt::format("the pauses reached {} upstream: {}", counted(tree.hops, "hop"),
-                                  join(tree.ports, ", "));
+std::string describe(const PauseTree& tree) {
+  return tree.ports.empty()
+             ? "no port stopped"
+             : fmt::format("the pauses reached {} upstream: {}", counted(tree.hops, "hop"),
+                           join(abridged(tree.ports, max_named_ports), ", "));
 }
 
 /// Whether the far end stood still for several windows while the whole switch held almost nothing.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/context.hpp"
 
@@ -44,9 +45,7 @@ class RoutingExaminer {
         const Port blamed = is_cabled && !is_at_fault(end) && is_at_fault(context_.peer(end))
                                 ? context_.peer(end)
                                 : end;
-        if (auto& ends = down[blamed.node]; std::ranges::count(ends, blamed) == 0) {
-          ends.push_back(blamed);
-        }
+        add_once(down[blamed.node], blamed);
       }
     }
     // A session is down at both of its ends, so the node with the most dead sessions is blamed.

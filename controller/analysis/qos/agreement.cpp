@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/qos/checks.hpp"
 
@@ -35,15 +36,12 @@ class PassagesByValue {
       std::set<const PortGroup*> seen;
       for (const Passage* passage : passages) {
         if (seen.insert(passage->group).second) {
-          std::ranges::copy(passage->group->ports,
-                            std::back_inserter(ports[passage->device->name]));
+          append(ports[passage->device->name], passage->group->ports);
         }
       }
-      std::vector<std::string> places;
-      places.reserve(ports.size());
-      for (const auto& [device, names] : ports) {
-        places.push_back(fmt::format("{} ({})", device, describe_ports(names)));
-      }
+      const Names places = transformed(ports, [](const auto& device) {
+        return fmt::format("{} ({})", device.first, describe_ports(device.second));
+      });
       clauses.push_back(value + " on " + join(places, " and "));
     }
     return join(clauses, "; ");

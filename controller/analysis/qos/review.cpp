@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/qos/checks.hpp"
 
@@ -47,8 +48,8 @@ std::vector<Traffic> all_traffic(const std::vector<Device>& devices, const Given
       }
       kind->dscp.assumed &= own.dscp.assumed;
       kind->cnp_dscp.assumed &= own.cnp_dscp.assumed;
-      if (!given.roce_dscp && std::ranges::count(kind->senders, device.name) == 0) {
-        kind->senders.push_back(device.name);
+      if (!given.roce_dscp) {
+        add_once(kind->senders, device.name);
       }
     }
   }
@@ -65,9 +66,7 @@ std::vector<Passage> passages_of(const Device& device, const std::vector<Traffic
   std::vector<const PortGroup*> groups = device.roce_groups();
   const std::size_t checked = groups.size();
   for (const PortGroup& group : device.groups) {
-    if (std::ranges::count(groups, &group) == 0) {
-      groups.push_back(&group);
-    }
+    add_once(groups, &group);
   }
   std::vector<Passage> passages;
   for (std::size_t i = 0; i < groups.size(); ++i) {
@@ -113,9 +112,7 @@ void Remarks::add(Weight weight, const std::string& check, std::vector<std::stri
     entry = entries_.insert(entry, {weight, {check, finding}});
   }
   for (const auto& port : ports) {
-    if (std::ranges::count(entry->ports, port) == 0) {
-      entry->ports.push_back(port);
-    }
+    add_once(entry->ports, port);
   }
 }
 

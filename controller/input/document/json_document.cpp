@@ -15,7 +15,7 @@ class TreeBuilder final : public json::json_sax_t {
 
   Value take() { return std::move(open_.front().items.front()); }
 
-  bool null() override { return add(Value::Type::null, ""); }
+  bool null() override { return open(Value::Type::null) && close(); }
   bool boolean(bool value) override { return scalar(value ? "true" : "false"); }
   bool number_integer(std::int64_t value) override { return scalar(std::to_string(value)); }
   bool number_unsigned(std::uint64_t value) override { return scalar(std::to_string(value)); }
@@ -38,25 +38,14 @@ class TreeBuilder final : public json::json_sax_t {
   }
 
  private:
-  [[nodiscard]] Value make(Value::Type type, const std::string& text) const {
+  bool open(Value::Type type, const std::string& text = "") {
     const Value& parent = open_.back();
-    return {.type = type,
-            .place = place_,
-            .text = text,
-            .key = parent.type == Value::Type::table ? key_ : parent.key};
-  }
-
-  bool add(Value::Type type, const std::string& text) {
-    open_.back().items.push_back(make(type, text));
+    const std::string name = parent.type == Value::Type::table ? key_ : parent.key;
+    open_.push_back({.type = type, .place = place_, .text = text, .key = name});
     return true;
   }
 
-  bool scalar(const std::string& text) { return add(Value::Type::untyped, text); }
-
-  bool open(Value::Type type) {
-    open_.push_back(make(type, ""));
-    return true;
-  }
+  bool scalar(const std::string& text) { return open(Value::Type::untyped, text) && close(); }
 
   bool close() {
     open_[open_.size() - 2].items.push_back(std::move(open_.back()));
@@ -66,7 +55,7 @@ class TreeBuilder final : public json::json_sax_t {
 
   Place place_;
   std::string key_;
-  std::vector<Value> open_{1};  ///< The first only holds the document.
+  std::vector<Value> open_{1};  ///< The values being read. The first only holds the document.
 };
 
 }  // namespace

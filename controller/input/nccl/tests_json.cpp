@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace railyard {
@@ -41,9 +42,8 @@ void read_configuration(const JsonInput& config, TestsRun& run) {
   std::vector<std::string> groups;
   for (const JsonInput& device : config["devices"].items_if_any()) {
     groups.push_back(device["group"].shown());
-    const std::string host = device["hostname"].shown();
-    if (!host.empty() && std::ranges::count(run.hosts, host) == 0) {
-      run.hosts.push_back(host);
+    if (const std::string host = device["hostname"].shown(); !host.empty()) {
+      add_once(run.hosts, host);
     }
   }
   if (!groups.empty()) {

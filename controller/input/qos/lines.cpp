@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/lists.hpp"
 #include "common/numbers.hpp"
 #include "common/text.hpp"
 
@@ -158,9 +159,8 @@ Bytes Line::size_after(std::string_view key, BitRate rate) const {
       {"us", per_second / 1e6}, {"microseconds", per_second / 1e6},
       {"ms", per_second / 1e3}, {"milliseconds", per_second / 1e3}};
   const std::size_t index = find(key) + 1;
-  const auto unit = units.find(lower(word(index + 1)));
-  return {static_cast<std::uint64_t>(
-      std::min(1e15, real(index, key) * (unit == units.end() ? 1 : unit->second)))};
+  const double unit = value_or(units, keyword(index + 1), 1);
+  return {static_cast<std::uint64_t>(std::min(1e15, real(index, key) * unit))};
 }
 
 void Line::fail(std::string_view problem) const {

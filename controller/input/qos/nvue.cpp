@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "controller/input/qos/nvue_forms.hpp"
 
 namespace railyard::qos {
@@ -273,17 +274,14 @@ class NvueReader {
     } else {
       return false;
     }
-    if (!contains(order_, line.word(1))) {
-      order_.push_back(line.word(1));
-    }
+    add_once(order_, line.word(1));
     return true;
   }
 
   PortQos read_port(const NvuePort& interface, const PortQos& defaults) {
     PortReader reader(defaults);
     for (const auto& feature : features) {
-      const auto own = interface.profiles.find(feature);
-      const std::pair key{feature, own == interface.profiles.end() ? global_profile : own->second};
+      const std::pair key{feature, value_or(interface.profiles, feature, global_profile)};
       used_.insert(key);
       if (const auto profile = profiles_.find(key); profile != profiles_.end()) {
         for (const Line& line : profile->second) {

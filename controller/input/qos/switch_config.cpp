@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace railyard::qos {
@@ -67,9 +68,8 @@ SwitchConfig::SwitchConfig(const std::vector<Line>& lines, Device& device)
     : device_(&device), sections_(sections_of(lines)) {
   for (const auto& [head, body] : sections_) {
     if (const std::string type = type_of(head); !type.empty()) {
-      auto& lines_so_far =
-          definitions_.try_emplace({type, head.words.back()}, Section{head}).first->second.body;
-      lines_so_far.insert(lines_so_far.end(), body.begin(), body.end());
+      append(definitions_.try_emplace({type, head.words.back()}, Section{head}).first->second.body,
+             body);
     }
   }
 }
@@ -80,7 +80,7 @@ std::vector<Interface> SwitchConfig::interfaces() const {
   for (const auto& [head, body] : sections_) {
     if (head.starts("interface") && is_front_port(interface_name(head))) {
       const auto [entry, is_new] = bodies.try_emplace(lower(interface_name(head)));
-      entry->second.insert(entry->second.end(), body.begin(), body.end());
+      append(entry->second, body);
       if (is_new) {
         order.push_back(interface_name(head));
       }

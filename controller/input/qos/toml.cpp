@@ -58,6 +58,13 @@ void read_period(const Table& table, std::string_view key, Target& target) {
   }
 }
 
+template <typename Target>
+void read_size(const Table& table, std::string_view key, Target& target, Bytes least = {}) {
+  if (const Value* value = table.find(key)) {
+    target = value->as_bytes(least, largest);
+  }
+}
+
 void read_rate(const Table& table, std::string_view key, std::optional<BitRate>& target) {
   if (const Value* value = table.find(key)) {
     target = value->as_rate();
@@ -69,18 +76,14 @@ Pfc read_pfc(const Table& table) {
   Pfc pfc{.priorities = read_some_priorities(table.at("priorities")),
           .xoff = table.at("xoff").as_bytes(1_KiB, largest)};
   pfc.xon = {pfc.xoff.count * 3 / 4};
-  if (const Value* xon = table.find("xon")) {
-    pfc.xon = xon->as_bytes({0}, largest);
-    if (pfc.xon > pfc.xoff) {
-      xon->fail(
-          fmt::format("\"xon\" is above \"xoff\" ({}); a pause ends below where it begins, "
-                      "so lower it",
-                      to_string(pfc.xoff)));
-    }
+  read_size(table, "xon", pfc.xon);
+  if (pfc.xon > pfc.xoff) {
+    table.at("xon").fail(
+        fmt::format("\"xon\" is above \"xoff\" ({}); a pause ends below where it begins, "
+                    "so lower it",
+                    to_string(pfc.xoff)));
   }
-  if (const Value* headroom = table.find("headroom")) {
-    pfc.headroom = headroom->as_bytes({0}, largest);
-  }
+  read_size(table, "headroom", pfc.headroom);
   read_period(table, "watchdog", pfc.watchdog);
   read_period(table, "watchdog_restore", pfc.watchdog_restore);
   if (!pfc.watchdog) {
@@ -116,9 +119,7 @@ std::optional<Dcqcn> read_dcqcn(const Table& table) {
   read_period(table, "alpha_period", dcqcn.alpha_period);
   read_period(table, "decrease_period", dcqcn.decrease_period);
   read_period(table, "increase_period", dcqcn.increase_period);
-  if (const Value* counter = table.find("byte_counter")) {
-    dcqcn.byte_counter = counter->as_bytes(1_KiB, largest);
-  }
+  read_size(table, "byte_counter", dcqcn.byte_counter, 1_KiB);
   table.read_int("fast_recovery_steps", dcqcn.fast_recovery_steps, 0, 100);
   read_rate(table, "additive_increase", dcqcn.additive_increase);
   read_rate(table, "hyper_increase", dcqcn.hyper_increase);
@@ -190,9 +191,7 @@ QosProfile parse_qos_toml(std::string_view text, const std::string& file) {
   QosProfile profile{.name = std::filesystem::path(file).filename()};
   table.read_int("roce_dscp", profile.roce_dscp, 0, max_dscp);
   table.read_int("cnp_dscp", profile.cnp_dscp, 0, max_dscp);
-  if (const Value* buffer = table.find("buffer")) {
-    profile.buffer = buffer->as_bytes(10_KiB, largest);
-  }
+  read_size(table, "buffer", profile.buffer, 10_KiB);
   if (const Value* priorities = table.find("priorities")) {
     const Table map(*priorities, "[priorities]");
     for (const Value& entry : map.entries()) {

@@ -4,16 +4,11 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace railyard::qos {
 namespace {
-
-void add_once(std::vector<std::string>& list, const std::string& item) {
-  if (std::ranges::find(list, item) == list.end()) {
-    list.push_back(item);
-  }
-}
 
 Landing classify_by_trust(const PortQos& port, int dscp, int pcp) {
   if (port.trust.value == Trust::dscp) {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "common/lists.hpp"
 #include "controller/report/text/json_parts.hpp"
 #include "controller/report/text/log_report.hpp"
 
@@ -85,8 +86,7 @@ void write_log_json(const NcclLog& log, const std::function<void(std::string_vie
                               {"runs", array_of(log.runs, run_json)}});
   text.replace(text.rfind("\n}"), std::string::npos, ",\n  \"calls\": [");
 
-  std::vector<std::string> shared(log.communicators.size());
-  std::ranges::transform(log.communicators, shared.begin(), shared_keys);
+  const auto shared = transformed(log.communicators, shared_keys);
   for (const NcclCall& call : log.calls) {
     text += &call == log.calls.data() ? "\n    " : ",\n    ";
     append_call(text, call, shared[call.communicator]);

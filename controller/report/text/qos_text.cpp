@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/report/text/columns.hpp"
 #include "controller/report/text/qos_report.hpp"
@@ -99,8 +100,7 @@ std::string device_text(const Device& device, const Review& review) {
 }
 
 std::string remarks_text(const std::vector<Remark>& remarks, const char* label) {
-  std::vector<Finding> findings;
-  std::ranges::transform(remarks, std::back_inserter(findings), &Remark::finding);
+  const auto findings = transformed(remarks, &Remark::finding);
   return findings.empty() ? "" : findings_text(findings, label) + "\n";
 }
 
