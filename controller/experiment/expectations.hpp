@@ -1,4 +1,5 @@
-// Holds a case's results against what its scenario expects.
+// A case passes only if it meets its scenario's expectations. These functions check them, and
+// return a sentence for each one that failed.
 #pragma once
 
 #include "controller/model/result/result.hpp"
@@ -9,7 +10,7 @@ namespace railyard {
 std::vector<std::string> failed_expectations(const std::vector<Expectation>& expectations,
                                              const std::vector<WorkloadResult>& workloads);
 
-/// Those about findings and notes.
+/// Checks the expectations about findings and notes.
 std::vector<std::string> failed_diagnosis(const std::vector<Expectation>& expectations,
                                           const CaseResult& outcome);
 

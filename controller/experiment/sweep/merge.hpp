@@ -1,4 +1,5 @@
-// Puts a sweep's shards together again.
+// Each shard of a sweep ran on its own machine. Merging checks that the shards make one whole
+// sweep, and puts their results together.
 #pragma once
 
 #include "controller/experiment/sweep/shard_file.hpp"

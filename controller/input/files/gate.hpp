@@ -1,4 +1,4 @@
-// Expectations from the command line, which hold in every case.
+// A CI job can gate a change without editing the scenario: --expect adds bounds to every case.
 #pragma once
 
 #include "controller/model/scenario/scenario.hpp"

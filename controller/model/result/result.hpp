@@ -1,4 +1,6 @@
-// The outcome of a scenario, from which every report is made.
+// A run has several reports: a table, result.json, a page, and files for CI. So that they cannot
+// disagree, all are made from one value, the Result. storage.hpp says how it is stored and read
+// back.
 #pragma once
 
 #include <optional>
@@ -50,18 +52,20 @@ struct RankStep {
 /// Where the time of a job's step went: compute, bubble and exposed communication add up to it.
 struct StepFigures {
   Seconds compute{};  ///< Modelled: the busiest rank's.
-  Seconds bubble{};   ///< Modelled: what it would wait for the others, were communication free.
+  Seconds bubble{};   ///< Modelled: how long that rank would wait if communication took no time.
   Seconds exposed{};
   std::optional<double> scaling_efficiency;  ///< Absent without compute.
   std::vector<RankStep> ranks;
   Seconds deviation{};  ///< The standard deviation of the ranks' times.
 };
 
-/// Of a workload that succeeded, in fabric time.
+/// What was measured of a workload that succeeded. Times are fabric times. figures.hpp has the
+/// table of the figures that users can bound, sweep and compare.
 struct Figures {
   Seconds time{};  ///< The mean of `iteration_times`.
   std::vector<Seconds> iteration_times;
-  std::optional<BitRate> algorithm_bandwidth;  ///< Only of a collective, as are the next two.
+  // Only a collective has the two bandwidths and an efficiency.
+  std::optional<BitRate> algorithm_bandwidth;
   std::optional<BitRate> bus_bandwidth;
   std::optional<double> efficiency;
   std::optional<Seconds> baseline;  ///< The time that slowdowns are measured against.
@@ -73,9 +77,9 @@ struct Figures {
   std::optional<StepFigures> step;
 };
 
-/// Of the mean, or of one iteration's `time`.
+/// The slowdown of the mean iteration, or of an iteration that took `time`.
 std::optional<double> slowdown(const Figures& figures, std::optional<Seconds> time = std::nullopt);
-/// Of the iterations' times, by nearest rank: 0 gives the least, and 100 the most.
+/// A percentile of the iterations' times, by nearest rank: 0 gives the least, and 100 the most.
 Seconds percentile(const Figures& figures, int percent);
 
 /// What the planner expects. Without figures, `reason` says what it cannot price.
@@ -112,7 +116,8 @@ struct WorkloadResult {
   std::uint64_t wrong = 0;
   std::string transport;
   int path_mtu = 0;
-  std::optional<int> timeout;  ///< Absent where no verbs ran, as is the next.
+  // The timeout and the retry count are absent where no verbs ran.
+  std::optional<int> timeout;
   std::optional<int> retry_count;
   int traffic_class = 0;
   std::vector<Flow> flows;
@@ -122,7 +127,7 @@ struct WorkloadResult {
   std::vector<Path> paths;  ///< Of its queue pairs, in the order of queue_pairs().
   PredictedFigures predicted;
   std::optional<Timeline> timeline;
-  /// Of every port while it ran; tenants that ran together have the same.
+  /// What every port counted while the workload ran. Workloads that ran together share the counts.
   std::vector<LinkCounters> links;
   std::vector<QueueHistory> queues;
   std::optional<Seconds> earlier_time;  ///< Its time in `Result::earlier_run`.
@@ -168,13 +173,13 @@ struct Result {
   std::optional<EarlierRun> earlier_run;
 };
 
-/// Less than this is not put down to a fault.
+/// Reports do not blame a fault for a slowdown below this.
 inline constexpr double noticeable_slowdown = 1.05;
 
 std::string status_of(const WorkloadResult& workload);
-/// Of the payload, counted once for each hop between ranks.
+/// The share of the payload that went through shared memory. Each hop between ranks counts once.
 double shared_memory_share(const WorkloadResult& workload);
-/// One that failed, or else the one that slowed most. The case must have a workload.
+/// A workload that failed, or else the one that slowed most. The case must have a workload.
 const WorkloadResult& worst_workload(const CaseResult& outcome);
 /// The slowdown: infinite for a workload that failed, and 1 for one without a baseline.
 double damage_to(const WorkloadResult& workload);

@@ -11,6 +11,13 @@ std::string figure(std::optional<double> value) {
   return value ? fmt::format("{:.2f}", *value) : "-";
 }
 
+/// Two decimals of a second would hide the whole of most times.
+std::string cell_of(const WorkloadDigest& workload, const WorkloadFigure& column) {
+  const auto value = workload.value(column);
+  return value && column.unit == WorkloadFigure::Unit::seconds ? column.text(*value)
+                                                               : figure(value);
+}
+
 std::string change(std::optional<double> ratio) {
   return ratio ? fmt::format("{:+.1f}%", (*ratio - 1) * 100) : "-";
 }
@@ -46,8 +53,7 @@ std::string table_of(const ResultComparison& comparison) {
       Row row{outcome.name, pair.name, time_or_status(pair.before), time_or_status(pair.after),
               change(pair.time_ratio)};
       for (const WorkloadFigure* column : shown) {
-        row.insert(row.end(),
-                   {figure(pair.before.value(*column)), figure(pair.after.value(*column))});
+        row.insert(row.end(), {cell_of(pair.before, *column), cell_of(pair.after, *column)});
       }
       row.push_back(notes(outcome, pair));
       rows.push_back(std::move(row));
