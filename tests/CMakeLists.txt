@@ -17,6 +17,10 @@ set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 600)
 set_source_files_properties(unit/trafficgen/symbolic_job.cpp PROPERTIES COMPILE_OPTIONS -O1)
 add_subdirectory(fuzz)
 
+# scripts/schemas builds and runs this.
+add_executable(write-schemas EXCLUDE_FROM_ALL write_schemas.cpp unit/schemas/schema_generator.cpp)
+target_link_libraries(write-schemas PRIVATE railyard::controller)
+
 # The traffic generator's processes. Natively the verbs cases skip; the sandbox gives them devices.
 file(GLOB guest_sources CONFIGURE_DEPENDS guest/*.cpp)
 add_executable(transport-tests ${guest_sources} support/temp_dir.cpp)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/text.hpp"
+#include "controller/model/scenario/workload_keys.hpp"
 #include "trafficgen/schedule/program_json.hpp"
 
 namespace railyard {
@@ -15,23 +16,20 @@ void add(Words& words, const char* flag, const Value& value) {
   words.insert(words.end(), {flag, fmt::format("{}", value)});
 }
 
-template <typename Value>
-void add(Words& words, const char* flag, const std::optional<Value>& value) {
-  if (value) {
-    add(words, flag, *value);
-  }
+bool applies(KeyScope scope, const Workload& workload) {
+  return scope == KeyScope::collective ? !workload.script : scope == KeyScope::any || !workload.tcp;
 }
 
-Words collective_arguments(const traffic::Call& call) {
-  Words words{to_string(call.collective)};
-  add(words, "-b", call.size.count);
-  add(words, "-e", call.size.count);
-  add(words, "-d", to_string(call.type));
-  add(words, "-o", to_string(call.op));
-  add(words, "-r", call.root);
-  add(words, "--algorithm", to_string(call.algorithm));
-  add(words, "--skew", call.skew);
-  return words;
+/// A key that is not set, or is below its range as `channels = 0` is, leaves the choice to the
+/// traffic generator.
+void add_key(Words& words, const WorkloadKey& key, const KeyValue& value) {
+  const auto* number = std::get_if<std::int64_t>(&value);
+  if (const bool* on = std::get_if<bool>(&value)) {
+    add(words, key.flag, *on ? "on" : "off");
+  } else if (value != KeyValue() &&
+             (number == nullptr || static_cast<double>(*number) >= key.range.least)) {
+    add(words, key.flag, value_text(value, key.range));
+  }
 }
 
 /// Verbs reach a port through its device; sockets must be opened inside its node.
@@ -64,22 +62,20 @@ int default_traffic_class(const Fabric& fabric, const Rank& rank) {
 }  // namespace
 
 Words workload_arguments(const Workload& workload) {
-  const traffic::Call& call = workload.call;
-  Words words = workload.script ? Words{} : collective_arguments(call);
+  Words words;
+  if (!workload.script) {
+    words.push_back(collective_name(workload));
+    add(words, "-b", workload.call.size.count);
+    add(words, "-e", workload.call.size.count);
+  }
   add(words, "--report", "-");
-  add(words, "-n", workload.iterations);
-  add(words, "--seed", call.seed);
-  add(words, "--channels", call.channels > 0 ? std::optional(call.channels) : std::nullopt);
-  add(words, "--pxn", call.pxn ? "on" : "off");
-  add(words, "--qps", workload.qps);
-  add(words, "--traffic-class", workload.traffic_class);
-  add(words, "--transport", workload.tcp ? "tcp" : "verbs");
+  for (const WorkloadKey& key : workload_keys()) {
+    if (key.flag != nullptr && applies(key.scope, workload)) {
+      add_key(words, key, key.get(workload));
+    }
+  }
   if (!workload.tcp) {
-    add(words, "--split", workload.split ? "on" : "off");
     add(words, "--failover", to_string(workload.failover));
-    add(words, "--retry-count", workload.retry_count);
-    add(words, "--timeout", workload.timeout);
-    add(words, "--gid-index", workload.gid_index);
   }
   return words;
 }

@@ -8,6 +8,10 @@
 
 #include "common/text.hpp"
 #include "controller/input/files/lab_file.hpp"
+#include "controller/input/files/scenario_tables.hpp"
+#include "controller/model/fabric/fabric_keys.hpp"
+#include "controller/model/faults/fault_type.hpp"
+#include "controller/model/scenario/workload_keys.hpp"
 
 namespace railyard {
 namespace {
@@ -17,32 +21,37 @@ using Tables = std::vector<Value*>;
 
 constexpr std::string_view option = "--vary ";
 
-/// The keys that may be given bare, by the table that they then belong to. The first table wins.
-const std::vector<std::pair<Names, Names>>& short_keys() {
-  static const std::vector<std::pair<Names, Names>> keys{
-      {{}, {"seed", "fabric"}},
-      {{"fabric"},
-       split("hosts hosts_per_leaf rails planes layout spines uplinks port_rate uplink_rate mtu "
-             "platform scale_up_rate scale_up_domain hop_latency buffer address_family "
-             "host_routing tiers dilation leaves_per_pod cores core_rate qos",
-             ' ')},
-      {{"workload"},
-       split("collective size iterations qps placement type op root algorithm skew job replay "
-             "scale channels pxn transport split failover traffic_class gid_index timeout "
-             "retry_count",
-             ' ')},
-      {{"case", "faults"},
-       split("kind link links factor percent time jitter direction period bytes node plane from to "
-             "rank profile hash at at_iteration for_iterations duration",
-             ' ')}};
+/// A key that may be given bare, and the table that it then belongs to.
+struct BareKey {
+  std::string name;
+  Names table;
+  bool is_path = false;
+};
+
+/// Where two tables have a key of one name, the first one is meant.
+std::vector<BareKey> find_bare_keys() {
+  std::vector<BareKey> keys{{"seed"}, {.name = "fabric", .is_path = true}};
+  const auto add = [&](const Names& table, const auto& rows) {
+    for (const auto& key : rows) {
+      if (key.sweep != SweepAs::qualified) {
+        keys.push_back(
+            {key.name, table,
+             key.range.type == ValueType::path || key.range.type == ValueType::qos_profile});
+      }
+    }
+  };
+  add({"fabric"}, fabric_keys());
+  add({"workload"}, workload_keys());
+  keys.push_back({"kind", {"case", "faults"}});
+  for (const FaultType& type : fault_types()) {
+    add({"case", "faults"}, type.keys);
+  }
+  add({"case", "faults"}, timing_keys());
   return keys;
 }
 
-/// A fault's kind stands for its amount.
-const std::map<std::string, std::string>& amounts() {
-  static const std::map<std::string, std::string> keys{
-      {"loss", "percent"}, {"corrupt", "percent"}, {"rate", "factor"},
-      {"delay", "time"},   {"straggler", "time"},  {"flap", "period"}};
+const std::vector<BareKey>& bare_keys() {
+  static const auto keys = find_bare_keys();
   return keys;
 }
 
@@ -98,19 +107,19 @@ Names concatenated(Names head, const Names& tail) {
 }
 
 Names qualified(const std::string& key, const Place& place) {
-  Names all;
-  for (const auto& [table, keys] : short_keys()) {
-    if (contains(keys, key)) {
-      return concatenated(table, {key});
-    }
-    all = concatenated(all, keys);
+  if (const auto bare = std::ranges::find(bare_keys(), key, &BareKey::name);
+      bare != bare_keys().end()) {
+    return concatenated(bare->table, {key});
   }
-  if (const auto amount = amounts().find(key); amount != amounts().end()) {
-    return {"case", "faults", key, amount->second};
+  for (const FaultType& type : fault_types()) {
+    if (const auto amount = std::ranges::find(type.keys, SweepAs::amount, &Key<Fault>::sweep);
+        type.name == key && amount != type.keys.end()) {
+      return {"case", "faults", key, amount->name};
+    }
   }
   fail_at(place, fmt::format("unknown key; {} A key may also be given with its table, as in "
                              "fabric.spines, workload.NAME.qps or case.NAME.percent",
-                             suggest(key, all)));
+                             suggest(key, names_of(bare_keys()))));
 }
 
 /// "cases[0].fault.percent" is case, 0, faults, percent.
@@ -154,9 +163,10 @@ Value scalar(const SweepKey& key, const std::string& text, const Place& place) {
               .text = text,
               .key = key.path.back(),
               .key_place = place};
+  const auto bare = std::ranges::find(bare_keys(), value.key, &BareKey::name);
   // A path on a command line starts at the current folder, and one in a file at that file's.
-  if (std::error_code error; contains({"fabric", "qos", "job", "replay", "profile"}, value.key) &&
-                             std::filesystem::is_regular_file(text, error)) {
+  if (std::error_code error;
+      bare != bare_keys().end() && bare->is_path && std::filesystem::is_regular_file(text, error)) {
     value.text = std::filesystem::absolute(text);
   }
   return value;

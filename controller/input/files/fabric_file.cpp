@@ -9,28 +9,22 @@
 #include "controller/input/containerlab/frr_config.hpp"
 #include "controller/input/files/key_reader.hpp"
 #include "controller/input/files/platform_file.hpp"
-#include "controller/input/files/scenario_tables.hpp"
 #include "controller/input/qos/qos_file.hpp"
+#include "controller/model/fabric/fabric_keys.hpp"
 
 namespace railyard {
 namespace {
 
-constexpr int max_uplinks = 64;
 constexpr std::int64_t max_cables = 2'000'000;
 constexpr std::int64_t max_lab_cables = 8192;
 
-/// The keys that a platform gives defaults for.
-struct HostShape {
+/// The two keys of a scale-up domain. Each may come from the fabric or from its platform.
+struct ScaleUpKeys {
   std::optional<Value> scale_up_domain;
   std::optional<BitRate> scale_up_rate;
 };
 
-void read_host_keys(const Table& table, ClosSpec& spec, HostShape& shape) {
-  table.read_int("rails", spec.rails, 1, max_rails);
-  table.read_int("planes", spec.planes, 1, max_planes);
-  if (const Value* rate = table.find("port_rate")) {
-    spec.port_rate = rate->as_rate();
-  }
+void read_scale_up_keys(const Table& table, ScaleUpKeys& shape) {
   if (const Value* rate = table.find("scale_up_rate")) {
     shape.scale_up_rate = rate->as_rate();
   }
@@ -39,7 +33,7 @@ void read_host_keys(const Table& table, ClosSpec& spec, HostShape& shape) {
   }
 }
 
-std::optional<ScaleUp> scale_up_of(const HostShape& shape, int rails, const Table& fabric) {
+std::optional<ScaleUp> scale_up_of(const ScaleUpKeys& shape, int rails, const Table& fabric) {
   const int gpus = shape.scale_up_domain ? shape.scale_up_domain->as_int(1, max_gpus) : rails;
   if (gpus == 1) {
     if (const Value* rate = fabric.find("scale_up_rate")) {
@@ -65,39 +59,37 @@ std::optional<ScaleUp> scale_up_of(const HostShape& shape, int rails, const Tabl
   return ScaleUp{gpus, *shape.scale_up_rate};
 }
 
-void read_hosts(const Table& table, const std::filesystem::path& folder, ClosSpec& spec) {
-  HostShape shape;
+/// A platform's keys are read first, so that the fabric's own replace them.
+ClosSpec read_spec(const Table& table, const std::filesystem::path& folder) {
+  ClosSpec spec;
+  ScaleUpKeys scale_up;
   if (const Value* name = table.find("platform")) {
     const Value document = read_platform(*name, folder);
-    read_host_keys(Table(document, "a platform"), spec, shape);
+    const Table platform(document, "a platform");
+    read_keys(platform, platform_keys(), spec);
+    read_scale_up_keys(platform, scale_up);
   }
-  read_host_keys(table, spec, shape);
-  spec.scale_up = scale_up_of(shape, spec.rails, table);
-  spec.hosts = table.at("hosts").as_int(1, max_gpus);
+  if (table.find("tiers") != nullptr) {
+    read_key(table, key_named(fabric_keys(), "tiers"), spec);
+  }
+  if (spec.tiers == 2) {
+    table.forbid(third_tier_keys(), "describes a third tier; add tiers = 3");
+  }
+  read_keys(table, fabric_keys(), spec);
+  read_scale_up_keys(table, scale_up);
+  check_lab_name(spec.name, table.place_of("name"));
+  spec.scale_up = scale_up_of(scale_up, spec.rails, table);
+  if (spec.tiers == 3 && table.find("cores") == nullptr) {
+    spec.cores = 2 * spec.spines;
+  }
+  return spec;
+}
+
+void check_hosts_and_spines(const Table& table, const ClosSpec& spec) {
   if (spec.hosts * spec.rails > max_gpus) {
     table.at("hosts").fail(
         fmt::format("{} hosts of {} GPUs exceed the {} that a plane has addresses for; use fewer",
                     spec.hosts, spec.rails, max_gpus));
-  }
-}
-
-void read_switches(const Table& table, ClosSpec& spec) {
-  table.read_int("hosts_per_leaf", spec.hosts_per_leaf, 1, max_gpus);
-  table.read_int("spines", spec.spines, 0, max_spines);
-  table.read_int("uplinks", spec.uplinks, 1, max_uplinks);
-  table.read_int("mtu", spec.mtu, min_mtu, max_mtu);
-  if (const Value* layout = table.find("layout")) {
-    spec.layout = static_cast<Layout>(layout->as_choice({"rail", "tor"}, "layout"));
-  }
-  if (const Value* family = table.find("address_family")) {
-    spec.address_family =
-        static_cast<AddressFamily>(family->as_choice({"ipv4", "ipv6"}, "address family"));
-  }
-  if (const Value* rate = table.find("uplink_rate")) {
-    spec.uplink_rate = rate->as_rate();
-  }
-  if (const Value* buffer = table.find("buffer")) {
-    spec.buffer = read_buffer(*buffer);
   }
   if (spec.spines == 0 && leaves_per_plane(spec) > 1) {
     table.at("spines").fail(
@@ -107,20 +99,12 @@ void read_switches(const Table& table, ClosSpec& spec) {
   }
 }
 
-void read_third_tier(const Table& table, ClosSpec& spec) {
-  table.read_int("tiers", spec.tiers, 2, 3);
+void check_third_tier(const Table& table, const ClosSpec& spec) {
   if (spec.tiers == 2) {
-    table.forbid({"leaves_per_pod", "cores", "core_rate"}, "describes a third tier; add tiers = 3");
     return;
   }
   if (spec.spines == 0) {
     table.at("spines").fail("three tiers need a spine in each pod; add spines, or remove tiers");
-  }
-  spec.cores = 2 * spec.spines;
-  table.read_int("leaves_per_pod", spec.leaves_per_pod, 1, max_gpus);
-  table.read_int("cores", spec.cores, 1, max_cores);
-  if (const Value* rate = table.find("core_rate")) {
-    spec.core_rate = rate->as_rate();
   }
   if (spec.cores % spec.spines != 0) {
     table.at("cores").fail(fmt::format(
@@ -170,24 +154,12 @@ FabricFile read_fabric_file(const std::filesystem::path& file, const DocumentEdi
     workload->fail("this is a scenario, not a fabric; give the file that its \"fabric\" key names");
   }
   check_format(table);
-  table.allow({"format",      "name",    "hosts",          "hosts_per_leaf", "rails",
-               "planes",      "layout",  "spines",         "uplinks",        "port_rate",
-               "uplink_rate", "mtu",     "platform",       "scale_up_rate",  "scale_up_domain",
-               "hop_latency", "buffer",  "address_family", "host_routing",   "tiers",
-               "dilation",    "images",  "leaves_per_pod", "cores",          "core_rate",
-               "qos",         "node_qos"});
+  table.allow(names_of(fabric_keys()));
 
-  ClosSpec& spec = result.spec;
-  spec.name = table.at("name").as_string();
-  check_lab_name(spec.name, table.place_of("name"));
-  read_hosts(table, file.parent_path(), spec);
-  read_switches(table, spec);
-  read_third_tier(table, spec);
+  ClosSpec& spec = result.spec = read_spec(table, file.parent_path());
+  check_hosts_and_spines(table, spec);
+  check_third_tier(table, spec);
   limit_cables(table, spec, max_cables, "a fabric file");
-  if (const Value* routing = table.find("host_routing")) {
-    spec.host_routing =
-        static_cast<HostRouting>(routing->as_choice({"static", "bgp"}, "host routing"));
-  }
   if (spec.qos = read_fabric_qos(table, file.parent_path()); spec.qos && !spec.qos->nodes.empty()) {
     check_qos_nodes(table, generate_clos(spec));
   }
@@ -196,11 +168,8 @@ FabricFile read_fabric_file(const std::filesystem::path& file, const DocumentEdi
         *dilation, std::min({spec.port_rate, spec.uplink_rate.value_or(spec.port_rate),
                              spec.core_rate.value_or(spec.port_rate)}));
   }
-  if (const Value* latency = table.find("hop_latency")) {
-    spec.hop_latency = read_fabric_time(*latency, 1);
-  }
   if (const Value* images = table.find("images")) {
-    result.images = read_images(*images);
+    spec.images = read_images(*images);
   }
   return result;
 }
@@ -230,11 +199,6 @@ void check_qos_nodes(const Table& table, const Fabric& fabric) {
   if (const Value* nodes = table.find("node_qos")) {
     Table(*nodes, "[node_qos]").allow(names_of(fabric.nodes));
   }
-}
-
-Bytes read_buffer(const Value& value) {
-  constexpr Bytes one_frame = 10_KiB;
-  return value.as_bytes(one_frame, 1_GiB);
 }
 
 double read_dilation(const Value& value, BitRate slowest_port) {

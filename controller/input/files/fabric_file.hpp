@@ -1,4 +1,5 @@
-// Reads a fabric's TOML description.
+// Reads a fabric file. Each key's type and range come from its row in model/fabric/fabric_keys.cpp.
+// This adds the rules that tie several keys together, and the limits of a lab.
 #pragma once
 
 #include <filesystem>
@@ -7,13 +8,11 @@
 
 #include "controller/input/document/document.hpp"
 #include "controller/model/fabric/clos.hpp"
-#include "controller/model/fabric/lab_source.hpp"
 
 namespace railyard {
 
 struct FabricFile {
   ClosSpec spec;
-  Images images;
   Value document;
 };
 
@@ -26,7 +25,6 @@ void check_lab_limits(const FabricFile& file);
 
 /// Refuses a `node_qos` entry for a node that the fabric does not have.
 void check_qos_nodes(const Table& table, const Fabric& fabric);
-Bytes read_buffer(const Value& value);
 double read_dilation(const Value& value, BitRate slowest_port);
 
 }  // namespace railyard

@@ -2,10 +2,28 @@
 
 #include <fmt/core.h>
 
+#include "common/text.hpp"
+#include "controller/model/fabric/fabric_keys.hpp"
+
 namespace railyard {
+namespace {
+
+/// The keys that give the fabric's shape are written even if they have their default values.
+bool is_written(const Key<ClosSpec>& key, const ClosSpec& spec) {
+  if (!key.get || key.get(spec) == KeyValue()) {
+    return false;
+  }
+  if (contains(third_tier_keys(), key.name)) {
+    return spec.tiers == 3;
+  }
+  return key.get(spec) != key.get(ClosSpec{}) ||
+         contains({"hosts_per_leaf", "rails", "planes", "layout", "spines", "uplinks", "port_rate"},
+                  key.name);
+}
+
+}  // namespace
 
 std::optional<std::string> beyond_fabric_files(const ClosSpec& spec) {
-  constexpr int max_uplinks = 64;
   if (spec.hosts * spec.rails > max_gpus) {
     return fmt::format("a fabric file holds at most {} GPUs; plan fewer, or write only a twin",
                        max_gpus);
@@ -26,22 +44,19 @@ std::optional<std::string> beyond_fabric_files(const ClosSpec& spec) {
 }
 
 std::string fabric_toml(const ClosSpec& spec) {
-  const auto rate = [](const char* key, std::optional<BitRate> value) {
-    return value ? fmt::format("{} = \"{:.9g}G\"\n", key, *value / 1_Gbps) : "";
-  };
-  std::string text = fmt::format(
-      "format = 1\nname = \"{}\"\nhosts = {}\nhosts_per_leaf = {}\nrails = {}\nplanes = {}\n"
-      "layout = \"{}\"\nspines = {}\nuplinks = {}\n",
-      spec.name, spec.hosts, spec.hosts_per_leaf, spec.rails, spec.planes,
-      spec.layout == Layout::rail ? "rail" : "tor", spec.spines, spec.uplinks);
-  text += rate("port_rate", spec.port_rate) + rate("uplink_rate", spec.uplink_rate);
-  if (spec.tiers == 3) {
-    text += fmt::format("tiers = 3\nleaves_per_pod = {}\ncores = {}\n", spec.leaves_per_pod,
-                        spec.cores);
-    if (spec.core_rate > spec.port_rate) {
+  std::string text = "format = 1\n";
+  for (const Key<ClosSpec>& key : fabric_keys()) {
+    if (!is_written(key, spec)) {
+      continue;
+    }
+    if (key.name == "core_rate" && spec.core_rate > spec.port_rate) {
       text += "# The parallel cables between a spine and a core count as one.\n";
     }
-    text += rate("core_rate", spec.core_rate);
+    const ValueType type = key.range.type;
+    const bool bare =
+        type == ValueType::integer || type == ValueType::number || type == ValueType::boolean;
+    text += fmt::format("{0} = {1}{2}{1}\n", key.name, bare ? "" : "\"",
+                        value_text(key.get(spec), key.range));
   }
   if (spec.scale_up) {
     text += fmt::format("scale_up_domain = {}\nscale_up_rate = \"{:.9g}GB/s\"\n",

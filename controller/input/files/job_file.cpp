@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "controller/input/files/key_reader.hpp"
 #include "controller/model/fabric/clos.hpp"
+#include "controller/model/scenario/workload_keys.hpp"
 
 namespace railyard {
 namespace {
@@ -37,7 +39,8 @@ void read_model(const Table& table, JobSpec& job) {
   }
   table.read_int("top_k", job.top_k, 1, job.experts);
   if (const Value* type = table.find("type")) {
-    job.type = read_data_type(*type);
+    job.type = static_cast<traffic::DataType>(
+        read_like<std::int64_t>(*type, key_named(workload_keys(), "type")));
   }
 }
 
@@ -61,23 +64,11 @@ void read_degrees(const Table& table, JobSpec& job) {
   if (job.ep == 1) {
     table.forbid({"skew"}, "is for tokens that travel to their experts; set ep, or remove it");
   } else if (const Value* skew = table.find("skew")) {
-    job.skew = read_skew(*skew);
+    job.skew = read_like<double>(*skew, key_named(workload_keys(), "skew"));
   }
 }
 
 }  // namespace
-
-double read_scale(const Value& value) { return value.as_number(1, 1e12); }
-
-double read_skew(const Value& value) { return value.as_number(0, 10); }
-
-traffic::DataType read_data_type(const Value& value) {
-  Names names;
-  for (const auto type : traffic::all_data_types()) {
-    names.push_back(to_string(type));
-  }
-  return traffic::parse_data_type(names[value.as_choice(names, "type")]);
-}
 
 JobSpec read_job_file(const std::filesystem::path& file, JobUse use) {
   const Value document = read_toml(file);
@@ -100,7 +91,7 @@ JobSpec read_job_file(const std::filesystem::path& file, JobUse use) {
   table.read_bool("overlap", job.overlap);
   table.read_int("buckets", job.buckets, 1, max_count);
   if (use == JobUse::workload || table.find("scale") != nullptr) {
-    job.scale = read_scale(table.at("scale"));
+    job.scale = read_like<double>(table.at("scale"), key_named(workload_keys(), "scale"));
   }
   const int ranks = use == JobUse::workload ? ranks_of(job) : job.pp;
   const int buckets = std::min(job.buckets, job.layers / job.pp);

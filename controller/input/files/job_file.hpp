@@ -14,10 +14,4 @@ enum class JobUse { workload, plan };
 
 JobSpec read_job_file(const std::filesystem::path& file, JobUse use = JobUse::workload);
 
-// Keys that a workload has too.
-
-double read_scale(const Value& value);
-double read_skew(const Value& value);
-traffic::DataType read_data_type(const Value& value);
-
 }  // namespace railyard

@@ -12,15 +12,28 @@ namespace railyard {
 KeyValue read_value(const Value& value, const ValueRange& range, const RunTarget& target = {},
                     int plane = 0);
 
+/// Reads a key that the table must have into its member.
+template <typename Owner>
+void read_key(const Table& table, const Key<Owner>& key, Owner& owner, const RunTarget& target = {},
+              int plane = 0) {
+  key.set(owner, read_value(table.at(key.name), key.range, target, plane));
+}
+
 /// Reads every key that has a member, in the order of the rows.
 template <typename Row, typename Owner>
 void read_keys(const Table& table, const std::vector<Row>& rows, Owner& owner,
                const RunTarget& target = {}, int plane = 0) {
   for (const Key<Owner>& key : rows) {
     if (key.set && (key.presence == Presence::required || table.find(key.name) != nullptr)) {
-      key.set(owner, read_value(table.at(key.name), key.range, target, plane));
+      read_key(table, key, owner, target, plane);
     }
   }
+}
+
+/// Reads a value that must be in the range of `key`, for a table that borrows another's key.
+template <typename Held, typename Owner>
+Held read_like(const Value& value, const Key<Owner>& key) {
+  return std::get<Held>(read_value(value, key.range));
 }
 
 /// Reads a time that a lab stretches by `dilation`.

@@ -37,8 +37,8 @@ LabSource render_lab(const std::filesystem::path& file, const LabOptions& option
       files[node.name + "/daemons"] = {frr_daemons({"bgpd"})};
     }
   }
-  LabSource lab =
-      read_clab(clab_file(fabric, description.images), fabric.name + ".clab.yml", LabFolder(files));
+  LabSource lab = read_clab(clab_file(fabric, description.spec.images), fabric.name + ".clab.yml",
+                            LabFolder(files));
   lab.fabric = std::move(fabric);
   return lab;
 }

@@ -20,6 +20,8 @@ Value find_platform(const Value& name, const std::filesystem::path& folder) {
     return read_toml(file);
   }
   const std::map<std::string, std::string> built_in{
+#include "controller/input/files/scenario_tables.hpp"
+#include "controller/model/fabric/fabric_keys.hpp"
 #include "platforms.inc"
   };
   Names names;
@@ -41,8 +43,7 @@ Value read_platform(const Value& name, const std::filesystem::path& folder) {
   Value document = find_platform(name, folder);
   const Table platform(document, "a platform");
   check_format(platform);
-  platform.allow(
-      {"format", "figures", "rails", "planes", "port_rate", "scale_up_rate", "scale_up_domain"});
+  platform.allow(names_of(platform_keys()));
   return document;
 }
 

@@ -5,8 +5,6 @@
 
 namespace railyard {
 
-inline constexpr int max_rails = 72;
-
 /// `name` is that of a built-in platform, or a path from `folder`. Its keys are known ones.
 Value read_platform(const Value& name, const std::filesystem::path& folder);
 

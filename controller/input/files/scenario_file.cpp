@@ -8,10 +8,11 @@
 
 #include "common/text.hpp"
 #include "controller/input/files/fabric_file.hpp"
+#include "controller/input/files/key_reader.hpp"
 #include "controller/input/files/lab_file.hpp"
 #include "controller/input/files/own_fabric.hpp"
-#include "controller/input/files/scenario_tables.hpp"
 #include "controller/input/qos/qos_file.hpp"
+#include "controller/model/fabric/fabric_keys.hpp"
 #include "controller/model/scenario/placement.hpp"
 
 namespace railyard {
@@ -45,7 +46,7 @@ LabOptions read_lab_options(const Table& table) {
     options.port_rate = rate->as_rate();
   }
   if (const Value* buffer = table.find("buffer")) {
-    options.buffer = read_buffer(*buffer);
+    options.buffer = read_like<Bytes>(*buffer, key_named(fabric_keys(), "buffer"));
   }
   if (const Value* dilation = table.find("dilation")) {
     options.dilation = read_dilation(*dilation, options.port_rate.value_or(default_port_rate));

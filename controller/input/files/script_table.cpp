@@ -3,9 +3,10 @@
 
 #include "common/errors.hpp"
 #include "controller/input/files/job_file.hpp"
-#include "controller/input/files/scenario_tables.hpp"
+#include "controller/input/files/key_reader.hpp"
 #include "controller/input/nccl/log_file.hpp"
 #include "controller/model/scenario/replay.hpp"
+#include "controller/model/scenario/workload_keys.hpp"
 
 namespace railyard {
 namespace {
@@ -37,11 +38,14 @@ void read_script(const Table& table, const RunTarget& target, Workload& workload
   const char* key = is_job ? "job" : "replay";
   const std::string reason =
       fmt::format("does not go with \"{}\", whose file says what to run; remove one of them", key);
-  table.forbid({"collective", "size", "type", "op", "root", "algorithm", "skew"}, reason);
+  table.forbid(workload_keys_of(KeyScope::collective), reason);
   table.forbid(is_job ? Names{"replay"} : Names{}, reason);
   const auto file = read_path(table.at(key), target.folder);
   const Value* given = table.find("scale");
-  const auto scale = given != nullptr ? std::optional(read_scale(*given)) : std::nullopt;
+  const auto scale =
+      given != nullptr
+          ? std::optional(read_like<double>(*given, key_named(workload_keys(), "scale")))
+          : std::nullopt;
   workload.name = file.stem();
   workload.script = std::make_shared<Script>(
       is_job ? read_job(file, scale) : read_replay(file, scale.value_or(1), workload.warnings));

@@ -1,21 +1,18 @@
+// Reads one workload. Each key's type and range come from its row in
+// model/scenario/workload_keys.cpp. This adds the keys and rules that depend on other keys.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "controller/input/files/job_file.hpp"
-#include "controller/input/files/scenario_tables.hpp"
+#include "controller/input/files/key_reader.hpp"
 #include "controller/model/fabric/clos.hpp"
+#include "controller/model/scenario/workload_keys.hpp"
 
 namespace railyard {
 namespace {
 
 using traffic::Collective;
-
-constexpr int max_iterations = 10'000;
-constexpr int max_qps = 128;
-constexpr int max_verbs_timeout = 31;
-constexpr Bytes max_size = 256_GiB;
 
 Names read_hosts(const Value& list, const Fabric* fabric) {
   const Names known = fabric != nullptr ? host_names(*fabric) : Names{};
@@ -50,47 +47,31 @@ std::vector<int> read_rails(const Value& list, const Fabric* fabric) {
   return rails;
 }
 
-std::string choose(const Value& value, const Names& names, std::string_view what) {
-  return names[value.as_choice(names, what)];
+/// Reads which collective runs, and refuses the keys that it does not have.
+void read_collective(const Table& table, Workload& workload) {
+  read_key<Workload>(table, key_named(workload_keys(), "collective"), workload);
+  workload.name = collective_name(workload);
+  const auto allow_if = [&](bool applies, const char* key, const char* users) {
+    if (!applies) {
+      table.forbid({key}, fmt::format("is only for {}; remove it for {}", users, workload.name));
+    }
+  };
+  const Collective collective = workload.call.collective;
+  allow_if(false, "scale", "a job or a replay");
+  allow_if(reduces(collective), "op", "all_reduce, reduce_scatter and reduce");
+  allow_if(has_root(collective), "root", "broadcast, reduce and incast");
+  allow_if(collective == Collective::all_to_all, "skew", "all_to_all");
 }
 
-void read_collective(const Table& table, traffic::Call& call) {
-  const std::string name = choose(table.at("collective"),
-                                  {"all_reduce", "all_to_all", "all_gather", "reduce_scatter",
-                                   "broadcast", "reduce", "send_recv", "incast"},
-                                  "collective");
-  call.collective = traffic::parse_collective(name);
-  const auto applying = [&](const char* key, bool applies, const char* users) {
-    if (!applies) {
-      table.forbid({key}, fmt::format("is only for {}; remove it for {}", users, name));
-    }
-    return table.find(key);
-  };
-  applying("scale", false, "a job or a replay");
-  if (const Value* type = table.find("type")) {
-    call.type = read_data_type(*type);
-  }
-  call.size = table.at("size").as_bytes({element_bytes(call.type)}, max_size);
-  if (const Value* op =
-          applying("op", reduces(call.collective), "all_reduce, reduce_scatter and reduce")) {
-    call.op =
-        traffic::parse_reduce_op(choose(*op, {"sum", "prod", "max", "min", "avg"}, "operation"));
-  }
-  if (const Value* root =
-          applying("root", has_root(call.collective), "broadcast, reduce and incast")) {
-    call.root = root->as_int(0, UINT16_MAX);
-  }
-  if (const Value* skew =
-          applying("skew", call.collective == Collective::all_to_all, "all_to_all")) {
-    call.skew = read_skew(*skew);
-  }
-  if (const Value* algorithm = table.find("algorithm")) {
-    call.algorithm =
-        traffic::parse_algorithm(choose(*algorithm, {"ring", "tree", "hierarchical"}, "algorithm"));
-    if (call.algorithm != traffic::Algorithm::ring && call.collective != Collective::all_reduce) {
-      algorithm->fail(fmt::format("algorithm \"{}\" is only for all_reduce; remove it for {}",
-                                  to_string(call.algorithm), name));
-    }
+/// Reads the size, which is at least one element, and holds the algorithm against the collective.
+void finish_collective(const Table& table, traffic::Call& call) {
+  ValueRange sizes = key_named(workload_keys(), "size").range;
+  sizes.least = static_cast<double>(element_bytes(call.type));
+  call.size = std::get<Bytes>(read_value(table.at("size"), sizes));
+  if (call.algorithm != traffic::Algorithm::ring && call.collective != Collective::all_reduce) {
+    table.at("algorithm")
+        .fail(fmt::format("algorithm \"{}\" is only for all_reduce; remove it for {}",
+                          to_string(call.algorithm), to_string(call.collective)));
   }
 }
 
@@ -104,31 +85,27 @@ FailoverMode read_failover(const Value& value) {
   return contains({"true", "on"}, lower(value.text)) ? FailoverMode::on : FailoverMode::off;
 }
 
-void read_transport(const Table& table, const RunTarget& target, Workload& workload) {
-  table.read_int("qps", workload.qps, 1, max_qps);
-  table.read_bool("split", workload.split);
-  table.read_int("traffic_class", workload.traffic_class, 0, UINT8_MAX);
-  table.read_int("gid_index", workload.gid_index, 0, UINT8_MAX);
-  table.read_int("timeout", workload.timeout, 1, max_verbs_timeout);
-  // Soft-RoCE takes a count of 7 to mean for ever.
-  table.read_int("retry_count", workload.retry_count, 0, target.on_hardware ? 7 : 6);
+void finish_transport(const Table& table, Workload& workload) {
   if (const Value* failover = table.find("failover")) {
     workload.failover = read_failover(*failover);
   }
-  if (const Value* transport = table.find("transport")) {
-    workload.tcp = choose(*transport, {"verbs", "tcp"}, "transport") == "tcp";
-  }
   if (workload.tcp) {
     constexpr auto reason = R"(is only for transport = "verbs"; remove it, or the transport)";
-    table.forbid({"split", "gid_index", "timeout", "retry_count"}, reason);
+    table.forbid(workload_keys_of(KeyScope::verbs), reason);
     table.forbid(workload.failover == FailoverMode::off ? Names{} : Names{"failover"}, reason);
   }
 }
 
-void read_placement(const Table& table, const Fabric* fabric, Workload& workload) {
-  if (const Value* placement = table.find("placement")) {
-    workload.placement =
-        static_cast<Placement>(placement->as_choice({"packed", "scattered"}, "placement"));
+/// Reads the keys whose values are names: the workload's own, and those of what it refers to.
+void read_names(const Table& table, const Fabric* fabric, const Names& earlier,
+                Workload& workload) {
+  if (const Value* name = table.find("name")) {
+    workload.name = read_label(*name);
+  }
+  if (earlier.empty()) {
+    table.forbid({"reference"}, "names an earlier workload of a scenario, and there is none");
+  } else if (const Value* reference = table.find("reference")) {
+    workload.reference = earlier[reference->as_choice(earlier, "earlier workload")];
   }
   if (const Value* hosts = table.find("hosts")) {
     workload.hosts = read_hosts(*hosts, fabric);
@@ -143,34 +120,23 @@ void read_placement(const Table& table, const Fabric* fabric, Workload& workload
 Workload read_workload(const Value& value, const RunTarget& target,
                        const std::vector<Workload>& earlier) {
   const Table table(value, "a workload");
-  Names keys{"name", "collective", "size", "iterations", "qps", "placement", "hosts", "rails"};
-  keys.insert(keys.end(), {"type", "op", "root", "algorithm", "skew", "job", "replay", "scale"});
-  keys.insert(keys.end(), {"seed", "reference", "channels", "pxn", "transport", "split"});
-  keys.insert(keys.end(), {"failover", "traffic_class", "gid_index", "timeout", "retry_count"});
-  table.allow(keys);
-  Workload workload;
+  table.allow(names_of(workload_keys()));
+  Workload workload{.call = {.seed = target.seed}};
   if (table.find("job") != nullptr || table.find("replay") != nullptr) {
     read_script(table, target, workload);
   } else {
-    read_collective(table, workload.call);
-    workload.name = collective_name(workload);
+    read_collective(table, workload);
   }
-  if (const Value* name = table.find("name")) {
-    workload.name = read_label(*name);
+  if (!target.on_hardware) {
+    // Soft-RoCE takes a count of 7 to mean for ever, so a lab has a narrower range.
+    table.read_int("retry_count", workload.retry_count, 0, 6);
   }
-  table.read_int("iterations", workload.iterations, 1, max_iterations);
-  const Value* seed = table.find("seed");
-  workload.call.seed =
-      seed != nullptr ? static_cast<std::uint64_t>(seed->as_int64(0)) : target.seed;
-  table.read_int("channels", workload.call.channels, 1, traffic::max_channels);
-  table.read_bool("pxn", workload.call.pxn);
-  if (earlier.empty()) {
-    table.forbid({"reference"}, "names an earlier workload of a scenario, and there is none");
-  } else if (const Value* reference = table.find("reference")) {
-    workload.reference = choose(*reference, names_of(earlier), "earlier workload");
+  read_keys(table, workload_keys(), workload, target);
+  if (!workload.script) {
+    finish_collective(table, workload.call);
   }
-  read_transport(table, target, workload);
-  read_placement(table, target.fabric, workload);
+  finish_transport(table, workload);
+  read_names(table, target.fabric, names_of(earlier), workload);
   check_workload(workload, table, target);
   return workload;
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "controller/model/fabric/fabric.hpp"
+#include "controller/model/fabric/lab_source.hpp"
 
 namespace railyard {
 
@@ -18,6 +18,10 @@ inline constexpr int max_spines = 1024;
 inline constexpr int max_spines_in_plane = 4096;
 inline constexpr int max_cores = 4095;
 
+inline constexpr int max_rails = 72;
+inline constexpr int max_uplinks = 64;
+
+/// What a fabric file says. Each member has a row in fabric_keys.cpp, which describes it.
 struct ClosSpec {
   std::string name;
   int hosts = 0;
@@ -36,12 +40,13 @@ struct ClosSpec {
   std::optional<Bytes> buffer;
   std::optional<double> dilation;
   int tiers = 2;
-  int leaves_per_pod = 2;  ///< Only with three tiers, as are the next two.
+  int leaves_per_pod = 2;  ///< Only with three tiers, as are `cores` and `core_rate`.
   /// In each plane, a multiple of `spines`: the n-th spine of every pod has the n-th share of them.
   int cores = 4;
   std::optional<BitRate> core_rate;  ///< The uplink rate if absent.
   HostRouting host_routing = HostRouting::fixed;
   std::optional<FabricQos> qos;
+  Images images;
 };
 
 int leaves_per_plane(const ClosSpec& spec);

@@ -1,6 +1,10 @@
 #include "controller/model/fabric/key.hpp"
 
+#include <fmt/core.h>
+
 namespace railyard {
+
+Values<std::string> any_text() { return {{ValueType::text}}; }
 
 Values<std::string> file_path() { return {{ValueType::path}}; }
 
@@ -24,6 +28,27 @@ Values<Seconds> time_up_to(Seconds most) { return {{ValueType::time, 0, most.cou
 
 Values<std::int64_t> one_of(const char* noun, Names choices) {
   return {{.type = ValueType::choice, .choices = std::move(choices), .noun = noun}};
+}
+
+std::string value_text(const KeyValue& value, const ValueRange& range) {
+  switch (range.type) {
+    case ValueType::boolean:
+      return std::get<bool>(value) ? "true" : "false";
+    case ValueType::integer:
+      return std::to_string(std::get<std::int64_t>(value));
+    case ValueType::number:
+      return fmt::format("{}", std::get<double>(value));
+    case ValueType::size:
+      return std::to_string(std::get<Bytes>(value).count);
+    case ValueType::rate:
+      return fmt::format("{:.9g}G", std::get<BitRate>(value) / 1_Gbps);
+    case ValueType::time:
+      return fmt::format("{}s", std::get<Seconds>(value).count());
+    case ValueType::choice:
+      return range.choices.at(std::get<std::int64_t>(value));
+    default:
+      return std::get<std::string>(value);
+  }
 }
 
 std::string json_name(const std::string& name, const ValueRange& range) {

@@ -29,7 +29,7 @@ enum class ValueType {
   size,
   rate,
   time,
-  choice,
+  choice,  ///< This and the types above it are plain: a schema can show their defaults.
   text,
   path,
   lines,    ///< A list of lines, or one text with several.
@@ -64,6 +64,7 @@ struct Values {
   ValueRange range;
 };
 
+Values<std::string> any_text();
 Values<std::string> file_path();
 Values<std::monostate> own_form();
 Values<bool> true_or_false();
@@ -142,6 +143,10 @@ template <typename Row>
 const Row& key_named(const std::vector<Row>& rows, std::string_view name) {
   return rows.at(std::ranges::find(rows, name, &Row::name) - rows.begin());
 }
+
+/// A value as a user would type it, without quotes. Throws std::bad_variant_access for lists and
+/// ports, which no fabric file or flag of the traffic generator has.
+std::string value_text(const KeyValue& value, const ValueRange& range);
 
 /// The name of a key in result.json, which ends in its unit: "time_s" and "size_bytes".
 std::string json_name(const std::string& name, const ValueRange& range);

@@ -26,6 +26,7 @@ struct Script {
   traffic::Program program;  ///< In fabric time.
 };
 
+/// The members that a user sets each have a row in workload_keys.cpp, which describes them.
 struct Workload {
   std::string name;
   traffic::Call call;  ///< With a script, only its seed, channels and PXN count.
