@@ -98,7 +98,7 @@ template <typename Owner>
 struct Key {
   /// A key that is stored in one `member` of its owner, and is read without further code.
   template <typename Held, typename Member>
-  Key(const char* name, Values<Held> values, Member member, Presence presence, SweepAs sweep,
+  Key(const char* name, const Values<Held>& values, Member member, Presence presence, SweepAs sweep,
       const char* description)
       : Key(name, values, presence, sweep, description) {
     using Stored = decltype(unwrapped(std::invoke(member, std::declval<Owner&>())));
