@@ -13,12 +13,14 @@ function(railyard_confine folder)
   set_property(GLOBAL APPEND PROPERTY RAILYARD_CONFINED ${folder},${allowed})
 endfunction()
 
-# Makes the target check-includes, which holds every source against the rules declared so far.
+# Makes the target check-includes, which holds every source against the rules declared so far. No
+# folder of the controller is compiled until it has passed.
 function(railyard_check_includes)
   get_property(levels GLOBAL PROPERTY RAILYARD_LEVELS)
   get_property(confined GLOBAL PROPERTY RAILYARD_CONFINED)
   file(CONFIGURE OUTPUT include_rules.cmake CONTENT "set(levels @levels@)\nset(confined @confined@)\n")
-  add_custom_target(check-includes VERBATIM COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+  add_custom_target(check-includes VERBATIM COMMENT "Checking includes against the levels"
+                    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                     -DRULES=${CMAKE_CURRENT_BINARY_DIR}/include_rules.cmake
                     -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
 endfunction()
@@ -55,6 +57,7 @@ function(railyard_controller_library)
     target_link_libraries(${target} PRIVATE ${arg_LINK})
     target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
     target_sources(railyard_controller PRIVATE $<TARGET_OBJECTS:${target}>)
+    add_dependencies(${target} check-includes)
   endforeach()
 endfunction()
 
