@@ -8,8 +8,8 @@
 
 namespace railyard {
 
-/// A vector of what `convert` gives for each item, in order. It may be a pointer to a member:
-/// `transformed(cases, &Case::name)`.
+/// Returns a vector of what `convert` gives for each item, in order. `convert` may be a pointer to
+/// a member, as in `transformed(cases, &Case::name)`.
 template <typename Items, typename Convert>
 auto transformed(Items&& items, Convert convert) {
   std::vector<std::decay_t<std::invoke_result_t<Convert, decltype(*items.begin())>>> results;
@@ -33,7 +33,7 @@ void add_once(std::vector<Item>& list, const Item& item) {
   }
 }
 
-/// A copy of the key's value in a map, or `otherwise` if the map lacks the key.
+/// Returns a copy of the key's value in a map, or `otherwise` if the map lacks the key.
 template <typename Map>
 typename Map::mapped_type value_or(const Map& map, const typename Map::key_type& key,
                                    const typename Map::mapped_type& otherwise = {}) {
@@ -41,7 +41,7 @@ typename Map::mapped_type value_or(const Map& map, const typename Map::key_type&
   return found == map.end() ? otherwise : found->second;
 }
 
-/// The first `most` lines. If there are more, a line such as "and 3 more" follows them.
+/// Returns the first `most` lines. If there are more, a line such as "and 3 more" follows them.
 inline std::vector<std::string> abridged(std::vector<std::string> lines, std::size_t most) {
   if (const std::size_t count = lines.size(); count > most) {
     lines.resize(most);

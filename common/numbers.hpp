@@ -1,4 +1,5 @@
-// Reads a word that is a number and nothing else.
+// The standard conversions accept "12abc" as 12, which would hide a typing mistake. Railyard's
+// readers use this stricter one.
 #pragma once
 
 #include <charconv>
@@ -7,7 +8,8 @@
 
 namespace railyard {
 
-/// Nothing unless the whole word is a number that fits. An integer may be given its base.
+/// Returns the number, or nothing unless the whole word is a number that fits the type. For an
+/// integer, a second argument may give the base, as in `to_number<int>("ff", 16)`.
 template <typename Number, typename... Base>
 std::optional<Number> to_number(std::string_view word, Base... base) {
   Number value{};

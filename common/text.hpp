@@ -1,4 +1,5 @@
-// Small string helpers, and the spelling advice that input errors give.
+// These are the small string functions that all of Railyard uses. Some of them help to word error
+// messages, for example by suggesting the right spelling of a mistyped name.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,7 @@ using Names = std::vector<std::string>;
 
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
-/// Leaves out empty pieces.
+/// Splits the text at each separator, and leaves out empty pieces.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
 bool contains(const std::vector<std::string>& names, std::string_view name);
@@ -20,18 +21,20 @@ bool contains(const std::vector<std::string>& names, std::string_view name);
 std::string replace_each(std::string_view text, std::string_view from, std::string_view to);
 /// Removes the first line from `text`, and returns that line without its newline.
 std::string_view take_line(std::string_view& text);
-/// For a message: in double quotes, with control characters made visible and a long text cut short.
+/// Quotes a user's text for a message. Control characters are escaped, and long text is cut short.
 std::string in_quotes(std::string_view text);
-/// "1 case", "2 cases". `several` is for nouns that do not just add an s.
+/// Returns a count with its noun, such as "1 case" or "2 cases". Give the plural as `several` if it
+/// does not just add an s.
 std::string counted(std::size_t count, std::string_view one, std::string_view several = "");
 std::string last_lines(std::string_view text, std::size_t count);
 
-/// The valid name with the fewest edits from `name`; empty if there are no names.
+/// Returns the valid name with the least edit distance from `name`, or "" if `valid` is empty.
 std::string nearest_name(std::string_view name, const std::vector<std::string>& valid);
-/// `did you mean "size"?`, followed by the whole list where that is short.
+/// Returns advice such as `did you mean "size"?`. It also lists the valid names if they are few.
 std::string suggest(std::string_view name, const std::vector<std::string>& valid);
 
-/// The same on every machine and in every release: MAC addresses and ECMP seeds come from it.
+/// Returns a hash that is the same on every machine and in every release, unlike std::hash. MAC
+/// addresses and ECMP seeds are derived from it, so changing it would change results.
 std::uint64_t stable_hash(std::string_view text);
 
 }  // namespace railyard

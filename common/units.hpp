@@ -1,4 +1,6 @@
-// Sizes, rates and times are types, because GB/s and Gb/s are too easy to confuse.
+// Bytes and bits, or GB/s and Gb/s, are easy to confuse when they are plain numbers. Railyard
+// therefore gives sizes, rates and times their own types. This header also parses and prints them
+// in the forms that users write, such as "4MiB" and "400G".
 #pragma once
 
 #include <chrono>
@@ -16,7 +18,7 @@ struct Bytes {
   auto operator<=>(const Bytes&) const = default;
 };
 
-/// One direction of a link.
+/// A rate of data. The rate of a link is that of one direction, not the sum of both.
 struct BitRate {
   double bits_per_second = 0;
   auto operator<=>(const BitRate&) const = default;
@@ -45,16 +47,17 @@ constexpr Seconds operator/(Bytes size, BitRate rate) {
   return Seconds{static_cast<double>(size.count) * 8 / rate.bits_per_second};
 }
 
-/// In units of 10^9 bytes a second, as nccl-tests prints it.
+/// Returns the rate in GB/s (10^9 bytes a second), the unit of NVIDIA's nccl-tests benchmarks.
 constexpr double gigabytes_per_second(BitRate rate) { return rate.bits_per_second / 8e9; }
 
-// The parsers throw InputError with cause and remedy; the caller adds the place.
+// The three parsers throw InputError for bad text. The message gives the cause and the remedy, and
+// the caller adds where the text came from.
 
-/// "4MiB" and "4M" are binary, "4MB" is decimal, and a bare number is bytes.
+/// Parses a size. "4MiB" and "4M" are binary, "4MB" is decimal, and a bare number is bytes.
 Bytes parse_bytes(std::string_view text);
-/// "400G", "400Gb/s", "400Gbps" or "50GB/s": `b` is bits and `B` is bytes.
+/// Parses a rate such as "400G", "400Gb/s", "400Gbps" or "50GB/s". `b` is bits and `B` is bytes.
 BitRate parse_rate(std::string_view text);
-/// "500ns", "2us", "1.5ms", "3s" or "2min".
+/// Parses a time such as "500ns", "2us", "1.5ms", "3s" or "2min".
 Seconds parse_time(std::string_view text);
 
 std::string to_string(Bytes size);

@@ -19,7 +19,8 @@ namespace {
   throw InputError(fmt::format("{}: {}", file.string(), problem));
 }
 
-/// A writer may take its time, but one that has not even opened the pipe may never come.
+/// Returns false if no process has opened the pipe for writing after a short wait. A writer that
+/// has opened it may take as long as it likes to write.
 bool gets_a_writer(std::FILE* pipe) {
   constexpr int patience_ms = 2000;
   if (pollfd event{fileno(pipe), POLLIN}; poll(&event, 1, patience_ms) > 0) {

@@ -1,4 +1,6 @@
-// Opens what a user names as input, so that no wrong path can hang a reader or fill the memory.
+// A user can name the wrong path as an input file. Reading a pipe that has no writer would hang,
+// and reading /dev/zero would fill the memory. These functions open input files, and refuse such
+// paths with a message that says what to do.
 #pragma once
 
 #include <cstdio>
@@ -16,13 +18,14 @@ struct CloseStream {
 
 using InputStream = std::unique_ptr<std::FILE, CloseStream>;
 
-/// A file, a terminal, or a pipe that has a writer or soon gets one. Throws InputError otherwise.
+/// Opens a regular file, a terminal, or a pipe that has a writer or gets one within two seconds.
+/// Throws InputError for anything else.
 InputStream open_input(const std::filesystem::path& file);
 
 /// Throws InputError, with the cause that `errno` holds.
 [[noreturn]] void fail_to_read(const std::filesystem::path& file);
 
-/// All the bytes, unchanged.
+/// Returns the file's bytes unchanged. Throws InputError if there are more than `limit`.
 std::string read_bytes(const std::filesystem::path& file, Bytes limit);
 
 }  // namespace railyard

@@ -11,9 +11,9 @@ namespace railyard {
 class Endpoint {
  public:
   static Endpoint from(const sockaddr* address);
-  /// Takes a numeric address, such as "10.0.0.1" or "fd00::1", and nothing else.
+  /// Parses a numeric address, such as "10.0.0.1" or "fd00::1". Returns nothing for other text.
   static std::optional<Endpoint> parse(const std::string& number);
-  /// Takes a host name too. Nothing if the name has no address.
+  /// Accepts a numeric address or a host name. Returns nothing if the name has no address.
   static std::optional<Endpoint> resolve(const std::string& host);
   static Endpoint local_end(const Fd& socket);
   static Endpoint remote_end(const Fd& socket);
@@ -23,22 +23,25 @@ class Endpoint {
   [[nodiscard]] bool is_loopback() const;
   [[nodiscard]] bool is_link_local() const { return storage_.sin6_scope_id != 0; }
   [[nodiscard]] Endpoint with_port(std::uint16_t port) const;
-  /// The same port on every address of the family.
+  /// Returns the same port with the family's "any" address, 0.0.0.0 or ::.
   [[nodiscard]] Endpoint wildcard() const;
   [[nodiscard]] std::string host() const;
+  /// Returns the address with its port, such as "10.0.0.1:80" or "[fd00::1]:80".
   [[nodiscard]] std::string text() const;
 
-  // These return 0 or an error number. A connection that is under way counts as success.
+  // bind() and connect() return 0 or an error number. A non-blocking connection attempt that is
+  // still under way counts as a success.
   [[nodiscard]] int bind(const Fd& socket) const;
   [[nodiscard]] int connect(const Fd& socket) const;
 
-  /// Sends one datagram to this endpoint. An error counts as the loss of the datagram.
+  /// Sends one datagram to this endpoint. Errors are ignored, as if the datagram had been lost.
   void send(const Fd& socket, const void* data, std::size_t size) const;
 
  private:
   [[nodiscard]] const sockaddr* address() const;
 
-  sockaddr_in6 storage_{};  ///< Or a sockaddr_in, which keeps family and port in the same places.
+  /// For IPv4 this holds a sockaddr_in, which keeps the family and the port at the same offsets.
+  sockaddr_in6 storage_{};
 };
 
 }  // namespace railyard
