@@ -14,7 +14,8 @@
 namespace railyard {
 namespace {
 
-/// From now on, each openat of this thread and its children waits for an answer on the result.
+/// Installs a seccomp filter that suspends each openat call of this thread and its children.
+/// Returns the descriptor on which those calls are reported, and must be answered.
 Fd report_opens() {
   std::array<sock_filter, 4> steps{{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
                                     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 1),

@@ -12,7 +12,8 @@
 namespace railyard {
 namespace {
 
-/// A container sees its own cgroup at the root. An absent limit, or "max", reads as 0.
+/// Reads the first or the second number in one of the cgroup's files. A container sees its own
+/// cgroup at the root. An absent limit, or "max", reads as 0.
 double cgroup_number(const char* name, bool second = false) {
   const std::string text = try_read_file(fs::path("/sys/fs/cgroup") / name).value_or("");
   return std::strtod(text.c_str() + (second ? text.find(' ') + 1 : 0), nullptr);

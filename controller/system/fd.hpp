@@ -1,4 +1,6 @@
-// Pipes, sockets and files in memory: making, reading, writing and waiting for them.
+// The controller talks to its child processes through pipes, sockets and files in memory. These
+// functions make, read, write and wait for such descriptors, and deal with partial writes and
+// interrupted calls. A wait throws Interrupted if the user presses Ctrl-C (see interrupt.hpp).
 #pragma once
 
 #include <poll.h>
@@ -16,23 +18,25 @@
 namespace railyard {
 
 std::pair<Fd, Fd> make_socket_pair();
-/// A file in memory, which leaves nothing behind however this process ends.
+/// Makes a file that exists only in memory, so nothing is left behind however this process ends.
 Fd make_memory_file(std::string_view content = {});
 std::string read_memory_file(const Fd& file);
-/// Replaces `block` by at most `size` bytes of the file. False if there are none.
+/// Reads up to `size` bytes at `offset` into `block`. Returns false at the end of the file.
 bool read_at(const Fd& file, std::uint64_t offset, std::size_t size, std::string& block);
 Fd open_file(const std::string& path, int flags);
 void set_nonblocking(int fd);
 
-/// False if the reader has gone.
+/// Writes all of the data, waiting if need be. Returns false if the reader has closed its end.
 bool write_all(int fd, std::string_view data);
-/// Empty at the end of the stream; absent if a non-blocking descriptor has nothing yet.
+/// Reads once. Returns an empty string at the end of the stream, and std::nullopt if a non-blocking
+/// descriptor has no data yet.
 std::optional<std::string> read_some(int fd);
-/// Writes what a non-blocking descriptor takes and removes it from `data`. False if the reader has
-/// gone.
+/// Writes as much as a non-blocking descriptor accepts, and removes that much from `data`. Returns
+/// false if the write fails, as it does when the reader has closed its end.
 bool write_some(int fd, std::string& data);
 
-/// A moment on the monotonic clock, which in the sandbox is virtual.
+/// A time limit on the monotonic clock. Inside the sandbox (Railyard's virtual machine), that clock
+/// shows virtual time, not real time.
 class Deadline {
  public:
   explicit Deadline(Seconds from_now);
@@ -43,7 +47,8 @@ class Deadline {
   std::chrono::time_point<std::chrono::steady_clock, Seconds> end_;
 };
 
-/// Waits for an event on any descriptor; negative ones are skipped. False at the timeout.
+/// Waits for an event on any of the descriptors, as poll() does. Negative descriptors are skipped.
+/// Returns false if the timeout passes first.
 bool wait_for_events(std::span<pollfd> descriptors, std::optional<Seconds> timeout);
 bool wait_readable(int fd, std::optional<Seconds> timeout);
 

@@ -1,4 +1,6 @@
-// Whole files, locks, and the folders where Railyard keeps things.
+// These functions read and write whole files, and find the folders and programs that Railyard
+// needs. Several Railyard processes may run at once, and any of them may be killed, so files and
+// cache entries are written under another name and renamed when they are complete.
 #pragma once
 
 #include <filesystem>
@@ -15,21 +17,24 @@ namespace fs = std::filesystem;
 
 /// Throws MachineError if the file cannot be opened.
 std::string read_file(const fs::path& path);
-/// Makes the folders on the way. A reader sees the old content or the new, never half of it.
+/// Writes the file, and creates any missing parent folders. A reader sees either the old content or
+/// the new, never a part of it.
 void write_file(const fs::path& path, std::string_view content, bool executable = false);
 
+/// Returns $XDG_CACHE_HOME/railyard, which is ~/.cache/railyard by default.
 fs::path cache_folder();
+/// Returns $XDG_STATE_HOME/railyard, which is ~/.local/state/railyard by default.
 fs::path state_folder();
-/// Gives the cache entry `name`, which `build` first fills if it is missing. Only whole entries
-/// appear, and of two processes that want one, the second waits for the first.
+/// Returns the path of the folder `name` in the cache. If it is missing, `build` is first called to
+/// fill an empty folder. If two processes want the same entry, one builds it while the other waits.
 fs::path cached(const std::string& name, const std::function<void(const fs::path&)>& build);
 
-/// Looks on PATH, and in the sbin folders that an ordinary user's PATH leaves out.
+/// Looks for a program on PATH, and in the sbin folders that an ordinary user's PATH leaves out.
 std::optional<fs::path> find_program(const std::string& name);
-/// Throws MachineError, naming the Debian package to install.
+/// Finds a program, or throws a MachineError that tells the user to install the Debian `package`.
 fs::path require_program(const std::string& name, const std::string& package);
 fs::path own_program();
-/// One of Railyard's other programs, which lie beside the running one.
+/// Returns the path of another of Railyard's programs, which share the running program's folder.
 fs::path sibling_program(const std::string& name);
 
 }  // namespace railyard

@@ -1,4 +1,7 @@
-// Turns SIGINT, SIGTERM and SIGHUP into an exception, so that owners clean up on the way out.
+// When the user presses Ctrl-C, Railyard must still stop its child processes and remove what it has
+// set up. So SIGINT, SIGTERM and SIGHUP are turned into an exception, and destructors do the
+// cleaning. The signal handler only writes to a pipe. The waits in fd.hpp watch that pipe, and
+// throw when it becomes readable.
 #pragma once
 
 #include <exception>
@@ -11,13 +14,15 @@ struct Interrupted : std::exception {
   int signal;
 };
 
-/// From now on, a signal makes this thread's next wait throw Interrupted. A second one kills.
+/// Installs the handlers. A signal then makes this thread's current or next wait throw Interrupted.
+/// If the same signal comes a second time, it kills the process.
 void catch_interrupts();
 
 /// Makes this thread's waits throw Interrupted once the pipe's other end is closed.
 void interrupt_on_close(int pipe);
 
-/// What this thread's waits must watch too; negative if it does not catch interrupts.
+/// Returns the descriptor that becomes readable when this thread is interrupted, or -1 if the
+/// thread does not catch interrupts.
 int interrupt_event();
 [[noreturn]] void throw_interrupted();
 

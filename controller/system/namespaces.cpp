@@ -88,7 +88,7 @@ Container::Container(const fs::path& tree, const std::string& host_name,
                      const std::function<void()>& prepare) {
   Pipe lifeline = make_pipe();
   lifeline_ = std::move(lifeline.write);
-  // The thread cannot return to the old namespaces, so it is one that ends.
+  // A thread cannot return from these namespaces, so the work is done on a short-lived one.
   std::async(std::launch::async, [&] {
     check(unshare(CLONE_FS | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWPID),
           "make a node's namespaces");

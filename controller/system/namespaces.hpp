@@ -1,4 +1,5 @@
-// Making namespaces, and working inside those of another process.
+// Railyard emulates each host and switch of a network as a set of Linux namespaces. This header
+// creates such a set, and lets the calling thread work inside the namespaces of another process.
 #pragma once
 
 #include <functional>
@@ -8,7 +9,7 @@
 
 namespace railyard {
 
-/// Moves this thread into a process's network namespace for as long as it lives.
+/// Moves this thread into a process's network namespace, and moves it back on destruction.
 class NetworkVisit {
  public:
   explicit NetworkVisit(pid_t pid);
@@ -18,23 +19,27 @@ class NetworkVisit {
   Fd home_;
 };
 
-/// A path as the process sees it. It must not pass through an absolute symbolic link.
+/// Returns the path by which we can reach the file that process `pid` sees at `path`. That path
+/// must not pass through an absolute symbolic link, which would lead back to our own root.
 fs::path path_inside(pid_t pid, const fs::path& path);
-/// For this thread's network namespace. The name has slashes: "net/ipv4/ip_forward".
+/// Sets a sysctl in this thread's network namespace, and returns false if that fails. The name is
+/// written with slashes, as in "net/ipv4/ip_forward".
 bool write_sysctl(const std::string& name, const std::string& value);
 std::string read_sysctl(const std::string& name);
 
-/// Namespaces for network, files, processes and host name. All that runs in them ends on
-/// destruction, and also when this process is killed.
+/// Owns a new set of network, mount, PID and host-name namespaces. Every process in them is killed
+/// when the Container is destroyed, or when the process that owns it dies.
 class Container {
  public:
-  /// The root is a private, writable view of `tree`. `prepare` runs inside, before any process.
+  /// The container's root is a writable overlay on the folder `tree`, which itself stays unchanged.
+  /// `prepare` is called inside the new namespaces before their first process starts.
   Container(const fs::path& tree, const std::string& host_name,
             const std::function<void()>& prepare);
 
   [[nodiscard]] pid_t pid() const { return first_process_->pid(); }
 
  private:
+  /// The write end of a pipe that the first process reads. Closing it ends the container.
   Fd lifeline_;
   std::optional<Process> first_process_;
 };

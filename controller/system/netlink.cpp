@@ -25,7 +25,7 @@ constexpr double nanoseconds = 1e9;
 using Payload = std::string_view;
 using RequestBuffer = std::array<std::uint32_t, 64>;
 
-/// An absent attribute reads as zero.
+/// Copies a payload into a T. The empty payload of an absent attribute reads as zero.
 template <typename T>
 T as(Payload payload) {
   T value{};
@@ -37,7 +37,8 @@ Payload after(Payload payload, std::size_t size) {
   return payload.substr(std::min<std::size_t>(MNL_ALIGN(size), payload.size()));
 }
 
-/// Searched in place, as a running workload's counters are read many times.
+/// A list of netlink attributes. It is searched in place rather than copied into a map, because
+/// counters are read many times while a workload runs.
 struct Attributes {
   Payload all;
 
@@ -128,8 +129,8 @@ int Netlink::exchange(nlmsghdr* request, const std::function<void(const nlmsghdr
   check(mnl_socket_sendto(socket_.get(), request, request->nlmsg_len), "ask the kernel");
   std::array<std::uint32_t, 8192> buffer;
   for (;;) {
-    // Not mnl_cb_run, which gives up on a dump that a change interrupted: callers look again
-    // anyway.
+    // mnl_cb_run is not used, because it gives up on a dump that a change has interrupted. Such a
+    // dump is good enough for our callers, which read the state again anyway.
     auto length = static_cast<int>(
         check(mnl_socket_recvfrom(socket_.get(), buffer.data(), sizeof buffer), "hear the kernel"));
     for (auto* reply = reinterpret_cast<nlmsghdr*>(buffer.data()); mnl_nlmsg_ok(reply, length);

@@ -1,4 +1,6 @@
-// Reads a network namespace's state. Starting `ip` for each look would be too slow in the sandbox.
+// Railyard often reads the interfaces, routes and queues of its emulated hosts and switches, each
+// of which is a network namespace. Starting `ip` or `tc` for each reading would be too slow, above
+// all inside a virtual machine. The Netlink class asks the kernel directly.
 #pragma once
 
 #include <sys/types.h>
@@ -23,36 +25,39 @@ struct Interface {
   std::string mac;
   int mtu = 0;
   bool carrier = false;
-  int peer_index = 0;                  ///< Of the other end of a veth, in its own namespace.
-  std::string master;                  ///< The bridge, bond or VRF that it belongs to.
-  std::vector<std::string> addresses;  ///< Of global scope, with prefix lengths.
+  int peer_index = 0;  ///< For a veth, the index of its other end in that end's own namespace.
+  std::string master;  ///< The bridge, bond or VRF that it belongs to.
+  std::vector<std::string> addresses;  ///< The addresses of global scope, such as "10.0.0.1/31".
   int carrier_changes = 0;
   Bytes received;
   Bytes sent;
 };
 
 struct NextHop {
-  std::string gateway;  ///< Empty on a connected route.
+  std::string gateway;  ///< This is empty for a directly connected route.
   std::string interface;
 };
 
 struct Route {
   int family = 0;
   std::uint32_t table = 0;
-  std::string destination;  ///< "10.1.0.0/16"
+  std::string destination;  ///< A prefix, such as "10.1.0.0/16".
   int protocol = 0;
   int type = 0;
   std::uint32_t metric = 0;
   std::string source;
-  std::vector<NextHop> next_hops;  ///< In the kernel's order, which ECMP hashing depends on.
+  /// The next hops are in the kernel's order, which decides the one that an ECMP hash selects.
+  std::vector<NextHop> next_hops;
 };
 
+/// The settings of netem, the queueing discipline that delays and drops packets.
 struct Netem {
   Seconds delay{};
   Seconds jitter{};
-  double loss = 0;  ///< A share, from 0 to 1.
+  double loss = 0;  ///< The share of packets that are dropped, from 0 to 1.
 };
 
+/// The counters and settings of one queueing discipline, as `tc -s qdisc` shows them.
 struct Qdisc {
   int interface_index = 0;
   std::uint32_t handle = 0;
@@ -60,11 +65,11 @@ struct Qdisc {
   std::uint64_t packets = 0;
   std::uint64_t drops = 0;
   Bytes backlog;
-  BitRate rate;  ///< Of a tbf.
+  BitRate rate;  ///< The rate limit, if this is a token bucket filter (tbf).
   Netem netem;
 };
 
-/// A UDP packet that arrives at a router.
+/// Describes a UDP packet that arrives at a router, so that route_of() can look up its route.
 struct RouteQuestion {
   int interface_index = 0;
   std::string source;
@@ -75,21 +80,24 @@ struct RouteQuestion {
 
 class Netlink {
  public:
-  /// For the network namespace of the process, or else for this thread's.
+  /// Opens a socket in the network namespace of process `pid`, or by default in this thread's.
   explicit Netlink(std::optional<pid_t> pid = std::nullopt);
 
   std::map<std::string, Interface> interfaces();
-  /// IPv4 and IPv6, from every table.
+  /// Returns the IPv4 and IPv6 routes of every routing table.
   std::vector<Route> routes();
-  /// The index of the interface that it would leave by, as `ip route get` tells. Absent if none.
+  /// Returns the index of the interface by which the packet would leave, as `ip route get` would
+  /// show it. Returns nothing if the packet has no route.
   std::optional<int> route_of(const RouteQuestion& packet);
   std::vector<Qdisc> qdiscs();
-  /// Debian 12's `tc` cannot pass the seed. Kernels before 6.6 ignore it.
+  /// Changes an existing netem and seeds its random numbers, which Debian 12's `tc` cannot do.
+  /// Kernels before 6.6 ignore the seed.
   void change_netem(int interface_index, std::uint32_t handle, const Netem& netem,
                     std::uint64_t seed);
 
  private:
-  /// Gives the kernel's error as a negative number, and leaves it in errno.
+  /// Sends a request, and calls `on_reply` for each reply. Returns 0, or the kernel's error number
+  /// negated, in which case errno is set too.
   int exchange(nlmsghdr* request, const std::function<void(const nlmsghdr*)>& on_reply);
   void dump(std::uint16_t type, std::size_t header_size,
             const std::function<void(const nlmsghdr*)>& on_reply);
@@ -98,7 +106,8 @@ class Netlink {
   std::unique_ptr<mnl_socket, int (*)(mnl_socket*)> socket_;
 };
 
-/// Whether the address lies within "10.1.0.0/16", in the same family.
+/// Returns whether the address lies within a prefix such as "10.1.0.0/16". An address of the other
+/// IP family never does.
 bool prefix_covers(const std::string& prefix, const std::string& address);
 inline bool is_ipv6(const std::string& address) { return address.find(':') != std::string::npos; }
 

@@ -36,7 +36,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
-/// The child's side of the start. Returns only on failure, with errno set.
+/// Runs in the child after the fork, and executes the command. Returns only on failure, with errno
+/// set.
 void become(const Command& command, Stdio stdio, const Fd& target, char** argv, char** env) {
   sigset_t none;
   sigemptyset(&none);
@@ -129,7 +130,8 @@ void Process::signal(int number) const {
 }
 
 Finished run(const Command& command, std::string_view input, Seconds timeout) {
-  // Files, not pipes: a daemon that the command leaves behind cannot keep us waiting.
+  // The output goes to files, because a daemon that the command leaves behind would hold a pipe
+  // open and keep us waiting.
   const Fd in = make_memory_file(input);
   const Fd out = make_memory_file();
   const Fd err = make_memory_file();

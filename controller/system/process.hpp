@@ -1,4 +1,6 @@
-// Child processes. Commands are argument vectors, and no child outlives its owner.
+// Railyard starts many other programs, often inside the namespaces of an emulated host or switch. A
+// command is a list of arguments and never passes through a shell, so nothing needs quoting. A
+// child is killed when the object that owns it is destroyed, so an error leaves no process behind.
 #pragma once
 
 #include <sys/types.h>
@@ -14,30 +16,33 @@ namespace railyard {
 
 struct Command {
   std::vector<std::string> argv;
-  std::map<std::string, std::string> env;  ///< On top of this process's own.
-  std::string folder;                      ///< Empty for the current one.
-  /// Join the network namespace of this process, and keep our own files.
+  std::map<std::string, std::string> env;  ///< These variables are added to our own environment.
+  std::string folder;  ///< The child's working folder. If it is empty, the child keeps ours.
+  /// If set, the child joins the network namespace of this process, but still sees our files.
   std::optional<pid_t> network_of;
-  /// Join its file, process and host-name namespaces too. The environment is then `env` alone.
+  /// If set, the child joins the network, mount, PID and host-name namespaces of this process. Its
+  /// environment is then `env` alone.
   std::optional<pid_t> inside;
-  std::vector<int> inherit;  ///< Descriptors that stay open under their own numbers.
-  /// Otherwise the kernel kills the child when the thread that started it ends.
+  std::vector<int> inherit;  ///< The child inherits these descriptors under the same numbers.
+  /// Unless this is set, the kernel kills the child when the thread that started it ends.
   bool outlives_thread = false;
-  /// Runs in the child, so it may only make system calls. False fails the start, with errno.
+  /// This function runs in the child between fork and exec, so it may only make system calls. If it
+  /// returns false, the start fails with the error in errno.
   bool (*before_exec)() = nullptr;
 };
 
-/// An exit status above this is this plus the signal that ended the process.
+/// As in a shell, a process that signal N killed has the exit status 128 + N.
 inline constexpr int killed_by_signal = 128;
 
-/// A negative descriptor stands for /dev/null.
+/// A child's standard input, output and error. A negative descriptor stands for /dev/null.
 struct Stdio {
   int in = -1;
   int out = -1;
   int err = -1;
 };
 
-/// Leads a session of its own. Destruction kills it, with its process group.
+/// A child process, which runs in a session of its own. Destroying the object kills the child's
+/// whole process group, unless wait() has already seen the child end.
 class Process {
  public:
   Process(const Command& command, Stdio stdio);
@@ -46,12 +51,12 @@ class Process {
   ~Process();
 
   [[nodiscard]] pid_t pid() const { return pid_; }
-  /// Becomes readable when the process ends.
+  /// Returns a descriptor that becomes readable when the process ends.
   [[nodiscard]] int exit_event() const { return handle_.get(); }
-  /// The exit code, or 128 plus the signal; absent if it still runs after the timeout.
+  /// Returns the exit status, or nothing if the process is still running after the timeout.
   std::optional<int> wait(Seconds timeout);
   void signal(int number) const;
-  /// Leaves the process running for good.
+  /// Gives up ownership, so that destroying this object does not kill the process.
   void release() { handle_.close(); }
 
  private:
@@ -60,7 +65,7 @@ class Process {
   std::optional<int> status_;
 };
 
-/// Refers to one process for good, even after its number has been reused.
+/// Opens a pidfd: a descriptor that refers to this process even after its ID has been reused.
 Fd open_process(pid_t pid);
 
 struct Finished {
@@ -71,10 +76,11 @@ struct Finished {
 
 inline constexpr Seconds default_command_timeout{120};
 
-/// A command that does not end in time is killed, and its `err` then says so.
+/// Runs a command to its end with `input` as its standard input, and collects its output. A command
+/// that exceeds the timeout is killed, and the result's `err` says so.
 Finished run(const Command& command, std::string_view input = {},
              Seconds timeout = default_command_timeout);
-/// Gives the standard output. Throws MachineError unless the command succeeds.
+/// Runs a command and returns its standard output. Throws MachineError if the command fails.
 std::string run_checked(const Command& command, std::string_view input = {},
                         Seconds timeout = default_command_timeout);
 

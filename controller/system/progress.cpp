@@ -9,7 +9,7 @@
 namespace railyard {
 namespace {
 
-/// A log on a full disk must stop neither the work nor a clean-up.
+/// Ignores errors, so that a log on a full disk stops neither the work nor a clean-up.
 void try_to_show(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Settings that come from the environment.
+// A few of Railyard's settings come from environment variables. This function reads one, so that
+// all of them treat defaults and errors alike.
 #pragma once
 
 #include <cstdlib>
@@ -8,7 +9,8 @@
 
 namespace railyard {
 
-/// An empty variable counts as unset. A complaint of `parse` gets the variable's name before it.
+/// Returns what `parse` makes of the variable's value, or of `usual` if the variable is unset or
+/// empty. If `parse` throws InputError, the variable's name is put before the message.
 template <typename Parse>
 auto setting(const char* variable, const char* usual, Parse parse) {
   const char* value = std::getenv(variable);

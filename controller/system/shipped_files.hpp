@@ -1,5 +1,6 @@
-// `railyard run demo` must work from any folder. These functions find the scenarios and fabrics
-// that come with Railyard, wherever it is installed.
+// Railyard comes with example scenarios (experiments to run) and fabrics (networks to run them on).
+// A command such as `railyard run demo` must find them from any folder. These functions locate the
+// shipped files, wherever Railyard is installed.
 #pragma once
 
 #include <filesystem>
@@ -10,13 +11,14 @@ namespace railyard {
 
 enum class Shipped { scenario, fabric };
 
-/// The folder share/railyard beside the program's bin folder. In a build folder it links to the
-/// checkout.
+/// Returns the folder share/railyard beside the program's bin folder. In a build folder, it links
+/// to the source tree.
 std::filesystem::path shipped_folder();
-/// The sorted names of the shipped files, such as "demo".
+/// Returns the sorted names of the shipped files of one kind, such as "demo".
 std::vector<std::string> shipped_names(Shipped kind);
-/// Returns a path that exists as it is. Otherwise "demo", "demo.toml" and
-/// "configs/scenarios/demo.toml" give the shipped file, which is named on standard error.
+/// Returns `argument` unchanged if such a file exists. Otherwise looks for a shipped file, which
+/// "demo", "demo.toml" and "configs/scenarios/demo.toml" all find, and prints its path on standard
+/// error. Throws InputError for a bare name that matches neither.
 std::string file_or_shipped(const std::string& argument, Shipped kind);
 
 }  // namespace railyard

@@ -1,4 +1,6 @@
-// A thread that runs until it is told to stop.
+// Some work must go on in the background until its owner no longer needs it. A Worker runs such
+// work on a thread. It tells the thread to stop by closing a pipe, which the work can poll together
+// with its other descriptors.
 #pragma once
 
 #include <functional>
@@ -11,12 +13,13 @@ namespace railyard {
 
 class Worker {
  public:
-  /// `work` must return once its descriptor becomes readable.
+  /// Starts the thread. `work` must return once the descriptor `stop` becomes readable.
   explicit Worker(std::function<void(int stop)> work)
       : done_(std::async(std::launch::async, std::move(work), stop_.read.get())) {}
   ~Worker() { stop_.write.close(); }
 
-  /// Waits for the end, and gives what the work threw, if anything, as a line.
+  /// Stops the work and waits for it. Returns the message of the exception that it threw, ending in
+  /// a newline, or "" if it threw none.
   std::string stop() {
     stop_.write.close();
     try {
