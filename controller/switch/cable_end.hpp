@@ -1,4 +1,6 @@
-// What happens to a packet once its port has sent it: loss, and the time that it travels.
+// This is part of Railyard's model of a switch or NIC (see device.hpp). Once a port has sent a
+// packet, the cable may lose it, damage it or delay it. A CableEnd models that for one direction of
+// a cable, and holds each packet until it is due at the far end.
 #pragma once
 
 #include <map>
@@ -9,20 +11,22 @@
 
 namespace railyard::asic {
 
-/// How a device's decisions take effect.
+/// The model only decides what happens to each packet. Its owner implements this interface to carry
+/// those decisions out.
 class Wire {
  public:
   virtual ~Wire() = default;
-  /// The packet reaches the far end of the port's cable now.
+  /// Delivers the packet at once to the far end of the port's cable.
   virtual void deliver(std::size_t port, const Packet& packet) = 0;
   virtual void discard(const Packet& packet) = 0;
 };
 
-/// The same sequence with every standard library, which its distributions do not promise.
+/// A source of random numbers that gives the same sequence with every standard library, which the
+/// distributions of <random> do not promise.
 class Dice {
  public:
   explicit Dice(std::uint64_t seed = 0) : engine_(seed) {}
-  /// At least 0, and below 1.
+  /// Returns a number that is at least 0 and below 1.
   double roll() { return static_cast<double>(engine_() >> 11U) * 0x1p-53; }
 
  private:
@@ -36,11 +40,14 @@ class CableEnd {
   CableEnd(Wire& wire, std::size_t port) : wire_(wire), port_(port) {}
 
   void seed(std::uint64_t seed) { dice_ = Dice(seed); }
+  /// Puts a packet on the cable, with the loss, delay and jitter that `egress` gives.
   Fate send(Seconds now, const Egress& egress, Packet packet);
-  /// Delivers what has arrived, and gives the time of the next arrival.
+  /// Delivers the packets that are due. Returns the time of the next arrival, or `never`.
   Seconds advance(Seconds now);
+  /// Discards every packet that is on the cable.
   void cut();
-  /// The model's own frames aside.
+  /// Returns whether any packet is on the cable. Frames that the model made itself, such as pause
+  /// frames, do not count.
   [[nodiscard]] bool carries_packets() const;
 
  private:

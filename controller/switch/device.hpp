@@ -1,5 +1,8 @@
-// A switch or a NIC, which decides when each packet leaves and whether it is marked. Linux has
-// already routed the packet. There is no clock in here: every call is told the time.
+// Linux's own queues have no shared buffer, priority flow control (PFC) or RoCE congestion control
+// (DCQCN). A Device models those for one switch or NIC. It is given packets that are already
+// routed, and decides when each one leaves, and whether it is dropped or gets an ECN mark. It has
+// no clock and does no I/O: every call is told the time, and decisions are carried out through a
+// Wire.
 #pragma once
 
 #include "controller/switch/device_port.hpp"
@@ -10,37 +13,47 @@ class Device {
  public:
   explicit Device(Wire& wire) : wire_(wire) {}
 
-  /// What is queued stays queued, except at a port that is down or has a new cable.
+  /// Applies new settings. Queued packets are kept, except at a port that is down or has a new
+  /// cable.
   void configure(Seconds now, const DeviceSettings& settings);
   [[nodiscard]] const DeviceSettings& settings() const { return settings_; }
 
-  /// A packet is to leave by the port.
+  /// Queues a packet to leave by `port`, or drops it if it cannot be admitted.
   void offer(Seconds now, std::size_t port, Packet packet);
-  /// A frame has come in. Pause frames, CNPs and marked packets matter; their headers are enough.
+  /// Tells the device of a frame that arrived at `port`. It reacts to pause frames, congestion
+  /// notification packets (CNPs) and ECN-marked packets, and needs only their headers.
   void hear(Seconds now, std::size_t port, std::string_view frame);
-  /// Does what is due, and says when more will be. Call it after any of the three above.
+  /// Does the work that is due, and returns the time at which to call it again. Also call it after
+  /// configure(), offer() or hear().
   Seconds advance(Seconds now);
 
-  /// By port, without their names. `held` and `paused` are in the time of `now`.
+  /// Returns the counters of each port, with the ports' names left empty. The durations `held` and
+  /// `paused` are measured on the same clock as `now`.
   [[nodiscard]] std::vector<LinkCounters> counters(Seconds now) const;
   [[nodiscard]] bool holds_packets() const;
 
  private:
   bool admit(Seconds now, const Lane& lane, std::size_t priority, Packet& packet);
   void release(Seconds now, std::size_t priority, const Packet& packet);
+  /// Tells the port's neighbour to pause or resume the priority, if that is needed.
   void signal(Seconds now, DevicePort& port, std::size_t priority);
   std::size_t flush(Seconds now, Lane& lane, std::size_t priority);
+  /// Runs the PFC watchdog, which drops the packets of a queue that has been paused for too long.
   void watch(Seconds now, DevicePort& port, std::size_t priority);
+  /// Sends all that the port may send now, and works out when it is next due.
   void serve(Seconds now, DevicePort& port);
+  /// Answers an ECN-marked packet with a CNP, unless its sender was sent one too recently.
   void answer_mark(Seconds now, std::size_t port, std::string_view frame, const Header& header);
 
   Wire& wire_;
   DeviceSettings settings_;
   Policy policy_;
-  SharedBuffer buffer_;  ///< A NIC does not use it: what a NIC has to send is in its host's memory.
+  /// Only a switch uses the buffer. A NIC's waiting packets are in its host's memory.
+  SharedBuffer buffer_;
   std::deque<DevicePort> ports_;
   Dice marking_;
-  std::map<FlowKey, Seconds> next_cnp_;  ///< By sender: the earliest time for one.
+  /// The earliest time at which each sender may be sent another CNP.
+  std::map<FlowKey, Seconds> next_cnp_;
 };
 
 }  // namespace railyard::asic

@@ -57,7 +57,8 @@ void DevicePort::ask_pause(Seconds now, std::size_t priority, bool pause) {
     lane.renew_pause_at = pause ? now + pause_time(longest_pause, settings.line_rate) / 2 : never;
     lane.counters.pause_frames += pause ? 1 : 0;
     Egress steady = settings.egress;
-    steady.jitter = {};  // It could make a pause overtake its own end, which no cable does.
+    // Jitter could reorder a pause and the frame that ends it, which no real cable does.
+    steady.jitter = {};
     cable.send(now, steady,
                {.frame = pause_frame(settings.mac, static_cast<int>(priority),
                                      pause ? longest_pause : 0)});

@@ -1,4 +1,7 @@
-// One port of a switch or NIC: its eight queues, the choice among them, and its rate.
+// This is one port in Railyard's model of a switch or NIC (see device.hpp). A port has a queue for
+// each of the eight priorities. It chooses the queue to send from, keeps to its rate, and sends the
+// pause frames of priority flow control (PFC). Strict priorities go first, and the other priorities
+// share the port by their weights.
 #pragma once
 
 #include "controller/model/observation/observation.hpp"
@@ -10,13 +13,15 @@
 
 namespace railyard::asic {
 
-/// All that a port keeps for one priority, in both directions.
+/// The state that a port keeps for one priority, for both sending and receiving.
 struct Lane {
   FlowQueues queue;
   PauseGate gate;
+  /// The lane's place in the port's fair queueing (see Turns in flow_queues.hpp).
   double tag = 0;
   IngressAccount ingress;
-  Seconds renew_pause_at = never;  ///< Set while the far end is asked to pause.
+  /// When to repeat our pause frame, or `never` if we are not pausing the far end.
+  Seconds renew_pause_at = never;
   PriorityCounters counters;
 };
 
@@ -24,12 +29,14 @@ class DevicePort {
  public:
   DevicePort(Wire& wire, std::size_t index) : cable(wire, index) {}
 
-  /// The priority to send from now. If there is none, `due` is brought forward to when to ask
-  /// again.
+  /// Returns the priority to send from now. If none may send yet, it returns nothing, and brings
+  /// `due` forward to the time when one may.
   std::optional<std::size_t> choose(Seconds now, const Policy& policy);
-  /// The packet goes as its first bit does, and the port is then busy for its length.
+  /// Puts the whole packet on the cable at once. The port then counts as busy for the time that
+  /// sending the packet takes at its rate.
   void send(Seconds now, std::size_t priority, const Policy& policy, Packet packet);
-  /// Sends a pause frame if the far end does not know this yet, or would soon forget.
+  /// Asks the far end to pause the priority, or to resume it. A frame is sent only if the request
+  /// has changed, or if half of the last pause has run out.
   void ask_pause(Seconds now, std::size_t priority, bool pause);
 
   [[nodiscard]] LinkCounters counters(Seconds now) const;
@@ -38,15 +45,17 @@ class DevicePort {
   PortSettings settings;
   std::array<Lane, priority_count> lanes;
   CableEnd cable;
-  Seconds due = never;  ///< When it next has something to do.
+  Seconds due = never;  ///< The time at which the port next has something to do.
 
  private:
+  /// Returns the total time for which the port had packets, but pauses or rate control held them
+  /// all back.
   [[nodiscard]] Seconds time_held(Seconds now) const;
 
   Turns turns_;
   Seconds free_at_{};
   Seconds held_since_ = never;
-  LinkCounters totals_;  ///< Those that no lane has.
+  LinkCounters totals_;  ///< The counters that are not kept for each priority.
 };
 
 }  // namespace railyard::asic

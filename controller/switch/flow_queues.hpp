@@ -1,5 +1,7 @@
-// The packets that wait at one port and priority. A NIC has a queue for each flow, and they take
-// turns by bytes. A switch puts everything into one.
+// In Railyard's model of a switch or NIC (see device.hpp), a FlowQueues holds the packets that wait
+// at one port and priority. A NIC keeps a queue for each flow, such as an RDMA queue pair, so that
+// congestion control can slow one flow alone. The flows take turns, and get equal shares of bytes.
+// A switch gives every packet the same key, and so has a single queue.
 #pragma once
 
 #include <deque>
@@ -11,10 +13,11 @@
 
 namespace railyard::asic {
 
-/// Start-time fair queueing: each contender has a tag, and the lowest turn goes first.
+/// Shares a port by start-time fair queueing. Each contender keeps a tag, which grows by the cost
+/// of what it sends, and the contender with the lowest turn_of() its tag goes next.
 class Turns {
  public:
-  /// A contender earns nothing while it has nothing to send.
+  /// A turn is never earlier than the last one taken, so an idle contender saves up no credit.
   [[nodiscard]] double turn_of(double tag) const { return std::max(tag, clock_); }
   void take(double& tag, double cost) {
     clock_ = turn_of(tag);
@@ -28,15 +31,17 @@ class Turns {
 class FlowQueues {
  public:
   void push(const FlowKey& key, Packet packet);
-  /// Removes the requests that this one, being sent again, makes stale.
+  /// RoCE retransmits everything from a lost packet onwards. If `request` is such a retransmission,
+  /// this removes and returns its flow's queued requests with the same or a later sequence number.
   std::vector<Packet> go_back(const Header& request);
   std::vector<Packet> clear();
-  /// A CNP has come for the flow, which may not be one of these.
+  /// Tells a flow's rate control that a congestion notification packet (CNP) has arrived. It does
+  /// nothing if the flow is not known here.
   void slow_down(Seconds now, const FlowKey& key, const Dcqcn& settings, BitRate line_rate);
 
-  /// The earliest time at which a flow's rate lets it send.
+  /// Returns the earliest time at which a waiting flow's rate lets it send.
   [[nodiscard]] Seconds ready_at() const;
-  /// Not before `ready_at`.
+  /// Removes and returns the next packet to send. `now` must not be before ready_at().
   Packet pop(Seconds now, BitRate line_rate);
   [[nodiscard]] Bytes depth() const { return depth_; }
 
@@ -45,7 +50,7 @@ class FlowQueues {
     std::deque<Packet> packets;
     double tag = 0;
     Seconds ready_at{};
-    std::optional<RateControl> control;  ///< From its first CNP.
+    std::optional<RateControl> control;  ///< This is empty until the flow's first CNP.
   };
 
   std::vector<Packet> remove(Flow& flow, const std::deque<Packet>::iterator& from);

@@ -37,7 +37,8 @@ std::string reply_ip_header(const Header& marked, std::uint32_t traffic_class) {
   return ip.replace(10, 2, number(~sum, 2));
 }
 
-/// Covers the packet with all that a switch may change set to ones.
+/// Returns RoCE's invariant CRC (ICRC). It is computed with every field that a switch may change
+/// set to ones.
 std::string invariant_crc(std::string packet, bool ipv6) {
   const auto mask = [&](std::size_t offset, std::size_t length) {
     packet.replace(offset, length, length, '\xff');

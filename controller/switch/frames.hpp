@@ -1,4 +1,7 @@
-// The frames that the model itself puts on cables.
+// Railyard's model of a switch or NIC (see device.hpp) mostly passes on other people's packets, but
+// it makes two kinds of frame itself. They are the pause frames of priority flow control (PFC), and
+// RoCE's congestion notification packets (CNPs). These functions build both in their real wire
+// formats, and read pause frames.
 #pragma once
 
 #include "controller/model/fabric/qos.hpp"
@@ -9,20 +12,21 @@ namespace railyard::asic {
 inline constexpr std::uint16_t mac_control_type = 0x8808;
 inline constexpr std::uint32_t longest_pause = 0xffff;
 
-/// A quantum is the time of 512 bits (IEEE 802.1Qbb).
+/// Returns the length of a pause. One quantum is the time to send 512 bits (IEEE 802.1Qbb).
 constexpr Seconds pause_time(std::uint32_t quanta, BitRate rate) {
   return Bytes{std::uint64_t{quanta} * 64} / rate;
 }
 
-/// Zero quanta let the far end go on.
+/// Builds a frame that pauses one priority. A pause of zero quanta tells the far end to resume.
 std::string pause_frame(std::string_view source_mac, int priority, std::uint32_t quanta);
 
-/// The quanta for each priority that the frame names.
+/// The length of the pause, in quanta, for each priority that a pause frame names.
 using PauseRequest = std::array<std::optional<std::uint32_t>, priority_count>;
 std::optional<PauseRequest> read_pause(std::string_view frame);
 
-/// The congestion notification packet (RoCEv2 annex, A17.9.3) that answers a marked frame. It names
-/// the queue pair that the frame named: only the verbs know the sender's own number.
+/// Builds the CNP (RoCEv2 annex, A17.9.3) that answers an ECN-marked frame. A real CNP names the
+/// sender's queue pair, but that number is not in the marked frame. This one therefore repeats the
+/// marked frame's destination queue pair.
 std::string cnp_frame(std::string_view marked_frame, const Header& marked, int dscp);
 
 }  // namespace railyard::asic

@@ -1,4 +1,6 @@
-// What the model reads of a packet. The packet itself stays in the kernel.
+// Railyard's model of a switch or NIC (see device.hpp) does not copy the packets that it queues.
+// They stay in the kernel, and the model keeps only an ID and the header fields that it needs. This
+// header defines that record, and parses it from the IP, UDP and RoCE headers.
 #pragma once
 
 #include <array>
@@ -15,33 +17,37 @@ namespace railyard::asic {
 inline constexpr std::uint32_t roce_udp_port = 4791;
 inline constexpr std::uint32_t cnp_opcode = 0x81;
 inline constexpr std::size_t ethernet_header = 14;
-/// Enough for IPv6, UDP and RoCE's base transport header.
+/// This many bytes of a packet cover the IPv6, UDP and RoCE base transport headers.
 inline constexpr std::size_t header_bytes = 60;
 
 using Address = std::array<char, 16>;  ///< IPv4 takes the first four bytes.
 
+/// A packet's role in RoCE. `cnp` is a congestion notification packet. `other` is anything else
+/// outside a reliable connection, such as TCP.
 enum class Kind : std::uint8_t { other, request, read_response, acknowledgement, cnp };
 
 struct Header {
-  Bytes size;  ///< Of the Ethernet frame.
+  Bytes size;  ///< The size of the whole Ethernet frame.
   bool ipv6 = false;
   int dscp = 0;
-  bool ecn_capable = false;  ///< And not marked yet.
+  bool ecn_capable = false;  ///< The packet can take an ECN mark, and has none yet.
   bool marked = false;
   Address source{};
   Address destination{};
   std::uint32_t source_port = 0;
   Kind kind = Kind::other;
-  std::uint32_t queue_pair = 0;  ///< The destination's.
-  std::uint32_t sequence = 0;    ///< The PSN.
+  std::uint32_t queue_pair = 0;  ///< The number of the destination's queue pair.
+  std::uint32_t sequence = 0;    ///< The packet sequence number (PSN).
 };
 
-/// From the start of an IP packet. Absent if it is none.
+/// Parses bytes that start at an IP header. Returns nothing if they are not IPv4 or IPv6.
 std::optional<Header> read_header(std::string_view ip);
-/// Big-endian, as on the wire. Bytes past the end count as zero.
+/// Reads a big-endian number of `length` bytes. Bytes past the end count as zero.
 std::uint32_t read_number(std::string_view bytes, std::size_t offset, std::size_t length);
 
-/// A queue pair's data, its acknowledgements, or a socket.
+/// Identifies a flow that a NIC queues separately: a queue pair's data, a queue pair's
+/// acknowledgements, or a socket's packets. `number` is the destination queue pair, or the socket's
+/// source port.
 struct FlowKey {
   std::uint32_t number = 0;
   Kind kind = Kind::other;
@@ -52,13 +58,18 @@ struct FlowKey {
 FlowKey flow_of(const Header& header);
 
 struct Packet {
-  std::uint32_t id = 0;  ///< The kernel's name for it.
+  std::uint32_t id = 0;  ///< The ID under which the kernel holds the packet.
   Header header;
-  std::optional<std::size_t> ingress;  ///< Absent unless it came in by a modelled port.
-  bool forwarded = false;              ///< Otherwise a program in the node sent it.
-  bool lossless = false;               ///< It counts against its ingress port.
+  /// The port by which the packet came in, if that is one of the model's ports.
+  std::optional<std::size_t> ingress;
+  bool forwarded = false;  ///< This is false if a program on this host or switch sent the packet.
+  /// The packet's buffer space is charged to its ingress port, for priority flow control.
+  bool lossless = false;
+  /// The model has decided to give the packet an ECN mark.
   bool mark = false;
-  std::string frame;  ///< Only of a packet that the model made itself, which has no `id`.
+  /// The bytes of a frame that the model made itself, which has no `id`. It is empty for all other
+  /// packets.
+  std::string frame;
 };
 
 }  // namespace railyard::asic

@@ -1,4 +1,7 @@
-// Whether the far end has stopped one queue, and the watchdog that ends too long a stop.
+// With priority flow control (PFC), the far end of a cable can pause one of a port's queues. In
+// Railyard's model of a switch or NIC, each queue has a PauseGate, which is closed while the queue
+// is paused. A switch's watchdog can trip a gate that stays closed for too long, and a tripped gate
+// ignores pauses.
 #pragma once
 
 #include "controller/switch/settings.hpp"
@@ -7,16 +10,16 @@ namespace railyard::asic {
 
 class PauseGate {
  public:
-  /// A pause frame has come. Its length replaces what is left of the last.
+  /// Records a pause frame. Its length replaces whatever is left of the previous pause.
   void pause(Seconds now, Seconds length);
-  /// The watchdog has fired. Pauses count for nothing until there has been none for `restore`.
+  /// Trips the gate. Pauses are then ignored until none has been in force for the time `restore`.
   void trip(Seconds now, Seconds restore);
-  /// Forgets both.
+  /// Ends any pause and any trip.
   void open(Seconds now);
 
   [[nodiscard]] bool closed(Seconds now) const { return now < until_ && !tripped(now); }
   [[nodiscard]] bool tripped(Seconds now) const { return restore_ && now < until_ + *restore_; }
-  /// Of a gate that is closed.
+  /// Returns when the current pause began. It is meaningful only while the gate is closed.
   [[nodiscard]] Seconds closed_since() const { return since_; }
   [[nodiscard]] Seconds closed_until() const { return until_; }
   [[nodiscard]] Seconds time_closed(Seconds now) const;
@@ -24,8 +27,8 @@ class PauseGate {
  private:
   Seconds since_{};
   Seconds until_{};
-  Seconds earlier_{};               ///< The time closed before `since_`.
-  std::optional<Seconds> restore_;  ///< Set by a trip.
+  Seconds earlier_{};  ///< The total time for which the gate was closed before `since_`.
+  std::optional<Seconds> restore_;  ///< The argument of trip(), kept until the gate is reset.
 };
 
 }  // namespace railyard::asic

@@ -1,4 +1,6 @@
-// A QoS profile as the tables that a port looks into for each packet.
+// A QoS profile holds a user's settings for priorities, priority flow control (PFC) and ECN, in the
+// form of lists. Railyard's model of a switch or NIC needs them for every packet, so a Policy turns
+// them into tables that are indexed by DSCP and by priority.
 #pragma once
 
 #include <array>
@@ -8,20 +10,24 @@
 namespace railyard::asic {
 
 struct QueuePolicy {
+  /// A strict queue is served before all the queues that share the port by `weight`.
   bool strict = false;
   double weight = 1;
+  /// PFC protects the queue from drops.
   bool lossless = false;
+  /// The queue gives packets ECN marks when it grows.
   bool marks = false;
 };
 
 struct Policy {
   explicit Policy(const QosProfile& profile = {});
 
-  std::array<std::size_t, 64> priority_of{};  ///< By DSCP.
+  std::array<std::size_t, 64> priority_of{};  ///< The priority for each DSCP value.
   std::array<QueuePolicy, priority_count> queues;
 };
 
-/// WRED: none up to `kmin`, a line to `pmax` at `kmax`, and all above it.
+/// Returns the probability that a packet gets an ECN mark at this queue depth. As in WRED, it is 0
+/// up to `kmin`, rises linearly to `pmax` at `kmax`, and is 1 above that.
 double marking_probability(const Ecn& ecn, Bytes depth);
 
 }  // namespace railyard::asic

@@ -63,6 +63,10 @@ void RateControl::cut(Seconds now) {
   timer_steps_ = byte_steps_ = 0;
 }
 
+/// Each step moves the rate halfway to the target, which starts as the rate before the last cut.
+/// The timer and the byte counter both cause steps. At first the target stays put (fast recovery).
+/// Once either has caused more than `fast_recovery_steps`, the target grows by a fixed amount
+/// (additive increase), and once both have, it grows ever faster (hyper increase).
 void RateControl::increase() {
   const auto [fewer, more] = std::minmax(timer_steps_, byte_steps_);
   if (fewer > settings_.fast_recovery_steps) {

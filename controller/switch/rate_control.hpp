@@ -1,19 +1,23 @@
-// The sender's half of DCQCN, for one queue pair (Zhu and others, SIGCOMM 2015, section 3.1).
-// Timers are caught up with when the rate is asked for, so an idle queue pair costs nothing.
+// DCQCN is RoCE's usual congestion control (Zhu and others, SIGCOMM 2015, section 3.1). A sending
+// NIC cuts a queue pair's rate when it receives a congestion notification packet (CNP), and raises
+// the rate again in steps while none arrives. RateControl models that for one queue pair. It runs
+// no timers: each call first applies the steps that have fallen due, so an idle queue pair costs
+// nothing.
 #pragma once
 
 #include "controller/switch/settings.hpp"
 
 namespace railyard::asic {
 
-/// The profile's settings, with those that follow from the port's rate filled in.
+/// Returns the settings with defaults filled in for the rates that depend on the port's rate.
 Dcqcn at_line_rate(Dcqcn settings, BitRate line_rate);
 
 class RateControl {
  public:
   RateControl(const Dcqcn& settings, BitRate line_rate);
 
-  /// A CNP has come. If the last cut is too recent, the next waits for `decrease_period` to pass.
+  /// Records a CNP. The rate is cut at once, or `decrease_period` after the previous cut if that is
+  /// later.
   void notify(Seconds now);
   void count_sent(Seconds now, Bytes size);
   BitRate rate(Seconds now);
@@ -27,11 +31,11 @@ class RateControl {
   BitRate line_rate_;
   BitRate current_;
   BitRate target_;
-  double alpha_ = 1;  ///< As of the last cut.
+  double alpha_ = 1;  ///< DCQCN's estimate of congestion, as it was at the last cut.
   std::optional<Seconds> last_cut_;
   Seconds next_cut_ = never;
   Seconds next_increase_ = never;
-  Bytes sent_;  ///< Towards the byte counter's next step.
+  Bytes sent_;  ///< The bytes sent since the byte counter last raised the rate.
   int timer_steps_ = 0;
   int byte_steps_ = 0;
 };

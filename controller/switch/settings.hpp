@@ -1,4 +1,6 @@
-// What the model is told of one switch or NIC. All its times and rates are the fabric's.
+// These settings configure Railyard's model of one switch or NIC (see device.hpp). An emulation
+// runs slower than the network that it stands for, but the model does not know that. All times and
+// rates here are those of the real network (see "Fabric time" in docs/glossary.md).
 #pragma once
 
 #include <limits>
@@ -8,18 +10,26 @@
 namespace railyard::asic {
 
 inline constexpr Seconds never{std::numeric_limits<double>::infinity()};
-/// How far a port may run ahead of its rate, as a `tc` port does. Its caller may be as late.
+/// A port may send this much ahead of its rate, like a Linux token bucket. The model's caller can
+/// therefore be late by the time that these bytes take, without lowering the port's throughput.
 inline constexpr Bytes burst = 4_KiB;
 
 struct PortSettings {
-  int interface = 0;  ///< Another number means another cable, whose counters start from zero.
-  BitRate line_rate;  ///< As planned. Pause quanta and DCQCN refer to it.
+  /// The index of the port's network interface. A change means a new cable, and resets the
+  /// counters.
+  int interface = 0;
+  /// The port's nominal rate, on which pause times and congestion control are based. A fault can
+  /// make the actual rate, in `egress`, lower.
+  BitRate line_rate;
   Egress egress;
-  Seconds round_trip{};  ///< Of its cable.
+  Seconds round_trip{};  ///< The round-trip time of the port's cable.
   bool down = false;
+  /// The port sends pause frames without end, a fault that is called a pause storm.
   bool storming = false;
-  bool faces_storm = false;  ///< When this ends, the watchdog lets go at once.
-  std::string mac;           ///< Six bytes.
+  /// The far end is storming. When this becomes false, the port's queues resume at once, even if
+  /// the watchdog had tripped.
+  bool faces_storm = false;
+  std::string mac;  ///< The MAC address, as six raw bytes.
   std::uint64_t seed = 0;
   bool operator==(const PortSettings&) const = default;
 };

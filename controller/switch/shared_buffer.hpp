@@ -1,30 +1,36 @@
-// A switch's packet memory. Lossless packets count against the port that they came in by, and
-// lossy ones against the queue that they wait in.
+// This is the accounting of packet memory in Railyard's model of a switch. A lossy packet counts
+// against the queue that it waits in, and is dropped if that queue is too long. A lossless packet
+// counts against the port that it came in by. When that port's count passes the XOFF threshold, the
+// switch pauses the sender with priority flow control (PFC), until the count falls to XON. Packets
+// that arrive before the pause takes effect go into reserved space, called headroom.
 #pragma once
 
 #include "controller/switch/settings.hpp"
 
 namespace railyard::asic {
 
-/// What one ingress port has in the buffer at one lossless priority.
+/// The bytes that one ingress port holds in the buffer at one lossless priority.
 struct IngressAccount {
   Bytes shared;
-  Bytes headroom;  ///< Reserved for each account, beside the shared buffer.
+  Bytes headroom;  ///< The headroom in use. Each account has its own, outside the shared buffer.
   bool pausing = false;
 };
 
-/// The profile's, or else the bytes of a round trip and those of the frames under way at its ends.
+/// Returns the port's headroom. Unless `pfc` sets it, that is the bytes of one round trip on the
+/// cable, plus 64 KiB for the frames that are being sent at its two ends.
 Bytes headroom_of(const Pfc& pfc, const PortSettings& port);
 
 class SharedBuffer {
  public:
   void resize(Bytes size) { size_ = size; }
 
-  /// A queue may grow as large as what is still free: a dynamic threshold, with alpha 1.
+  /// Admits a lossy packet, or returns false. A queue may grow as large as the space that is still
+  /// free, which is a dynamic threshold with an alpha of 1.
   bool admit(Bytes packet, Bytes queue_depth);
   void release(Bytes packet);
 
-  /// What passes XOFF, or finds the buffer full, takes headroom and starts a pause.
+  /// Admits a lossless packet. Bytes that exceed `xoff`, or find the buffer full, go into headroom
+  /// and start a pause. Returns false if the headroom is full too.
   bool admit(Bytes packet, IngressAccount& account, Bytes xoff, Bytes headroom);
   void release(Bytes packet, IngressAccount& account, Bytes xon);
 
