@@ -1,4 +1,5 @@
-// Loads and stores: the initiator maps the target's memory, and its own CPU does the copy.
+// A transfer by loads or stores: the initiator maps the target's memory, and its own CPU does the
+// copy.
 #include <unistd.h>
 
 #include <atomic>

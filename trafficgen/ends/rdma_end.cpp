@@ -1,5 +1,5 @@
-// One work request on one reliable queue pair. The target sleeps on its completion channel
-// whatever the operation, so the device alone decides whether it is woken.
+// A transfer by RDMA is one work request on one reliable queue pair. The target sleeps on its
+// completion channel whatever the operation, so the device alone decides whether it is woken.
 #include <fmt/core.h>
 
 #include "trafficgen/ends/transfer_end.hpp"
@@ -9,11 +9,12 @@
 namespace railyard::traffic {
 namespace {
 
-/// 81.92 ms: long enough for the attempts to stand apart in a capture.
+/// This code asks for a pause of 81.92 ms after "receiver not ready" (RNR), which is long enough
+/// for the attempts to stand apart in a capture.
 constexpr int provoked_rnr_timer = 26;
 constexpr int retries_without_receive = 2;
-/// In a key's low byte, which tells a region from earlier ones in its slot. So the spoilt key is
-/// no other region's.
+/// These bits are flipped to make a bad remote key. A key's low byte only tells a memory region
+/// from earlier ones in the same slot, so the result cannot be another region's key.
 constexpr std::uint32_t spoilt_key_bits = 0xff;
 
 ibv_wr_opcode opcode_of(Method method) {

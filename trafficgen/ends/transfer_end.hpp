@@ -1,5 +1,7 @@
-// One end of a single transfer, with none of the credits and windows that collectives add: what
-// crosses the wire is the bare operation.
+// `railyard-trafficgen transfer` moves one buffer between two processes, to compare shared memory,
+// TCP and the RDMA operations. The initiator starts the transfer, and the target is the other
+// process. A TransferEnd is one process's side of one such method. It adds none of the flow control
+// that collectives use, so a packet capture shows the bare operation.
 #pragma once
 
 #include <memory>
@@ -18,28 +20,31 @@ inline constexpr int target_rank = 1;
 
 class TransferEnd {
  public:
-  /// `buffer` is the start of the context's arena.
+  /// `buffer` must lie at the start of the context's arena, the memory that the peer can reach.
   TransferEnd(TransportContext& context, std::span<std::byte> buffer)
       : context_(context), buffer_(buffer) {}
   TransferEnd(const TransferEnd&) = delete;
   TransferEnd& operator=(const TransferEnd&) = delete;
   virtual ~TransferEnd() = default;
 
-  // Set-up: each end gets the other's offer, and then waits until it is not busy.
+  // To connect, each end passes the other end's offer() to accept(), and then runs the event loop
+  // until busy() is false.
   [[nodiscard]] virtual std::string offer() const = 0;
   virtual void accept(std::string_view offer) = 0;
 
-  /// At the target: whatever the method needs of it beforehand.
+  /// Prepares the target for a transfer, for example by posting an RDMA receive.
   virtual void expect() {}
-  /// At the initiator.
+  /// Starts the transfer. Only the initiator calls it.
   virtual void start() = 0;
-  /// Until what this end began has ended. A failure that nobody provoked is thrown from the loop.
+  /// Returns true while an operation of this end is under way. If the operation fails, the event
+  /// loop throws, unless the failure was provoked on purpose.
   [[nodiscard]] bool busy() const { return busy_; }
 
-  /// Why a provoked transfer failed; otherwise empty.
+  /// Returns the error status of a transfer that was made to fail on purpose, and otherwise "".
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
+  /// Returns whether the RDMA queue pair is in the error state, or nothing for other methods.
   [[nodiscard]] virtual std::optional<bool> queue_pair_failed() const { return std::nullopt; }
-  /// The receives and completions since the last call.
+  /// Returns the numbers of receives and completions since the last call.
   TargetEffort take_counts() { return std::exchange(counts_, {}); }
 
  protected:
@@ -52,7 +57,8 @@ class TransferEnd {
   TargetEffort counts_;
 };
 
-/// The arena must be shareable, and the peer on this machine.
+/// Makes an end that copies through shared memory. The arena must be shareable, and the peer must
+/// be on this machine.
 std::unique_ptr<TransferEnd> make_memory_end(TransportContext& context, std::span<std::byte> buffer,
                                              Method method);
 std::unique_ptr<TransferEnd> make_tcp_end(TransportContext& context, std::span<std::byte> buffer,

@@ -34,7 +34,7 @@ struct Bfloat16 {
   static float load(Stored bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
   static Stored store(float value) {
     const auto bits = std::bit_cast<std::uint32_t>(value);
-    return (bits + 0x7fffU + (bits >> 16U & 1U)) >> 16U;  // To the nearest, or to even.
+    return (bits + 0x7fffU + (bits >> 16U & 1U)) >> 16U;  // Rounds to nearest, with ties to even.
   }
 };
 
@@ -42,7 +42,8 @@ struct Half {
   using Stored = std::uint16_t;
   static float load(Stored bits) {
     const std::uint32_t magnitude = bits & 0x7fffU;
-    const float scaled = std::bit_cast<float>(magnitude << 13U) * 0x1p112F;  // 127 - 15.
+    // The exponent biases of float and half differ by 127 - 15 = 112.
+    const float scaled = std::bit_cast<float>(magnitude << 13U) * 0x1p112F;
     const std::uint32_t infinite = magnitude >= 0x7c00U ? 0x7f800000U : 0;
     return std::bit_cast<float>(std::bit_cast<std::uint32_t>(scaled) | infinite |
                                 (bits & 0x8000U) << 16U);
@@ -86,7 +87,7 @@ void with_format(DataType type, Visit visit) {
   }
 }
 
-/// Signed overflow would be undefined.
+/// Makes an integer unsigned, because signed overflow would be undefined.
 template <typename T>
 auto wrapping(T value) {
   if constexpr (std::is_integral_v<T>) {
@@ -163,7 +164,8 @@ void reduce(DataType type, ReduceOp op, std::span<std::byte> result, const std::
             const std::byte* b) {
   std::size_t done = 0;
 #ifdef __x86_64__
-  if (type == DataType::half && __builtin_cpu_supports("avx2")) {  // All of those have F16C.
+  // Every processor with AVX2 also has F16C.
+  if (type == DataType::half && __builtin_cpu_supports("avx2")) {
     done = reduce_halves(op, result, a, b);
   }
 #endif
@@ -173,7 +175,7 @@ void reduce(DataType type, ReduceOp op, std::span<std::byte> result, const std::
 RAILYARD_VECTORISED void divide(DataType type, std::span<std::byte> values, int divisor) {
   with_format(type, [&]<typename Format>(Format) {
     combine<Format>(values, values.data(), values.data(), [divisor](auto x, auto) {
-      return x / static_cast<decltype(x + 0)>(divisor);  // In at least an int.
+      return x / static_cast<decltype(x + 0)>(divisor);  // `x + 0` widens a small type to int.
     });
   });
 }

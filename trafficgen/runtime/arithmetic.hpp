@@ -1,4 +1,7 @@
-// Reduction of every data type, vectorised for the processor that it finds itself on.
+// Collectives such as all-reduce combine buffers element by element, which a GPU would normally do.
+// The traffic generator does it on the CPU, for every data type and operation. The loops use the
+// vector instructions of the processor that they run on, so that they add little to a measured
+// time.
 #pragma once
 
 #include <cstddef>
@@ -8,11 +11,13 @@
 
 namespace railyard::traffic {
 
-/// `result` may be `a` or `b`. Integers wrap, and `avg` only adds.
+/// Combines `a` and `b` element by element into `result`, which may be the same memory as either.
+/// Integers wrap on overflow. `avg` only adds, so the caller must divide() at the end.
 void reduce(DataType type, ReduceOp op, std::span<std::byte> result, const std::byte* a,
             const std::byte* b);
 void divide(DataType type, std::span<std::byte> values, int divisor);
-/// Writes one element: rounded to the nearest float, or down to an integer.
+/// Stores `value` as one element of the type. A floating-point type rounds it to the nearest value,
+/// and an integer type drops the fraction.
 void encode(DataType type, double value, std::byte* element);
 
 }  // namespace railyard::traffic

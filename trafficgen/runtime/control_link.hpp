@@ -1,4 +1,7 @@
-// A TCP connection between a rank and rank 0, which carries typed frames.
+// The ranks (processes) of a job coordinate through rank 0, over TCP connections that are separate
+// from the traffic being measured. A ControlLink is one end of such a connection. It sends and
+// receives frames, each a kind and a body, without blocking. rendezvous.hpp gives them their
+// meaning.
 #pragma once
 
 #include <cstdint>
@@ -13,16 +16,22 @@
 namespace railyard::traffic {
 
 enum class Frame : std::uint32_t {
-  hello = 0x52594431,  ///< Far from anything that a stray client would send first.
+  /// A rank introduces itself. The value is one that a stray client is unlikely to send.
+  hello = 0x52594431,
+  /// Rank 0 turns a caller away.
   refusal,
   gather,
   broadcast,
+  /// A message from one rank to another, which rank 0 passes on.
   note,
-  progress,  ///< To rank 0: data has moved here.
-  alive,     ///< From rank 0.
-  stalled,   ///< From rank 0: the deadline has passed, so say what is stuck.
+  progress,  ///< A rank tells rank 0 that it has made progress.
+  alive,     ///< Rank 0 shows that it is still running.
+  stalled,   ///< Rank 0 has seen no progress, and asks each rank what is stuck.
+  /// A rank reports its failure to rank 0.
   failure,
+  /// Rank 0 ends a job that has failed.
   stop,
+  /// A rank of a failed job sends its statistics to rank 0.
   last_words
 };
 
@@ -35,10 +44,10 @@ class ControlLink {
 
   ControlLink(EventLoop& loop, Fd socket, Handlers handlers);
 
-  /// Never blocks, and does nothing once the link has closed.
+  /// Sends a frame without blocking. It does nothing once the link has closed.
   void send(Frame kind, std::string_view body = {});
   void close();
-  /// Until this is called, a large frame closes the link.
+  /// Allows frames of any size. Until the peer is trusted, a frame above 64 KiB closes the link.
   void trust() { largest_frame_ = UINT32_MAX; }
 
   [[nodiscard]] bool is_open() const { return socket_.is_open(); }
@@ -46,8 +55,9 @@ class ControlLink {
 
  private:
   void write_some();
-  /// Both return false if the link is no good any more.
+  /// Reads from the socket into `inbox_`. Returns false if the connection has closed or failed.
   bool read_some();
+  /// Hands each whole frame in `inbox_` to the handler. Returns false if a frame is invalid.
   bool deliver();
 
   Fd socket_;

@@ -1,5 +1,6 @@
-// How busy the machine is while a workload is timed: a result that the CPU limited says nothing
-// about the fabric.
+// In an emulated network, one machine's CPU moves every packet. If that CPU is the bottleneck, a
+// measured time says nothing about the network. A CpuMeter measures how busy the whole machine is
+// while a workload is timed, so that Railyard can flag such a result.
 #pragma once
 
 #include <optional>
@@ -9,10 +10,11 @@
 
 namespace railyard::traffic {
 
-/// From /proc/timer_list, in nanoseconds. It is up to date only for the CPU that reads it, so this
-/// gives nothing for a machine with several, or whose idle CPU keeps ticking.
+/// Returns the idle time in the text of /proc/timer_list, which is exact to the nanosecond. That
+/// figure is up to date only for the CPU that reads it. So this returns nothing if the machine has
+/// several CPUs, or if its timer keeps ticking while the CPU is idle.
 std::optional<Seconds> idle_in_timer_list(std::string_view text);
-/// From /proc/stat, in ticks: the mean over all CPUs.
+/// Returns the mean idle time of all CPUs in the text of /proc/stat, which counts in clock ticks.
 std::optional<Seconds> idle_in_stat(std::string_view text, long ticks_per_second);
 
 class CpuMeter {
@@ -20,12 +22,14 @@ class CpuMeter {
   CpuMeter();
   void start();
   void stop();
-  /// Over all the stretches so far; nothing if the kernel does not tell.
+  /// Returns the share of time, from 0 to 1, that the CPUs were busy between all the calls of
+  /// start() and stop(). Returns nothing if the kernel's figures are missing or too coarse.
   [[nodiscard]] std::optional<double> busy_share() const;
 
  private:
   [[nodiscard]] std::optional<Seconds> read_idle() const;
 
+  /// This is true if /proc/timer_list can be used, and false if /proc/stat is used instead.
   bool precise_ = true;
   std::optional<Seconds> idle_at_start_;
   Clock::time_point started_;

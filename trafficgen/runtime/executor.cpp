@@ -12,7 +12,7 @@ Executor::Executor(const Call& call, int ranks, RankSchedule schedule, Buffers b
   for (std::size_t queue = 0; queue < sequencer_.queues(); ++queue) {
     const Step& step = sequencer_.first_step(queue);
     if (step.kind == Step::Kind::receive) {
-      // Ahead of the sends, since a peer can do nothing until it has our credit.
+      // Receives go ahead of sends, since a peer cannot send until we have posted the receive.
       links_.insert(links_.begin(), {queue, &connection_for(step)});
     } else if (step.kind == Step::Kind::send) {
       links_.push_back({queue, &connection_for(step)});

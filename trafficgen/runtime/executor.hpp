@@ -1,4 +1,6 @@
-// Runs one rank's schedule on connections.
+// A rank (one process of a collective) has a schedule: a list of steps that send, receive, reduce
+// or copy data. An Executor carries those steps out on real memory and connections. It never
+// blocks: its owner calls advance() after each event, until the collective is complete.
 #pragma once
 
 #include <functional>
@@ -13,18 +15,21 @@ namespace railyard::traffic {
 struct Buffers {
   std::span<std::byte> input;
   std::span<std::byte> output;
-  std::span<std::byte> staging;  ///< The schedule's rings, one after another.
+  /// The schedule's staging rings (circular buffers for incoming data), one after another.
+  std::span<std::byte> staging;
 };
 
-/// Only the constructor allocates. Executors that share connections must take turns.
+/// Only the constructor allocates memory. Executors that share a connection must not run at the
+/// same time.
 class Executor {
  public:
-  /// Gives the connection for a send or receive step.
+  /// A function that returns the connection for a send or receive step.
   using Connector = std::function<Connection&(const Step&)>;
 
   Executor(const Call& call, int ranks, RankSchedule schedule, Buffers buffers,
            const Connector& connection_for);
 
+  /// Begins a run of the schedule. It can be called again once that run is complete.
   void start();
   /// Does all that can be done without waiting. Returns whether the collective is complete.
   bool advance();
@@ -36,7 +41,8 @@ class Executor {
     std::uint64_t completed = 0;
   };
 
-  // These return whether anything happened.
+  // collect() notes the messages that have completed, post() hands ready slices to a connection,
+  // and compute() reduces or copies one slice. Each returns whether it did anything.
   bool collect(Link& link);
   bool post(const Link& link);
   bool compute(std::size_t queue);

@@ -1,4 +1,6 @@
-// Why a job ended, as the rank that saw it tells it.
+// When one rank (process) of a job fails, the whole job must end and say why. A Failure is that
+// rank's account of what went wrong. It is sent as bytes to rank 0, which reports it and stops the
+// other ranks.
 #pragma once
 
 #include <optional>
@@ -14,6 +16,8 @@ struct Failure {
   int rank = 0;
   std::string message;
   ExitCode code = ExitCode::fabric_at_fault;
+  /// If a connection failed, `peer` is the rank at its other end. `device` and `plane` then say
+  /// which local device and which of the parallel networks it used.
   std::optional<int> peer;
   std::string device;
   std::optional<int> plane;
@@ -30,7 +34,7 @@ struct Failure {
   }
 };
 
-/// Thrown out of any wait when the job has failed somewhere else.
+/// Any wait throws this when the job has failed at another rank.
 struct Stopped : FabricError {
   Stopped() : FabricError("another rank failed") {}
 };

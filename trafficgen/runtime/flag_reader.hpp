@@ -1,4 +1,6 @@
-// Typed values from the flags and the variables behind them, with errors that name the flag.
+// The traffic generator's flags are first collected as text (see flags.hpp). A FlagReader turns
+// them into checked values, and throws an InputError that names the flag if one is wrong. An
+// integer flag can fall back on one of NCCL's environment variables.
 #pragma once
 
 #include <fmt/core.h>
@@ -23,7 +25,8 @@ class FlagReader {
   [[nodiscard]] bool has(std::string_view flag) const { return flags_.contains(flag); }
   [[nodiscard]] std::string text(std::string_view flag) const { return variable(flags_, flag); }
 
-  /// NCCL takes -1 in a variable to mean "not set".
+  /// Returns the flag's value, or else that of the environment variable `name`, or else nothing. As
+  /// in NCCL, a variable of -1 counts as unset.
   [[nodiscard]] std::optional<int> integer(std::string_view flag, int least, int greatest,
                                            std::string_view name = "") const {
     if (has(flag)) {
@@ -36,6 +39,7 @@ class FlagReader {
     return parse_integer(value, name, least, greatest);
   }
 
+  /// Returns what `parse` makes of the flag's text, or `fallback` if the flag was not given.
   template <typename T, typename Parse>
   T value(std::string_view flag, const T& fallback, Parse parse) const {
     try {
@@ -45,12 +49,14 @@ class FlagReader {
     }
   }
 
+  /// Returns the index in `names` of the flag's value, or `fallback` if the flag was not given.
   [[nodiscard]] int choice(std::string_view flag, const std::vector<std::string>& names,
                            int fallback) const {
     return value(flag, fallback,
                  [&](const std::string& name) { return parse_name<int>(name, names, "value"); });
   }
 
+  /// Throws InputError if any of the flags was given. The message is the flag followed by `reason`.
   void forbid(std::initializer_list<std::string_view> flags, std::string_view reason) const {
     for (const std::string_view flag : flags) {
       if (has(flag)) {
@@ -59,6 +65,7 @@ class FlagReader {
     }
   }
 
+  /// Throws as forbid() does if any flag outside the list was given.
   void allow_only(std::initializer_list<std::string_view> flags, std::string_view reason) const {
     for (const auto& [flag, given] : flags_) {
       if (std::ranges::find(flags, flag) == flags.end()) {

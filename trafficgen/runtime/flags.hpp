@@ -1,4 +1,6 @@
-// The flags as typed, between the parser that collects them and the code that interprets them.
+// The traffic generator reads its command line in two stages. The first, declared here, knows which
+// flags exist, prints the help, and collects the values as text. The second (see flag_reader.hpp)
+// gives them their meaning.
 #pragma once
 
 #include <map>
@@ -8,10 +10,12 @@
 
 namespace railyard::traffic {
 
-/// By long name with its dashes; `-T` has no long name, and the collective is "collective".
+/// The text of each flag that was given, by its long name, such as "--iters". `-T` has no long name
+/// and is under "-T". The positional argument is under "collective".
 using Flags = std::map<std::string, std::string, std::less<>>;
 
-/// nccl-tests' flags for GPUs, threads and CUDA, each with the one value that holds here.
+/// A flag of NVIDIA's nccl-tests that concerns GPUs, threads or CUDA. It is accepted so that
+/// existing scripts work, but only with the one value that is true here.
 struct FixedFlag {
   const char* short_name;
   const char* name;
@@ -19,7 +23,8 @@ struct FixedFlag {
 };
 std::vector<FixedFlag> fixed_flags();
 
-/// Throws InputError. Returns nothing if it has printed the help or the version.
+/// Collects the flags, or throws InputError for a bad command line. Returns nothing if it has
+/// printed the help or the version.
 std::optional<Flags> collect_flags(const std::vector<std::string>& arguments);
 
 }  // namespace railyard::traffic

@@ -13,7 +13,8 @@ namespace {
 void await_input(Rank& rank) {
   pollfd input{STDIN_FILENO, POLLIN, 0};
   if (poll(&input, 1, 0) > 0) {
-    return;  // As a plain file always is, which could not be watched.
+    // Input is ready. A regular file always is, which matters because it cannot be watched.
+    return;
   }
   const int flags = fcntl(STDIN_FILENO, F_GETFL);
   bool readable = false;

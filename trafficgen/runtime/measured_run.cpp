@@ -1,4 +1,5 @@
-// The run behind --report.
+// This is the run that --report selects. It times each iteration separately, between barriers, and
+// verifies the data after every one.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -41,7 +42,8 @@ void straggle(Rank& rank, const std::string& line) {
   }
 }
 
-/// From the first start to the last finish. Machines share no clock, so each is taken by itself.
+/// Returns the time from the first rank's start to the last rank's finish. Machines share no clock,
+/// so this is worked out for each machine, and the longest time is taken.
 Seconds iteration_time(const Roster& roster, const std::vector<std::string>& spans) {
   std::map<std::string_view, Span> machines;
   Seconds longest{};

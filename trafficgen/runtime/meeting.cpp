@@ -142,7 +142,7 @@ void Reception::greet(Caller& caller, Frame kind, std::string_view body) {
 }
 
 std::string Reception::objection(const Hello& hello) const {
-  // Compared to the end, so that the time taken tells nothing.
+  // The comparison never stops early, so that its duration reveals nothing about the token.
   std::size_t difference = hello.token.size() ^ identity_.token.size();
   for (std::size_t index = 0; index < std::min(hello.token.size(), identity_.token.size());
        ++index) {

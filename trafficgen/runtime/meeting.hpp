@@ -1,4 +1,6 @@
-// How the ranks first find rank 0, in any order, and whom it lets in.
+// The ranks (processes) of a job start in any order, and must first find each other. Rank 0 listens
+// at an address that all of them know, and the others keep trying to connect to it. Each then
+// introduces itself with the job's token, so that a process of another job is not let in.
 #pragma once
 
 #include <deque>
@@ -11,16 +13,17 @@
 
 namespace railyard::traffic {
 
+/// The first message that a rank sends to rank 0.
 struct Hello {
   int rank = 0;
   std::string token;
   std::string name;
-  std::string settings;  ///< From shared_settings().
+  std::string settings;  ///< The text of shared_settings(), which must be the same at every rank.
 
   [[nodiscard]] std::string encode() const;
 };
 
-/// Tries until rank 0 answers. Throws FabricError when patience runs out.
+/// Connects to rank 0, and retries until it answers. Throws FabricError after the time `patience`.
 Fd dial_rank_0(EventLoop& loop, const Identity& identity, Seconds patience);
 
 /// Rank 0's listener. A caller without the job's token is refused, and the job goes on.
@@ -34,7 +37,7 @@ class Reception {
 
   Reception(EventLoop& loop, Identity identity, Handlers handlers);
 
-  /// Null until that rank has arrived.
+  /// Returns the connection to a rank, or null if that rank has not arrived.
   [[nodiscard]] ControlLink* link(int rank) const { return links_.at(rank); }
   [[nodiscard]] bool complete() const { return arrivals_ == identity_.ranks - 1; }
 
@@ -46,7 +49,7 @@ class Reception {
 
   void accept();
   void greet(Caller& caller, Frame kind, std::string_view body);
-  /// Empty if there is none.
+  /// Returns the reason to refuse a caller, or "" if there is none.
   [[nodiscard]] std::string objection(const Hello& hello) const;
 
   EventLoop& loop_;

@@ -1,4 +1,7 @@
-// A rank's memory and connections: shared memory inside its domain, and verbs or TCP outside.
+// Before a rank (one process of a job) can run collectives, it needs buffers and connections to its
+// peers. A Network sets all of them up at once, owns them, and collects their statistics. Peers in
+// the same scale-up domain (GPUs that NVLink would join) are reached through shared memory, and all
+// others through RDMA verbs or TCP.
 #pragma once
 
 #include <map>
@@ -13,28 +16,31 @@
 
 namespace railyard::traffic {
 
-/// Ranks that run collectives together. Schedules count their members from 0.
+/// A set of ranks that run collectives together. A schedule names its peers by their positions in
+/// the group, and `ranks` maps those to ranks of the job.
 struct Group {
   Group(int group_index, std::vector<int> group_ranks, const Roster& roster, int rank);
 
   [[nodiscard]] int size() const { return static_cast<int>(ranks.size()); }
   [[nodiscard]] RankSchedule schedule(const Call& call) const;
-  /// For one of this rank's send or receive steps.
+  /// Returns the connection that one of this rank's send or receive steps uses.
   [[nodiscard]] ConnectionId connection_for(const Step& step) const;
 
   int index;
   std::vector<int> ranks;
   std::vector<Seat> seats;
-  int position;  ///< This rank's.
+  int position;  ///< This rank's position in the group.
 };
 
-/// All that a rank will use. It is set up at once, before anything is timed.
+/// The connections and memory that a rank will use, gathered before anything is timed.
 struct Needs {
   void add_schedule(const Group& group, const RankSchedule& schedule);
   void add_buffer(Bytes size) { buffer_bytes += Arena::footprint(size.count); }
 
   std::set<ConnectionId> connections;
-  std::map<int, int> staging_rings;  ///< By group, whose collectives take turns with them.
+  /// The number of staging rings (buffers for incoming data) for each group. A group's collectives
+  /// run one at a time, and so share them.
+  std::map<int, int> staging_rings;
   std::uint64_t buffer_bytes = 0;
 };
 
@@ -42,25 +48,28 @@ class Network {
  public:
   Network(EventLoop& loop, Rendezvous& rendezvous, const Options& options, const Roster& roster);
 
-  /// Every rank calls it once. It returns when all of the job's connections are up.
+  /// Allocates the memory and opens the connections. Every rank must call it once, and it returns
+  /// when all of the job's connections are up.
   void connect(const Needs& needs);
   std::span<std::byte> allocate(Bytes size) { return arena_->allocate(size.count); }
   Executor make_executor(const Group& group, const Call& call, std::span<std::byte> input,
                          std::span<std::byte> output);
 
-  /// Grows whenever data moves.
+  /// Returns a counter that grows whenever data moves.
   [[nodiscard]] std::uint64_t progress() const { return context_ ? context_->progress : 0; }
-  /// For people: "mlx5_0:1".
+  /// Returns the transport or the devices in use, for display, such as "mlx5_0:1" or "TCP".
   [[nodiscard]] std::string description() const;
-  /// Can be called at any stage, also after a failure.
+  /// Adds the connections' counters to `statistics`. It may be called at any time, even after a
+  /// failure.
   void add_statistics(RankStatistics& statistics) const;
 
-  // The options, with what they leave open settled for this machine.
+  // tcp_settings(), find_ports() and verbs_settings() return the user's options, completed with the
+  // defaults that suit this machine.
   [[nodiscard]] TcpSettings tcp_settings() const;
   [[nodiscard]] std::vector<ChosenPort> find_ports() const;
   [[nodiscard]] VerbsSettings verbs_settings(const ChosenPort& chosen) const;
 
-  int iteration = 0;  ///< What failover events are dated with.
+  int iteration = 0;  ///< The current iteration, which is recorded with each failover event.
 
  private:
   struct Link {

@@ -1,4 +1,6 @@
-// Everything that the command line and the environment say.
+// The traffic generator runs as one process for each rank of a job. It takes its settings from
+// flags, from NCCL's environment variables, and from those of a launcher such as mpirun. Options
+// holds all of them, parsed and checked, so that no other code looks at the command line.
 #pragma once
 
 #include <cstdint>
@@ -17,17 +19,18 @@ namespace railyard::traffic {
 
 using Environment = std::map<std::string, std::string, std::less<>>;
 
-/// Who this rank is, and where it meets the others.
+/// Says which rank this process is, and the host and port at which rank 0 awaits the others.
 struct Identity {
   int rank = 0;
   int ranks = 1;
   std::string host;
   std::uint16_t port = 0;
+  /// The ranks of one job share a token, and rank 0 refuses a process that has another.
   std::string token;
-  std::string interface_filter;  ///< NCCL_SOCKET_IFNAME.
+  std::string interface_filter;  ///< The value of NCCL_SOCKET_IFNAME.
 };
 
-/// nccl-tests' flags.
+/// The values of the flags that are shared with nccl-tests, NVIDIA's benchmarks of collectives.
 struct Benchmark {
   enum class Average { rank_0, mean, least, most };
 
@@ -42,7 +45,7 @@ struct Benchmark {
   int iterations = 20;
   int warmup_iterations = 1;
   int aggregated_iterations = 1;
-  int cycles = 1;  ///< 0 for ever.
+  int cycles = 1;  ///< How often the table's rows are repeated, where 0 means for ever.
   int checks = 1;
   int blocking = 0;
   Average average = Average::mean;
@@ -57,41 +60,50 @@ struct Options {
   Environment nccl_variables;
   Identity identity;
   std::string name;
+  /// The job fails if no rank makes progress for this long.
   Seconds deadline{120};
 
-  Call call;  ///< With the first size, type, operation and root.
+  /// The collective, with the first of `benchmark`'s sizes, types, operations and roots.
+  Call call;
   Benchmark benchmark;
   std::optional<Program> program;
   std::optional<TransferPlan> transfer;
-  std::string report;  ///< A path or "-"; empty for nccl-tests' table.
+  /// Where the JSON report goes: a path, or "-" for standard output. If it is empty, a table is
+  /// printed instead.
+  std::string report;
+  /// Rank 0 waits for a line of input before each timed iteration (see gate.hpp).
   bool gate = false;
 
+  /// Ranks with the same domain name talk through shared memory, which stands in for NVLink.
   std::string domain;
   std::optional<int> rail;
   std::optional<BitRate> scale_up_rate;
 
-  bool use_tcp = false;  ///< For a transfer: none of its methods needs an RDMA device.
+  /// TCP is used instead of RDMA. For a `transfer`, it means that no method needs an RDMA device.
+  bool use_tcp = false;
   TcpSettings tcp;
   DeviceRequest devices;
   VerbsSettings verbs;
-  std::optional<int> retry_count;  ///< If not given, the device decides.
+  /// RDMA's retry count. If it is not given, it depends on the kind of device.
+  std::optional<int> retry_count;
 };
 
-/// Throws InputError. Returns nothing if it has printed the help or the version.
+/// Reads the options, or throws InputError if they are wrong. Returns nothing if it has printed the
+/// help or the version.
 std::optional<Options> parse_command_line(const std::vector<std::string>& arguments,
                                           const Environment& environment);
 
-/// Takes what the flags leave open from the environment of mpirun, srun, a PMI launcher or
-/// torchrun.
+/// Builds the identity from the flags' values. Those that were not given come from the variables
+/// that mpirun, srun, a PMI launcher or torchrun sets.
 Identity find_identity(std::optional<int> rank, std::optional<int> ranks, std::string rendezvous,
                        const Environment& environment);
 
-/// Empty if it is not set.
+/// Returns the variable's value, or "" if it is not set.
 std::string variable(const Environment& environment, std::string_view name);
 /// Throws InputError, naming `what`, unless the text is a whole number within the bounds.
 int parse_integer(std::string_view text, std::string_view what, int least, int most);
 
-/// The settings that all ranks of a job must share, as `name=value` lines.
+/// Returns the settings that all ranks of a job must share, as `name=value` lines.
 std::string shared_settings(const Options& options);
 
 }  // namespace railyard::traffic

@@ -39,7 +39,8 @@ Payload::Payload(const Call& call, int ranks, std::uint64_t salt)
     : call_(call), ranks_(ranks), salt_(salt), width_(element_bytes(call.type)) {}
 
 std::uint64_t Payload::contribution(int rank, std::uint64_t hash) const {
-  // For each element the ranks queue in another order, and those in front decide the result.
+  // Each element puts the ranks in a different order. The first few in that order supply the values
+  // that decide the result, which keeps it small however many ranks there are.
   const std::uint64_t place = (hash % ranks_ + rank) % ranks_;
   const std::uint64_t random = mix({hash + rank});
   const std::uint64_t extreme = 40 + (hash >> 32U) % 40;

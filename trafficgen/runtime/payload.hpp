@@ -1,8 +1,10 @@
-// Inputs for a collective, and the check of its outputs.
+// The traffic generator checks that every collective delivers the right data. A Payload fills the
+// input of each rank (process) with known values, and counts the wrong values in its output.
 //
-// Values are small enough that any order of reduction is exact in every type. They repeat with a
-// prime period, so that filling and checking run at the speed of memcpy, while data in the wrong
-// place still shows. Each pass has a new salt, so stale data shows too.
+// The values are small enough that a reduction is exact in any order and in every data type. They
+// repeat with a prime period, so filling and checking run at the speed of memcpy, while data in the
+// wrong place is still noticed. Each pass uses a new `salt`, which changes the values, so data left
+// over from an earlier pass is noticed too.
 #pragma once
 
 #include <cstddef>
@@ -19,13 +21,14 @@ class Payload {
   Payload(const Call& call, int ranks, std::uint64_t salt);
 
   void fill(int rank, std::span<std::byte> input) const;
-  /// In elements.
+  /// Returns the number of elements in the rank's output that are wrong.
   [[nodiscard]] std::uint64_t count_wrong(int rank, std::span<const std::byte> output) const;
 
  private:
   [[nodiscard]] std::uint64_t contribution(int rank, std::uint64_t hash) const;
   [[nodiscard]] double reduction(std::uint64_t hash) const;
-  /// One period of a rank's input, or of the reduction of all of them.
+  /// Returns one period of the input of rank `source`, or for Outcome::all_ranks one period of the
+  /// reduction of all the inputs.
   [[nodiscard]] std::vector<std::byte> period_of(int source) const;
 
   Call call_;

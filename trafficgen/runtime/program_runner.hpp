@@ -1,5 +1,7 @@
-// Runs this rank's list of a program. Every collective has buffers of its own, so that all of them
-// can be filled before the clock starts and checked after it stops.
+// A Program lists the computation and collectives of each rank (process) in one step of a job. A
+// ProgramRunner runs this rank's list, with timers standing in for the computation. Every
+// collective has buffers of its own, so that all of them can be filled before the clock starts, and
+// checked after it stops.
 #pragma once
 
 #include <deque>
@@ -12,12 +14,14 @@ namespace railyard::traffic {
 
 class ProgramRunner {
  public:
-  /// Connects to the other ranks.
+  /// Allocates the buffers, and connects to the other ranks.
   ProgramRunner(Rank& rank, const Program& program);
 
+  /// Fills every input with values that depend on `pass`, the number of the coming run.
   void fill(int pass);
-  /// Returns the time spent computing.
+  /// Runs the list once, and returns the total time of its computation.
   Seconds run();
+  /// Returns the number of output elements that are wrong after the run numbered `pass`.
   std::uint64_t count_wrong(int pass);
 
  private:

@@ -1,4 +1,6 @@
-// One rank of a job, and the three ways to run it.
+// A job of the traffic generator is a set of processes, called ranks, that run collectives
+// together. A Rank holds all the state of one such process. run_rank() is the entry point: it joins
+// the job, and calls run_measured(), run_table() or run_transfers(), as the options ask.
 #pragma once
 
 #include <optional>
@@ -12,7 +14,8 @@ namespace railyard::traffic {
 struct Measurements {
   std::vector<Seconds> iteration_times;
   std::optional<double> cpu_busy;
-  std::vector<TransferOutcome> transfers;  ///< For each method, the one of median time.
+  /// For each method, the transfer that took the median time.
+  std::vector<TransferOutcome> transfers;
 };
 
 struct Rank {
@@ -31,14 +34,15 @@ struct Rank {
   Measurements measurements;
 };
 
-/// For --report: iterations of a program or of one collective, each behind a barrier and verified.
+/// Runs a program or one collective for --report. Each iteration starts at a barrier, and its data
+/// is verified.
 void run_measured(Rank& rank);
-/// As nccl-tests: a table over sizes, out of place and in place.
+/// Runs a collective over a range of sizes, and prints the table that NVIDIA's nccl-tests would.
 void run_table(Rank& rank);
-/// For `transfer`: one buffer between two ranks, by each method in turn.
+/// Moves one buffer between two ranks by each method in turn, for the `transfer` command.
 void run_transfers(Rank& rank);
 
-/// The whole life of a rank. It prints what went wrong, and at rank 0 writes the report.
+/// Runs one rank from start to end, and prints any failure. Rank 0 also writes the report.
 ExitCode run_rank(const Options& options);
 
 }  // namespace railyard::traffic

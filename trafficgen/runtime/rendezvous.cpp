@@ -297,7 +297,7 @@ void Rendezvous::record(const Failure& failure) {
 }
 
 void Rendezvous::start_grace() {
-  // Ranks that are still starting up deserve to be told.
+  // The wait is longer while ranks are still starting, so that they too can be told of the failure.
   grace_.fire_after(reception_ && !reception_->complete() ? time_to_answer : hooks.grace);
 }
 

@@ -1,5 +1,7 @@
-// The job's control plane: a star of TCP connections around rank 0, outside the fabric under test.
-// It carries barriers and set-up, keeps the deadline, and ends every rank when one fails.
+// The ranks (processes) of a job must exchange addresses, start together, and all end when one of
+// them fails. The Rendezvous does that over a TCP connection from each rank to rank 0, separate
+// from the traffic being measured. Rank 0 also watches for a stall: it fails the job if no rank
+// makes progress for a set time, the deadline.
 #pragma once
 
 #include <deque>
@@ -14,30 +16,35 @@
 
 namespace railyard::traffic {
 
-/// How a job ended. Other ranks than 0 learn only the first failure.
+/// Says how a job ended. Only rank 0 learns of every failure; another rank knows of just one.
 struct Ending {
-  std::vector<Failure> failures;  ///< Earliest first.
+  std::vector<Failure> failures;  ///< The earliest failure is first.
+  /// At rank 0, the final message of each rank, which holds its encoded statistics.
   std::vector<std::string> last_words;
 };
 
 class Rendezvous {
  public:
-  /// Set by the owner of the connections.
+  /// The owner of the data connections sets these hooks.
   struct Hooks {
+    /// Receives what another rank passed to send_note().
     std::function<void(std::string_view)> on_note = [](std::string_view) {};
+    /// Returns a counter that grows whenever data moves.
     std::function<std::uint64_t()> progress = [] { return 0; };
-    /// May throw what it knows about why the job is stuck.
+    /// This is called when the job has stalled. It may throw an error that names the cause.
     std::function<void()> blame_stall = [] {};
-    /// How long rank 0 waits, after a failure, to hear of others with the same cause.
+    /// After a failure, rank 0 waits this long to hear of other failures with the same cause.
     Seconds grace{0.2};
   };
 
   Rendezvous(EventLoop& loop, const Options& options);
 
-  /// At rank 0, returns when all have come. `patience` replaces the deadline from here on.
+  /// Connects this rank to the job. At rank 0, it returns when all the others have connected.
+  /// `patience` is the deadline from here on.
   void join(Seconds patience);
 
-  /// Sleeps until `done()`, which is asked after each event. Throws Stopped if the job fails.
+  /// Runs the event loop until `done()` is true, and checks it after each event. Throws Stopped if
+  /// the job fails.
   template <typename Done>
   void wait_until(Done done) {
     while (!done()) {
@@ -45,16 +52,19 @@ class Rendezvous {
       loop_.run_one();
     }
   }
-  /// For long stretches of work without a wait: counts as progress, and keeps in touch.
+  /// Call this during long work that never waits. It counts as progress, and handles the control
+  /// messages that have arrived.
   void pulse();
-  /// While this is set, the job counts as making progress.
+  /// While a rank is excused, for example during a planned wait, the job counts as making progress.
   void excuse(bool excused) {
     excused_ = excused;
     ++own_progress_;
   }
 
-  /// Rank 0 waits, and gets everyone's. The others go on at once, with nothing.
+  /// Sends `mine` to rank 0, which waits and returns every rank's message in rank order. The other
+  /// ranks return an empty list at once.
   std::vector<std::string> gather(const std::string& mine);
+  /// Returns rank 0's argument at every rank.
   std::string broadcast(const std::string& from_rank_0 = {});
   void barrier();
   void send_note(int rank, std::string_view note);
@@ -65,9 +75,9 @@ class Rendezvous {
   Ending wind_down(const std::optional<Failure>& own,
                    const std::function<std::string()>& last_words);
 
-  /// Only rank 0 knows the names of others.
+  /// Returns a rank's name. Only rank 0 knows the other ranks' names; elsewhere they are "rank N".
   [[nodiscard]] std::string name_of(int rank) const;
-  /// The address by which the other ranks know this machine.
+  /// Returns the address by which the other ranks know this machine.
   [[nodiscard]] Endpoint own_address() const;
 
   Hooks hooks;
@@ -84,9 +94,9 @@ class Rendezvous {
   [[nodiscard]] bool is_connected(int rank) const;
   void tell_all(Frame kind, std::string_view body = {});
   void throw_if_stopped() const;
-  /// Ignores further errors, and gives up after the time.
+  /// Runs the event loop until `done()` is true or `time` has passed, and ignores errors.
   void linger(Seconds time, const std::function<bool()>& done);
-  /// At rank 0: lingers until no other rank is awaited.
+  /// At rank 0, lingers until `is_awaited` is false for every other rank.
   void linger_for_members(const std::function<bool(int)>& is_awaited);
 
   void on_arrival(const Hello& hello);
@@ -102,8 +112,8 @@ class Rendezvous {
   Identity identity_;
   std::string settings_;
   Seconds deadline_;
-  std::optional<Reception> reception_;  ///< At rank 0.
-  std::optional<ControlLink> hub_;      ///< At the others.
+  std::optional<Reception> reception_;  ///< Rank 0's connections to the other ranks.
+  std::optional<ControlLink> hub_;      ///< Another rank's connection to rank 0.
   std::vector<Member> members_;
 
   Timer tick_;

@@ -1,4 +1,6 @@
-// The line of JSON that --report writes for the whole job, and a transfer's table in its place.
+// When a job of the traffic generator ends, its first process (rank 0) holds the measurements and
+// the statistics of all the others. These functions format them, for the controller or for a
+// person.
 #pragma once
 
 #include <string>
@@ -7,7 +9,9 @@
 
 namespace railyard::traffic {
 
+/// Returns the single line of JSON that --report writes for the whole job.
 std::string report_line(const Rank& rank_0, const Ending& ending);
+/// Returns the table that the `transfer` command prints when --report is not given.
 std::string transfer_table(const Rank& rank_0);
 
 }  // namespace railyard::traffic

@@ -1,4 +1,6 @@
-// Who is in the job, and where each rank sits.
+// Each rank (process) of a job starts out knowing only about itself. To lay out a collective and
+// choose transports, it must know where all the other ranks run. The roster is that list, indexed
+// by rank, and every rank gets the same copy.
 #pragma once
 
 #include <string>
@@ -12,15 +14,16 @@ namespace railyard::traffic {
 struct RankInfo {
   std::string name;
   std::string host;
-  std::string machine;  ///< Equal for ranks that share a kernel, and so a clock.
+  std::string machine;  ///< This is equal for ranks that share a kernel, and so a clock.
   int process = 0;
+  /// The rank's index among the ranks of its machine.
   int local_rank = 0;
   Seat seat;
 };
 
 using Roster = std::vector<RankInfo>;
 
-/// Every rank calls it, and gets everyone's entry.
+/// Sends this rank's entry, and returns the whole roster. Every rank must call it.
 Roster exchange_roster(Rendezvous& rendezvous, const Options& options);
 
 }  // namespace railyard::traffic

@@ -1,4 +1,5 @@
-// What a rank has counted, on its way to rank 0.
+// Each rank (process) of a job counts what it sent and what went wrong. When the job ends, it sends
+// these statistics as bytes to rank 0, which combines them into the job's report.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +15,7 @@ namespace railyard::traffic {
 
 enum class Medium { shm, tcp, verbs };
 
+/// The payload that rank `from` sent to rank `to` over one plane (one of the parallel networks).
 struct Flow {
   int from = 0;
   int to = 0;
@@ -22,30 +24,36 @@ struct Flow {
   std::uint64_t payload_bytes = 0;
 };
 
+/// Records that a connection lost a plane, or got it back.
 struct FailoverEvent {
   int from = 0;
   int to = 0;
   int plane = 0;
-  int iteration = 0;  ///< From 1; 0 before the timed ones.
+  int iteration = 0;  ///< Timed iterations count from 1, and 0 means before the first.
   bool restored = false;
   bool operator==(const FailoverEvent&) const = default;
 };
 
 struct RetransmitCount {
-  std::uint64_t counter = 0;  ///< Ranks that share a port name the same counter.
+  /// Identifies the counter. Ranks that share an RDMA port give the same value, so that its
+  /// retransmissions are counted once.
+  std::uint64_t counter = 0;
   std::optional<std::uint64_t> count;
 };
 
+/// The times of one rank in one timed iteration.
 struct StepTime {
   Seconds total{};
   Seconds compute{};
-  Seconds late{};  ///< From being told to start to entering the collective.
+  Seconds late{};  ///< The time from the signal to start until the rank really started.
 };
 
 struct RankStatistics {
   struct Summary {
+    /// The number of output elements that had wrong values.
     std::uint64_t wrong = 0;
     Medium fabric = Medium::shm;
+    /// The rank used Soft-RoCE, the kernel's software NIC.
     bool software = false;
     std::optional<int> path_mtu;
     std::optional<int> retry_count;
@@ -62,7 +70,7 @@ struct RankStatistics {
            pack_list(steps);
   }
 
-  /// No bytes, as from a rank that died, give no statistics.
+  /// Empty bytes, which stand for a rank that died, give empty statistics.
   static RankStatistics decode(std::string_view bytes) {
     if (bytes.empty()) {
       return {};

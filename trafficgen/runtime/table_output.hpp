@@ -1,4 +1,6 @@
-// nccl-tests' table and JSON, column for column and key for key, so that their parsers read ours.
+// Many scripts parse the output of nccl-tests, NVIDIA's benchmarks of collectives. So that they can
+// read the traffic generator's output too, a TableOutput prints the same table, and writes JSON
+// with the same keys.
 #pragma once
 
 #include <cstdint>
@@ -12,11 +14,13 @@
 
 namespace railyard::traffic {
 
-/// Half of a row: out of place, or in place.
+/// The result for half of a row. A row has one run with separate input and output buffers (out of
+/// place), and one with a single buffer (in place).
 struct Timing {
   Seconds time{};
   std::optional<std::uint64_t> wrong;
-  std::vector<std::vector<Seconds>> iteration_times;  ///< For each rank, with -I 1.
+  /// Each process's time for each iteration. The times are recorded only with the flag `-I 1`.
+  std::vector<std::vector<Seconds>> iteration_times;
 };
 
 struct Percentiles {
@@ -29,9 +33,10 @@ struct Percentiles {
   double deviation = 0;
 };
 
-/// By nearest rank, but for the median, which is the upper one. There must be a value.
+/// Summarises the values, of which there must be at least one. p95 and p99 use the nearest-rank
+/// method. Of two middle values, p50 is the upper one.
 Percentiles percentiles(std::vector<double> values);
-/// With as many decimals, up to two, as fit.
+/// Formats a number in `width` columns, with as many decimals as fit, up to two.
 std::string fit_number(double value, int width);
 
 class TableOutput {
@@ -43,7 +48,7 @@ class TableOutput {
 
   void add_row(const Call& call, const Timing& out_of_place, const Timing& in_place);
   void finish();
-  /// Keeps the rows so far in the JSON file.
+  /// Ends a run that failed, by writing the rows so far and the error to the JSON file.
   void abandon(const std::string& error);
 
  private:

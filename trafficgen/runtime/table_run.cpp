@@ -1,4 +1,5 @@
-// The run behind nccl-tests' table: iterations back to back, and verification in passes of its own.
+// This is the run that prints nccl-tests' table. Its iterations run back to back, and the data is
+// verified in separate passes afterwards.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -74,7 +75,7 @@ class Bench {
     output_ = rank.network.allocate(largest_output);
   }
 
-  /// The result is whole only at rank 0.
+  /// Times one call. Only rank 0 gets the result, which combines the times of all the ranks.
   Timing measure(const Call& call, int checks) {
     Executor executor = rank_.network.make_executor(group_, call, input_, output_);
     fill(call);

@@ -141,8 +141,9 @@ class TransferSeries {
     return mix({context_.seed, static_cast<std::uint64_t>(pass)});
   }
 
-  /// Counts every event, whatever its cause, but a last one that only says that the transfer is
-  /// over: that one belongs to the measurement.
+  /// Waits for the transfer to end, and returns the sleeps and CPU time that it cost the target.
+  /// Every wake-up counts, except a last one that only brings the initiator's note that the
+  /// transfer is over, since that note is part of measuring and not of the transfer.
   Usage sleep_through_transfer(const std::optional<bool>& refused) {
     Usage spent;
     std::optional<Usage> last;

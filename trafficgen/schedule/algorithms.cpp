@@ -1,4 +1,5 @@
-// Every algorithm, each written once.
+// These are the algorithms of all the collectives. Each is written once, as calls to a Builder,
+// which turns it into either the ranks' schedules or an outline for prediction.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -28,7 +29,8 @@ struct Ring {
 
   [[nodiscard]] int size() const { return static_cast<int>(order.size()); }
 
-  /// To the next rank, of the chunk that the rank `back` places earlier owns.
+  /// Returns the transfer from the rank at `position` to the next rank. It carries the chunk that
+  /// belongs to the rank `back` places earlier in the ring.
   [[nodiscard]] Transfer pass(int position, int back, Buffer source) const {
     const Range chunk = chunks[(position + size() - back) % size()];
     return {order[position], order[(position + 1) % size()], channel, source,
@@ -125,7 +127,8 @@ void tree_all_reduce(Builder& builder, int ranks, int channel, Range range) {
   }
 }
 
-/// The ring, cut open: a broadcast starts at the root, and a reduction ends there.
+/// Passes data along the ring's order without closing the ring. A broadcast starts at the root, and
+/// a reduction ends there.
 void chain(Builder& builder, const Call& call, int channel, Range range) {
   const bool reducing = call.collective == Collective::reduce;
   Ranks order = ring_order(builder.domains(), channel);

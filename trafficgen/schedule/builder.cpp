@@ -56,7 +56,8 @@ void Builder::go_round(const Ranks& ring, int channel, const std::function<void(
   outline_->resize(std::max(outline_->size(), phase_ + 1));
   Phase& phase = (*outline_)[phase_];
   phase.ring_steps = steps;
-  // One step shows every connection and every chunk. Each connection carries all chunks but one.
+  // The first step uses every connection and every chunk once. Over the whole lap each connection
+  // carries all the chunks but one, so the totals follow from that step.
   step(1);
   const std::span lap = std::span(phase.streams).last(ring.size());
   std::uint64_t bytes = 0;
@@ -152,7 +153,7 @@ Location Builder::stage(int rank, int peer, int channel, std::uint64_t bytes) {
       staging_.try_emplace({rank, peer, channel}, Location{Buffer::staging, 0, rings});
   rings += is_new ? 1 : 0;
   const Location place = entry->second;
-  // Whole slices, so that none straddles the end of the ring.
+  // The offset advances by whole slices, so that no slice straddles the end of the ring.
   entry->second.offset +=
       (bytes + staging_slice_bytes - 1) / staging_slice_bytes * staging_slice_bytes;
   return place;

@@ -1,5 +1,7 @@
-// Lets an algorithm be written as one sequence of transfers for the whole job. Since that sequence
-// could run from first to last, the schedules that are cut from it cannot deadlock.
+// A collective's algorithm is easiest to write as one sequence of transfers for the whole job, such
+// as "rank 0 sends this chunk to rank 1". But each rank (process) needs its own list of steps. A
+// Builder takes the sequence, and splits it into those lists (see schedule.hpp). Because the
+// sequence could run one transfer at a time from first to last, the lists cannot deadlock.
 #pragma once
 
 #include <functional>
@@ -13,36 +15,44 @@
 
 namespace railyard::traffic {
 
+/// A movement of data from rank `from` to rank `to`.
 struct Transfer {
   int from = 0;
   int to = 0;
   int channel = 0;
   Buffer source = Buffer::input;
-  Range range;  ///< In the source, and unless told otherwise in the receiver's output.
+  /// The bytes to take from `source`. By default they go to the same offset in the receiver's
+  /// output.
+  Range range;
   std::uint64_t slice_bytes = 0;
 };
 
-/// What the receiver of a transfer reduces it with.
+/// Says how the receiver combines a transfer's data with its own.
 struct Merge {
+  /// The buffer that holds the receiver's own values.
   Buffer operand = Buffer::input;
+  /// This is the last reduction of these values, so an average is divided here.
   bool completes_reduction = false;
+  /// The data passes through a staging ring even if it could land directly in the output.
   bool always_staged = false;
 };
 
 class Builder {
  public:
-  /// With `only_rank`, the steps of other ranks are dropped.
+  /// Builds schedules. If `only_rank` is given, only that rank's steps are kept.
   Builder(const Call& call, const std::vector<Seat>& seats, std::optional<int> only_rank);
-  /// Keeps no steps, and adds the transfers to `outline` instead.
+  /// Builds no schedules, and adds the transfers to `outline` instead (see outline.hpp).
   Builder(const Call& call, const std::vector<Seat>& seats, std::vector<Phase>& outline);
 
   [[nodiscard]] const std::vector<Ranks>& domains() const { return domains_; }
 
-  /// Into the receiver's output. A transfer from a rank to itself is a copy.
+  /// Adds a transfer that overwrites part of the receiver's output. A transfer from a rank to
+  /// itself is a local copy.
   void move(const Transfer& transfer, std::optional<std::uint64_t> output_offset = {});
-  /// Reduced into the receiver's output.
+  /// Adds a transfer whose data is reduced with the receiver's, into the receiver's output.
   void merge(const Transfer& transfer, Merge how);
-  /// Calls `step` with 1, 2, ... for a ring of these ranks, in which it passes every chunk on once.
+  /// Adds one lap of a ring of n ranks, by calling `step` with 1 to n - 1. Each call must add one
+  /// transfer from every rank to the next. For an outline, only step 1 is called, and scaled up.
   void go_round(const Ranks& ring, int channel, const std::function<void(int)>& step);
 
   std::vector<RankSchedule> finish() && { return std::move(schedules_); }
@@ -56,7 +66,8 @@ class Builder {
   void add_stream(const Transfer& transfer);
   void add(int rank, const Step& step);
   Location stage(int rank, int peer, int channel, std::uint64_t bytes);
-  /// Returns the receive step, whose destination is a staging ring unless one is given.
+  /// Adds the send and receive steps of a transfer, and returns the final receive. If no
+  /// `destination` is given, the data lands in a staging ring.
   Step deliver(const Transfer& transfer, std::optional<Location> destination);
 
   const Call& call_;
@@ -65,10 +76,12 @@ class Builder {
   std::vector<Ranks> domains_;
   std::vector<std::size_t> domain_of_;
   std::vector<RankSchedule> schedules_;
-  std::map<Key, Location> staging_;  ///< The next free place, by rank, peer and channel.
+  /// The next free place in each staging ring, by rank, peer and channel.
+  std::map<Key, Location> staging_;
   std::vector<Phase>* outline_ = nullptr;
   std::size_t phase_ = 0;
-  std::map<std::pair<int, int>, std::size_t> laps_;  ///< Rings gone round, by channel and rank.
+  /// For an outline, the number of laps that were added, by channel and rank.
+  std::map<std::pair<int, int>, std::size_t> laps_;
 };
 
 }  // namespace railyard::traffic

@@ -1,4 +1,7 @@
-// What a collective is asked to do, whatever the algorithm: its names, sizes and result.
+// A collective is an operation, such as all-reduce, in which a group of processes (ranks) exchange
+// data. This header describes one call of a collective: its parameters, the sizes of its buffers,
+// and what each rank must hold afterwards. How the data moves is left to schedule.hpp. Names and
+// sizes follow nccl-tests, NVIDIA's benchmarks for its NCCL library.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +13,9 @@
 
 namespace railyard::traffic {
 
-/// `send` moves data from the first of two ranks to the second; only programs use it.
+/// In `send_recv` each rank sends to the next, and in `incast` all ranks send to the root. `send`
+/// moves data from the first of two ranks to the second, and is used only in programs
+/// (program.hpp).
 enum class Collective {
   all_reduce,
   all_to_all,
@@ -26,7 +31,7 @@ enum class Algorithm { ring, tree, hierarchical };
 enum class DataType { int8, uint8, int32, uint32, int64, uint64, half, float32, float64, bfloat16 };
 enum class ReduceOp { sum, prod, max, min, avg };
 
-using railyard::to_string;  // For units, which the overloads below would hide.
+using railyard::to_string;  // The overloads below would otherwise hide those for units.
 
 // Types and operations are spelt as in nccl-tests. The parsers throw InputError.
 std::string to_string(Collective collective);
@@ -43,11 +48,12 @@ std::vector<ReduceOp> all_reduce_ops();
 std::uint64_t element_bytes(DataType type);
 bool reduces(Collective collective);
 bool has_root(Collective collective);
-/// Whether the size is the sum of one equal block for each rank.
+/// Returns whether the collective's buffer is divided into one block for each rank.
 bool has_blocks(Collective collective);
-/// Whether input and output can be the same buffer.
+/// Returns whether the input and the output can be the same buffer.
 bool works_in_place(Collective collective);
-/// Bus bandwidth over algorithm bandwidth, as nccl-tests defines it.
+/// Returns the factor that turns size / time into nccl-tests' "bus bandwidth", which can be
+/// compared with the rate of a rank's ports. For all-reduce on n ranks it is 2(n - 1)/n.
 double bus_factor(Collective collective, int ranks);
 
 constexpr int max_channels = 256;
@@ -55,14 +61,18 @@ constexpr int max_channels = 256;
 /// One call of a collective.
 struct Call {
   Collective collective = Collective::all_reduce;
-  Bytes size;  ///< As nccl-tests counts it: the larger of a rank's input and output.
+  Bytes size;  ///< The larger of a rank's input and output, as nccl-tests counts it.
   DataType type = DataType::float32;
   ReduceOp op = ReduceOp::sum;
   int root = 0;
   Algorithm algorithm = Algorithm::ring;
-  double skew = 0;         ///< All-to-all: the k-th most popular rank gets a share of 1 / k^skew.
-  std::uint64_t seed = 1;  ///< Decides which ranks are popular.
-  int channels = 0;        ///< 0 for default_channels().
+  /// In all-to-all, the k-th most popular rank receives a share in proportion to 1 / k^skew.
+  double skew = 0;
+  std::uint64_t seed = 1;  ///< The seed decides which ranks are popular.
+  /// The data is split over this many parallel rings or trees. 0 selects default_channels().
+  int channels = 0;
+  /// Allows data to be relayed through another GPU of the sender's host (see PXN in
+  /// docs/glossary.md).
   bool pxn = true;
   bool in_place = false;
   bool operator==(const Call&) const = default;
@@ -70,36 +80,40 @@ struct Call {
 
 /// Throws InputError if the call makes no sense for so many ranks.
 void validate(const Call& call, int ranks);
-/// Rounded down as nccl-tests does it: to whole elements, and blocks to 16 bytes.
+/// Returns the call's size rounded down as nccl-tests does it: to whole elements, or so that each
+/// rank's block is a multiple of 16 bytes.
 Bytes used_size(const Call& call, int ranks);
 
-/// Bytes of a buffer.
+/// A range of bytes within a buffer.
 struct Range {
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;
   [[nodiscard]] std::uint64_t end() const { return offset + bytes; }
 };
 
-/// One of `parts` nearly equal parts, cut at multiples of 16 bytes so that no element is split.
+/// Returns part `index` of `parts` nearly equal parts. The cuts are at multiples of 16 bytes, so
+/// that no element is split.
 Range part_of(Range whole, int parts, int index);
-/// For each rank, the part of every input that all-to-all sends to it.
+/// Returns, for each rank, the part of every input that all-to-all sends to that rank.
 std::vector<Range> all_to_all_blocks(const Call& call, int ranks);
 
 /// A part of a rank's output, and where its values come from.
 struct Outcome {
   static constexpr int all_ranks = -1;
   Range range;
-  int source = all_ranks;  ///< A copy of this rank's input, or the reduction of everyone's.
+  /// The rank whose input is copied here, or `all_ranks` for the reduction of all the inputs.
+  int source = all_ranks;
   std::uint64_t source_offset = 0;
 };
 
-// A block has the same offset in input and output, as it has in NCCL's in-place calls.
+// Except in all-to-all, a block has the same offset in the input and the output, as it has in
+// NCCL's in-place calls.
 
-/// The part of a rank's input buffer that the collective reads.
+/// Returns the part of a rank's input buffer that the collective reads.
 Range input_range(const Call& call, int ranks, int rank);
-/// What a rank's output buffer must hold afterwards. The rest of it may hold partial results.
+/// Returns what a rank's output must hold afterwards. Its other parts may hold partial results.
 std::vector<Outcome> outcomes(const Call& call, int ranks, int rank);
-/// The size of a rank's output buffer; that of its input buffer is used_size().
+/// Returns the size of a rank's output buffer. The size of its input buffer is used_size().
 Bytes output_size(const Call& call, int ranks, int rank);
 
 }  // namespace railyard::traffic

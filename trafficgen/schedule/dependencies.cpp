@@ -37,6 +37,9 @@ class History {
   std::map<std::uint64_t, Stretch> stretches_{{0, {}}};
 };
 
+/// Walks through the steps in order, with a History for each buffer. A read waits for the last
+/// write of the same bytes. A write waits for the reads since that write, or for the write itself
+/// if there were none.
 class Finder {
  public:
   explicit Finder(const RankSchedule& schedule)

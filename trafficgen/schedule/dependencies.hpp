@@ -1,4 +1,7 @@
-// Which bytes of a rank's steps must wait for which, found from the memory that they touch.
+// In a collective, each process has a list of steps that send, receive, reduce or copy data (see
+// schedule.hpp). For speed the steps overlap, yet the result must be the same as if they ran in
+// order. This header finds which bytes of each step must wait for another step, by comparing the
+// memory that the steps read and write.
 #pragma once
 
 #include <algorithm>
@@ -16,13 +19,14 @@ struct Dependency {
   std::uint64_t other_offset = 0;
   std::uint64_t bytes = 0;
 
-  /// Whether the step may proceed up to `end`, when the other has finished `other_done` bytes.
+  /// Returns whether the step may proceed up to byte `end`, given that step `other` has finished
+  /// `other_done` bytes.
   [[nodiscard]] bool allows(std::uint64_t end, std::uint64_t other_done) const {
     return end <= offset || other_done >= other_offset + std::min(bytes, end - offset);
   }
 };
 
-/// One list for each step.
+/// Returns a list of dependencies for each step of the schedule.
 std::vector<std::vector<Dependency>> find_dependencies(const RankSchedule& schedule);
 
 }  // namespace railyard::traffic

@@ -1,4 +1,8 @@
-// The shapes that data moves along: domains, rail-aligned rings and double binary trees.
+// A collective passes data along rings or trees of ranks (processes, one for each GPU). These
+// functions lay them out, as NCCL does, so that they suit the hardware. A domain is a group of GPUs
+// with a fast interconnect of their own, often one host. A rail is the set of GPUs that have the
+// same position in every host, and traffic between hosts is cheapest within a rail. A channel is
+// one of several rings or trees that run in parallel.
 #pragma once
 
 #include <optional>
@@ -10,25 +14,27 @@ namespace railyard::traffic {
 
 using Ranks = std::vector<int>;
 
-/// Domains in the order of their first ranks, and their members in the order of their rails.
-/// A rank without a domain makes one of its own.
+/// Returns the ranks of each domain, sorted by rail. Domains are in the order of their lowest
+/// ranks, and a rank without a domain forms one of its own.
 std::vector<Ranks> group_by_domain(const std::vector<Seat>& seats);
 
-/// A ring that visits each domain once, and enters it on the rail on which it left the last.
-/// Successive channels use successive rails.
+/// Returns a ring that visits each domain once. It enters a domain on the rail on which it left the
+/// previous one. Successive channels use successive rails.
 Ranks ring_order(const std::vector<Ranks>& domains, int channel);
 
-/// Child and parent, with every child's own children ahead of it.
 struct Edge {
   int child = 0;
   int parent = 0;
 };
 
-/// Tree 0 or 1 of a double binary tree over one rank of each domain, with the domain's other ranks
-/// in a chain below it. A domain with two children in one tree is a leaf in the other.
+/// Returns tree 0 or 1 of a double binary tree. The tree joins one rank of each domain, and the
+/// domain's other ranks form a chain below that rank. A domain with two children in one tree is a
+/// leaf in the other. The edges from a rank's children come before the edge to its parent.
 std::vector<Edge> tree_edges(const std::vector<Ranks>& domains, int channel, int tree);
 
-/// PXN: the rank of the sender's domain that is on the receiver's rail, if the sender is not.
+/// Returns the rank in the sender's domain that is on the receiver's rail, and can relay the data
+/// so that it need not change rails in the network. NCCL calls this PXN. Returns nothing if no
+/// relay is needed or there is none.
 std::optional<int> pxn_relay(const std::vector<Seat>& seats, const Ranks& senders_domain,
                              int sender, int receiver);
 

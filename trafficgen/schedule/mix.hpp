@@ -1,4 +1,6 @@
-// Everything pseudo-random in the traffic generator comes from this function of the seed.
+// Runs of the traffic generator must be repeatable, and its processes must agree on random choices
+// without talking. So it keeps no generator with state. Each pseudo-random value is a hash of the
+// run's seed and of the numbers that say what the value is for.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +8,7 @@
 
 namespace railyard::traffic {
 
-/// Folds the values through SplitMix64's finaliser. The same on every machine.
+/// Hashes the values with SplitMix64's finaliser. The result is the same on every machine.
 constexpr std::uint64_t mix(std::initializer_list<std::uint64_t> values) {
   std::uint64_t state = 0;
   for (const std::uint64_t value : values) {

@@ -1,5 +1,7 @@
-// A collective's transfers without their steps. A ring of n ranks has n^2 steps but only n
-// connections, so a predictor can hold the outline of a job whose schedules no memory would hold.
+// To predict a collective's time, Railyard needs to know only how much each rank (process) sends to
+// each other rank. The full schedules of schedule.hpp are too large for that: a ring of n ranks has
+// about n^2 steps, but only n connections. An outline lists just the totals for each connection, so
+// it fits in memory even for a very large job.
 #pragma once
 
 #include <array>
@@ -9,29 +11,35 @@
 
 namespace railyard::traffic {
 
-/// All that one rank sends to another on one channel, within a phase.
+/// The data that one rank sends to another within a phase, on one channel (one of a collective's
+/// parallel rings or trees).
 struct Stream {
   static constexpr int no_relay = -1;
   int from = 0;
   int to = 0;
   int channel = 0;
-  int relay = no_relay;  ///< PXN: the rank that carries it from the sender's domain.
+  /// The rank that relays the data into the network, if any (see PXN in docs/glossary.md).
+  int relay = no_relay;
   std::uint64_t bytes = 0;
+  /// The data is pipelined in slices of this size.
   std::uint32_t slice_bytes = 0;
-  bool forwards = false;  ///< It passes on what the channel's earlier streams brought to `from`.
+  /// The stream passes on data that other streams of its channel have brought to `from`.
+  bool forwards = false;
 };
 
-/// The connection into a stream's relay, and the one out of it.
+/// Returns the connection into a stream's relay, and the connection out of it.
 std::array<ConnectionId, 2> relayed_connections(const Stream& stream);
 
-/// Streams that flow at the same time, as a pipeline. Those of a channel stand together.
+/// A set of streams that flow at the same time, as a pipeline. The streams of one channel are
+/// adjacent in the list.
 struct Phase {
   std::vector<Stream> streams;
-  /// If they form rings, how many steps those take: one fewer than they have ranks. Otherwise 0.
+  /// If the streams form rings of n ranks, this is n - 1, the steps of a lap. Otherwise it is 0.
   int ring_steps = 0;
 };
 
-/// From the same algorithms as make_schedules(). The phases run one after another.
+/// Returns the call's phases, which run one after another. It uses the same algorithms as
+/// make_schedules().
 std::vector<Phase> make_outline(const Call& call, const std::vector<Seat>& seats);
 
 }  // namespace railyard::traffic

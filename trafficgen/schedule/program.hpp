@@ -1,4 +1,7 @@
-// What each rank does in one step of a training job or a replayed log: compute and collectives.
+// One step of a training job is a mix of computation and collectives, in several groups of ranks
+// (processes, one for each GPU). A Program lists what each rank does in such a step. Railyard
+// builds one from the description of a model or from an NCCL log, and the traffic generator runs
+// it.
 #pragma once
 
 #include <variant>
@@ -15,20 +18,23 @@ struct Compute {
   bool operator==(const Compute&) const = default;
 };
 
-/// A collective, which every member of the group lists. Those of one group run in order.
+/// A collective in one group. Every member of the group must list it. The collectives of one group
+/// run in order.
 struct Communicate {
   Collective collective = Collective::all_reduce;
   int group = 0;
   Bytes size;
   DataType type = DataType::float32;
-  int root = 0;  ///< A position in the group.
+  int root = 0;  ///< The root's position in the group, not its rank in the job.
   Algorithm algorithm = Algorithm::ring;
   double skew = 0;
-  bool async = false;  ///< The rank goes on at once, until a Wait or the end of its list.
+  /// The rank continues at once, and waits for the collective at its next Wait or at the end of its
+  /// list.
+  bool async = false;
   bool operator==(const Communicate&) const = default;
 };
 
-/// For every asynchronous collective that the rank has started.
+/// Waits for every asynchronous collective that the rank has started.
 struct Wait {
   bool operator==(const Wait&) const = default;
 };
@@ -36,15 +42,17 @@ struct Wait {
 using Operation = std::variant<Compute, Communicate, Wait>;
 
 struct Program {
-  std::vector<std::vector<int>> groups;  ///< Ranks, in ring order.
+  std::vector<std::vector<int>> groups;  ///< The ranks of each group, in ring order.
+  /// The operations of each rank.
   std::vector<std::vector<Operation>> ranks;
   bool operator==(const Program&) const = default;
 };
 
-/// The operation as a call, with the levers that it does not set (seed, channels, PXN) from `base`.
+/// Returns the operation as a Call. Settings that an operation lacks, such as the seed and the
+/// number of channels, come from `base`.
 Call to_call(const Communicate& operation, Call base = {});
 
-/// The sum over its collectives.
+/// Returns the total size of the program's collectives, with each counted once for its group.
 Bytes used_size(const Program& program);
 
 /// Throws InputError unless the members of each group list the same collectives, and the ranks can

@@ -1,4 +1,6 @@
-// The text that `railyard-trafficgen --program` reads.
+// A Program lists the computation and collectives that each process of a job runs. The controller
+// hands it to the traffic generator as a JSON file, with `railyard-trafficgen --program FILE`.
+// These functions write and read that JSON.
 #pragma once
 
 #include <string>
@@ -9,7 +11,8 @@
 namespace railyard::traffic {
 
 std::string program_to_json(const Program& program);
-/// Validates too. Throws InputError with the place inside the text; the caller adds the file.
+/// Parses and validates a program. Throws InputError with the place inside the JSON, to which the
+/// caller should add the file's name.
 Program program_from_json(std::string_view text);
 
 }  // namespace railyard::traffic

@@ -1,9 +1,11 @@
-// A collective as data: for each rank, a list of steps. The executor runs it; a predictor prices
-// it.
+// Railyard represents a collective, such as all-reduce, as data. Each rank (process) gets a
+// schedule: a list of steps that send, receive, reduce or copy bytes. One executor can therefore
+// run every algorithm, and the algorithms can be tested without a network.
 //
-// A rank's steps give the result that they would give one after another, but they overlap: a byte
-// of a step waits only for the earlier steps that touch the same byte of memory. The sends of a
-// connection (sender, receiver, channel) match its receives in order, and in size.
+// A rank's steps overlap, but give the same result as if they ran one after another. A byte of a
+// step waits only for the earlier steps that touch the same byte of memory. A connection is named
+// by its sender, its receiver and its channel (one of a collective's parallel rings or trees). Its
+// sends match its receives in order and in size.
 #pragma once
 
 #include <cstdint>
@@ -13,10 +15,13 @@
 
 namespace railyard::traffic {
 
-/// Where a rank sits.
+/// The place of a rank's GPU in the cluster.
 struct Seat {
   static constexpr int no_domain = -1;
-  int domain = no_domain;  ///< Ranks of one scale-up domain talk without the fabric.
+  /// Ranks of one scale-up domain, such as a host with NVLink, reach each other without the
+  /// network.
+  int domain = no_domain;
+  /// The position of the GPU, and of its NIC, within the host.
   int rail = 0;
 };
 
@@ -24,7 +29,8 @@ constexpr bool share_domain(Seat a, Seat b) {
   return a.domain != Seat::no_domain && a.domain == b.domain;
 }
 
-/// Data that cannot land in its destination passes through a ring of this size, one a connection.
+/// Data that cannot land directly in its destination passes through a staging ring: a circular
+/// buffer of this size. Each connection that needs one has its own.
 constexpr std::uint64_t staging_ring_bytes = (128_KiB).count;
 constexpr std::uint64_t staging_slice_bytes = staging_ring_bytes / 4;
 
@@ -32,17 +38,19 @@ enum class Buffer : std::uint8_t { input, output, staging };
 
 struct Location {
   Buffer buffer = Buffer::input;
-  std::uint64_t offset = 0;  ///< In a staging ring it only grows, and is used modulo the size.
+  /// In a staging ring the offset keeps growing, and is used modulo the ring's size.
+  std::uint64_t offset = 0;
+  /// The index of the staging ring, if `buffer` is `staging`.
   int ring = 0;
   bool operator==(const Location&) const = default;
 };
 
 struct Step {
   enum class Kind : std::uint8_t {
-    send,     ///< `source` to `peer`.
-    receive,  ///< From `peer` into `destination`.
-    reduce,   ///< `destination` = `source` op `operand`, where `source` came from `peer`.
-    copy      ///< `source` to `destination`.
+    send,     ///< Sends `source` to `peer`.
+    receive,  ///< Receives from `peer` into `destination`.
+    reduce,   ///< Reduces `source`, which came from `peer`, with `operand` into `destination`.
+    copy      ///< Copies `source` to `destination`.
   };
   Kind kind = Kind::copy;
   int peer = 0;
@@ -52,7 +60,7 @@ struct Step {
   Location source;
   Location operand;
   Location destination;
-  bool completes_reduction = false;  ///< An average divides here.
+  bool completes_reduction = false;  ///< This is the last reduction, so an average is divided here.
 };
 
 struct RankSchedule {
@@ -60,13 +68,14 @@ struct RankSchedule {
   int staging_rings = 0;
 };
 
-/// For rings, chains and trees across several domains, one for each rank of the largest domain, so
-/// that every NIC is used. Otherwise 1.
+/// Returns how many channels a call uses if it does not say. Rings, chains and trees that span
+/// several domains get one for each rank of the largest domain, so that every NIC is used. All
+/// other calls get one.
 int default_channels(const Call& call, const std::vector<Seat>& seats);
 
-/// One schedule for each seat. Throws InputError if the call does not fit the seats.
+/// Returns one schedule for each seat. Throws InputError if the call does not fit the seats.
 std::vector<RankSchedule> make_schedules(const Call& call, const std::vector<Seat>& seats);
-/// The same as make_schedules()[rank], without the memory for the others.
+/// Returns make_schedules()[rank], without using memory for the other ranks' steps.
 RankSchedule make_schedule(const Call& call, const std::vector<Seat>& seats, int rank);
 
 }  // namespace railyard::traffic

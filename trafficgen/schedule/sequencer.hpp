@@ -1,5 +1,6 @@
-// Decides which slice of a rank's schedule may go next. It moves no data, so the executor and the
-// symbolic tests run the very same logic.
+// A process's part in a collective is a list of steps (see schedule.hpp), which run in overlapping
+// slices. A Sequencer decides which slice may start next, given those that have finished. It moves
+// no data itself, so the real executor and the tests of the algorithms share the same logic.
 #pragma once
 
 #include <cstdint>
@@ -11,20 +12,21 @@
 
 namespace railyard::traffic {
 
+/// A part of a step, which starts `offset` bytes into it.
 struct Slice {
   const Step* step = nullptr;
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;
 };
 
-/// Steps of one kind, peer and channel make a queue, whose slices start and finish in order.
-/// Only the constructor allocates.
+/// Steps with the same kind, peer and channel form a queue, whose slices start and finish in order.
+/// Only the constructor allocates memory.
 class Sequencer {
  public:
   explicit Sequencer(RankSchedule schedule);
 
   [[nodiscard]] std::size_t queues() const { return queues_.size(); }
-  /// Tells the queue's kind, peer and channel.
+  /// Returns the queue's first step, which shows the kind, peer and channel of all its steps.
   [[nodiscard]] const Step& first_step(std::size_t queue) const;
 
   /// Starts the queue's next slice, if there is one and it need not wait.
@@ -32,13 +34,16 @@ class Sequencer {
   /// Finishes the oldest slice that the queue has started.
   void finish(std::size_t queue);
   [[nodiscard]] bool done() const { return unfinished_steps_ == 0; }
+  /// Resets all progress, so that the schedule can run again.
   void rewind();
 
  private:
   struct Queue {
     std::vector<std::size_t> steps;
-    std::size_t starting = 0;  ///< Index into `steps`, as is `finishing`.
+    /// The index in `steps` of the step that the next slice to start belongs to.
+    std::size_t starting = 0;
     std::uint64_t started_bytes = 0;
+    /// The index in `steps` of the oldest step that has not finished.
     std::size_t finishing = 0;
   };
 

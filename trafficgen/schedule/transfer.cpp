@@ -7,7 +7,7 @@
 namespace railyard::traffic {
 namespace {
 
-/// What NICs commonly take as one message.
+/// This is the largest message that NICs commonly accept.
 constexpr Bytes largest_transfer = 1_GiB;
 constexpr Seconds longest_receive_delay{30};
 

@@ -1,5 +1,7 @@
-// One buffer, moved between two ranks in each of the ways that there are. The initiator starts a
-// transfer; the target is the other end, whichever way the data goes.
+// `railyard-trafficgen transfer` moves one buffer between two processes by shared memory, TCP or an
+// RDMA operation, to show what each method costs. This header describes the request and the result.
+// The initiator is the process that starts a transfer. The target is the other process, whichever
+// way the data goes.
 #pragma once
 
 #include <cstdint>
@@ -22,34 +24,36 @@ std::string to_string(Provocation provocation);
 Method parse_method(std::string_view name);
 Provocation parse_provocation(std::string_view name);
 
-/// The CPU's own instructions reach the other rank's memory. All the rest are messages.
+/// Returns whether the initiator's CPU reaches the target's memory directly, with no message.
 constexpr bool is_memory_access(Method method) {
   return method == Method::store || method == Method::load;
 }
 constexpr bool is_rdma(Method method) { return !is_memory_access(method) && method != Method::tcp; }
-/// The data goes from the target to the initiator.
+/// Returns whether the data goes from the target to the initiator.
 constexpr bool pulls(Method method) { return method == Method::load || method == Method::read; }
+/// Returns whether the RDMA operation uses up a receive that the target has posted.
 constexpr bool consumes_receive(Method method) {
   return method == Method::send || method == Method::write_imm;
 }
+/// Returns whether the RDMA operation needs the remote key of the target's memory.
 constexpr bool carries_rkey(Method method) { return is_rdma(method) && method != Method::send; }
 
 struct TransferPlan {
   std::vector<Method> methods;
   Bytes size = 16_KiB;
   Provocation provocation = Provocation::none;
-  Seconds receive_delay{0.3};  ///< For `late_receive`.
+  Seconds receive_delay{0.3};  ///< With `late_receive`, the target posts its receive this late.
 };
 
-/// Every method that a provocation can apply to; without one, every method.
+/// Returns the RDMA methods if there is a provocation, and all the methods if there is none.
 std::vector<Method> methods_under(Provocation provocation);
-/// Throws InputError.
+/// Throws InputError if the size or the delay is out of range, or the provocation does not apply.
 void validate(const TransferPlan& plan);
 
-/// What a transfer took of the target's process.
+/// The work that a transfer caused in the target's process.
 struct TargetEffort {
-  std::uint64_t receives = 0;     ///< Receives posted, or calls of recv() that gave data.
-  std::uint64_t completions = 0;  ///< Taken from its completion queue.
+  std::uint64_t receives = 0;     ///< RDMA receives posted, or calls of recv() that gave data.
+  std::uint64_t completions = 0;  ///< Entries taken from the target's completion queue.
   std::uint64_t wake_ups = 0;
   Seconds cpu{};
 };
@@ -57,11 +61,11 @@ struct TargetEffort {
 struct TransferOutcome {
   Method method = Method::store;
   std::string refusal;  ///< The initiator's completion status, if a provocation made it fail.
-  Bytes arrived;        ///< Found in the destination afterwards, in the right place.
+  Bytes arrived;        ///< The bytes that held the right value in the destination afterwards.
   Seconds time{};
   Seconds initiator_cpu{};
   TargetEffort target;
-  std::optional<bool> target_queue_pair_failed;  ///< RDMA only.
+  std::optional<bool> target_queue_pair_failed;  ///< This is set only for RDMA methods.
 };
 
 }  // namespace railyard::traffic

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::uint64_t page_bytes = 4096;
 
-/// Asks the kernel first, since it would rather kill a process later than refuse it now.
+/// Checks the free memory first, because Linux would grant too much now and kill the process later.
 Fd backing_file(std::uint64_t bytes, bool shareable) {
   const auto available =
       size_labelled("MemAvailable:", try_read_file("/proc/meminfo").value_or(""));

@@ -1,5 +1,7 @@
-// What the three transports have in common: one-way connections that carry messages in order,
-// straight into the memory that the receiver names.
+// The ranks (processes) of a collective exchange data by RDMA verbs, TCP or shared memory. This
+// header is the interface that those three transports share. A Connection is one-way, and carries
+// messages in order, straight into the memory that the receiver names. It may spread them over
+// several planes, which are parallel networks that each have their own port on the NIC.
 #pragma once
 
 #include <array>
@@ -20,13 +22,14 @@
 
 namespace railyard::traffic {
 
-/// A connection has failed. The message is only the cause; the runtime adds the names.
+/// Reports that a connection has failed. The message gives only the cause, and the code that
+/// catches it adds the names of the ranks and the device.
 struct TransportError : FabricError {
   TransportError(int peer_rank, std::string device_name, std::optional<int> plane_index,
                  const std::string& cause)
       : FabricError(cause), peer(peer_rank), device(std::move(device_name)), plane(plane_index) {}
   int peer;
-  std::string device;  ///< Empty if there is none.
+  std::string device;  ///< The RDMA device or network interface, or "" if there is none.
   std::optional<int> plane;
 };
 
@@ -36,20 +39,22 @@ struct TransportContext {
   Arena& arena;
   int rank = 0;
   std::uint64_t seed = 1;
-  /// Carries a note, outside the fabric, to Connection::on_note() at the other end.
+  /// Sends a short message to Connection::on_note() at the other end. It travels over the job's
+  /// control connections, so it arrives even if the network under test is broken.
   std::function<void(ConnectionId, const std::string&)> send_note;
+  /// This is called when a connection loses a plane, or gets it back.
   std::function<void(ConnectionId, int plane, bool restored)> on_failover;
-  std::uint64_t progress = 0;  ///< Grows whenever data moves.
+  std::uint64_t progress = 0;  ///< A counter that grows whenever data moves, to detect a stall.
 };
 
 /// One end of a connection. The n-th message posted at one end is the n-th at the other, and both
 /// must give it the same size. Nothing here allocates unless a plane fails.
 class Connection {
  public:
-  /// The most messages that are posted and not complete.
+  /// The greatest number of messages that may be posted and not yet complete.
   static constexpr std::uint64_t window = 16;
   static constexpr std::size_t max_planes = 8;
-  /// The most that a connection takes from the arena for itself.
+  /// The most memory that a connection takes from the arena for its own bookkeeping.
   static constexpr std::uint64_t control_bytes = 2048;
 
   Connection(TransportContext& context, ConnectionId id, std::size_t planes)
@@ -58,25 +63,29 @@ class Connection {
   Connection& operator=(const Connection&) = delete;
   virtual ~Connection() = default;
 
-  // Set-up: each end gets the other's offer, and then waits until it is established.
+  // To connect, each end passes the other end's offer() to accept(), and then runs the event loop
+  // until established() is true.
   [[nodiscard]] virtual std::string offer() const = 0;
   virtual void accept(std::string_view offer) = 0;
   [[nodiscard]] virtual bool established() const { return true; }
   virtual void on_note(std::string_view /*note*/) {}
 
   [[nodiscard]] bool has_room() const { return posted_ - completed_ < window; }
-  /// Memory of the arena, not empty, to send or to fill. Nothing need happen until flush().
+  /// Queues one message: the memory to send, or at the receiver the memory to fill. It must be in
+  /// the arena and not empty, and has_room() must be true. Call flush() to start the work.
   void post(std::span<std::byte> memory) { messages_[posted_++ % window] = memory; }
   virtual void flush() = 0;
-  /// How many messages have arrived, or at the sender no longer need their memory.
+  /// Returns how many messages are complete. At the receiver they have arrived, and at the sender
+  /// their memory may be reused.
   [[nodiscard]] std::uint64_t completed() const { return completed_; }
 
-  /// For when the job is stuck: throws if the network has swallowed something from this end.
+  /// This is called when the job has stalled. It throws TransportError if this end has sent
+  /// something that was never acknowledged.
   virtual void blame_stall() const {}
-  /// Sent from this end, for each plane.
+  /// Returns the payload bytes that this end has sent on each plane.
   [[nodiscard]] const std::vector<std::uint64_t>& payload_bytes() const { return payload_bytes_; }
   [[nodiscard]] virtual std::optional<int> path_mtu() const { return std::nullopt; }
-  /// Where the connection counts them, and not its device.
+  /// Returns the retransmissions of a TCP connection. RDMA counts them by port instead.
   [[nodiscard]] virtual std::uint64_t retransmits() const { return 0; }
 
  protected:
@@ -95,7 +104,8 @@ class Connection {
   std::array<std::span<std::byte>, window> messages_;
 };
 
-/// A receiver's leave to send one message: where in its arena, and how much.
+/// A receiver's permission to send one message, with its size and its place in the receiver's
+/// arena.
 struct Grant {
   std::uint64_t offset : 40;
   std::uint64_t bytes : 24;
@@ -104,8 +114,8 @@ struct Grant {
 /// Throws TransportError unless the two ends agree on a message's size.
 void check_grant(Grant grant, std::size_t message_bytes, int peer);
 
-/// Opens this rank's end of a connection. It owns what its connections share, and must outlive
-/// them.
+/// A function that opens this rank's end of a connection. It owns what its connections share, and
+/// so must outlive them.
 using Transport = std::function<std::unique_ptr<Connection>(ConnectionId)>;
 
 }  // namespace railyard::traffic

@@ -10,10 +10,11 @@
 namespace railyard::traffic {
 namespace {
 
-/// Bound, and not yet connected. The label picks the port number, and so the ECMP path, unless that
-/// number is taken.
+/// Returns a socket that is bound but not yet connected. The label picks the port number, and so
+/// the ECMP path, unless that number is taken.
 Fd open_data_socket(const TcpSettings& settings, int plane, std::uint32_t label) {
-  // Above the ports that the kernel hands out, and so clear of rendezvous ports chosen that way.
+  // This range is above the kernel's ephemeral ports, so it cannot clash with a rendezvous port
+  // that the kernel chose.
   constexpr std::uint32_t first_port = 61000;
   constexpr std::uint32_t port_count = 4500;
   // The fabric's ports may be in another network namespace. A socket stays in the one that made it.

@@ -1,5 +1,6 @@
-// TCP data must leave by a chosen port of the fabric, and from a port number that fixes its ECMP
-// path. Collectives and bare transfers both use this socket for it.
+// When the traffic generator sends data over TCP, each connection must leave by a chosen network
+// interface. It also needs a repeatable source port, because switches hash that port to pick its
+// path (ECMP). A DataSocket is a non-blocking socket that is set up in this way.
 #pragma once
 
 #include "trafficgen/transport/connection.hpp"
@@ -9,31 +10,34 @@
 namespace railyard::traffic {
 
 struct TcpPort {
-  std::string interface;  ///< Empty to let the routing table choose.
+  std::string interface;  ///< If this is empty, the routing table chooses.
   Endpoint address;
 };
 
 struct TcpSettings {
-  std::vector<TcpPort> ports;  ///< One for each plane.
-  int sockets = 1;             ///< For each connection and plane.
+  std::vector<TcpPort> ports;  ///< One port for each plane (each of the parallel networks).
+  int sockets = 1;             ///< The number of sockets for each connection and plane.
   int traffic_class = 0;
-  std::string network_namespace;  ///< A path; empty for our own.
+  /// The path of the network namespace to open the sockets in, or "" for our own.
+  std::string network_namespace;
 };
 
-/// One end of a TCP connection. The connection's sender calls, and its receiver listens for that
-/// caller alone. Every failure is thrown as a TransportError.
+/// One end of a TCP connection. The sender connects, and the receiver listens and accepts only that
+/// sender. A failure of the connection is thrown as a TransportError.
 class DataSocket {
  public:
-  /// `number` counts the connection's sockets on the plane. `on_ready` is called once the socket is
-  /// connected, and again whenever a wait has ended.
+  /// `number` is this socket's index among the connection's sockets on the plane. `on_ready` is
+  /// called once the socket is connected, and again whenever a wait has ended.
   DataSocket(TransportContext& context, const TcpSettings& settings, ConnectionId id, int plane,
              int number, std::function<void()> on_ready);
 
+  /// Returns this end's address as bytes, for the other end's accept().
   [[nodiscard]] std::string offer() const { return pack(Endpoint::local_end(socket_)); }
   /// Takes the other end's offer off the front of the bytes, and begins to connect.
   void accept(std::string_view& offer);
 
-  // These return how many bytes they moved. If that is none, they have begun a wait.
+  // send() and receive() return how many bytes they moved. If they return 0, they have begun to
+  // wait for the socket, and `on_ready` will be called.
   std::size_t send(std::span<const std::byte> data);
   std::size_t receive(std::span<std::byte> room);
 
@@ -48,7 +52,7 @@ class DataSocket {
 
  private:
   void watch();
-  /// False if it was not the other end that called.
+  /// Completes the connection. Returns false if the expected sender has not connected yet.
   bool finish_connecting();
   void check_connection(int error) const;
   std::size_t count_moved(ssize_t result, Until event);

@@ -1,4 +1,7 @@
-// Chooses RDMA ports and their addresses from a description of the machine. Pure.
+// A machine may have many RDMA ports, each with several addresses (GIDs). Each rank (process) of
+// the traffic generator must pick one port and address for each plane, that is, for each of the
+// parallel networks. The choice follows the user's flags and NCCL's environment variables. It is
+// made from a plain description of the ports, so it can be tested without any device.
 #pragma once
 
 #include <array>
@@ -18,22 +21,25 @@ struct GidEntry {
 struct PortDescription {
   std::string device;
   int port = 1;
-  bool software = false;  ///< Soft-RoCE.
+  bool software = false;  ///< The device is Soft-RoCE, the kernel's software NIC.
   bool active = true;
   bool infiniband = false;
   std::uint16_t lid = 0;
   int mtu = 4096;
   std::vector<GidEntry> gids;
 
-  /// For example, "mlx5_0:1".
+  /// Returns the device's name with the port's number, such as "mlx5_0:1".
   [[nodiscard]] std::string name() const { return device + ":" + std::to_string(port); }
 };
 
 struct DeviceRequest {
-  std::vector<std::string> devices;  ///< NAME or NAME:PORT, one a plane. Empty to let us choose.
-  std::string hca_filter;            ///< As NCCL_IB_HCA: `[^][=]name[:port],...`.
+  /// One NAME or NAME:PORT for each plane. If the list is empty, a single port is chosen.
+  std::vector<std::string> devices;
+  /// Limits the automatic choice. The syntax is that of NCCL_IB_HCA: `[^][=]name[:port],...`.
+  std::string hca_filter;
   std::optional<int> gid_index;
-  int local_rank = 0;  ///< The ranks of a machine take its ports in turn.
+  /// This rank's index on its machine. The ranks of a machine take the suitable ports in turn.
+  int local_rank = 0;
 };
 
 struct ChosenPort {
@@ -41,7 +47,7 @@ struct ChosenPort {
   GidEntry gid;
 };
 
-/// One port for each plane. Throws MachineError, with what the machine has, if there is none.
+/// Returns one port for each plane. Throws MachineError if no port or address fits the request.
 std::vector<ChosenPort> select_ports(const std::vector<PortDescription>& ports,
                                      const DeviceRequest& request);
 

@@ -32,7 +32,7 @@ void EventLoop::run_due() {
   state_->context.poll();
 }
 
-// A handler can be queued when its owner goes, so the two share the state.
+// A handler may still be queued when its Watch is destroyed, so the two share the state.
 
 struct Watch::State : std::enable_shared_from_this<State> {
   using Descriptor = asio::posix::basic_stream_descriptor<Executor>;

@@ -1,5 +1,6 @@
-// One thread sleeps on descriptors and timers. Boost.Asio does the work, behind this small face,
-// so that it is compiled once.
+// Each process of the traffic generator has one thread, which sleeps until a descriptor is ready or
+// a timer fires. Boost.Asio does the work. Its headers are slow to compile, so these small classes
+// hide it, and only event_loop.cpp includes it.
 #pragma once
 
 #include <chrono>
@@ -21,7 +22,7 @@ class EventLoop {
   EventLoop();
   ~EventLoop();
 
-  /// Sleeps until one callback has run. What the callback throws comes out here.
+  /// Sleeps until one callback has run. An exception from the callback passes to the caller.
   void run_one();
   /// Runs the callbacks that are due, without sleeping.
   void run_due();
@@ -33,7 +34,8 @@ class EventLoop {
   std::unique_ptr<State> state_;
 };
 
-/// Calls back, once for each request, when a descriptor is ready. It does not own the descriptor.
+/// Calls `on_ready` when a descriptor is ready, once for each call of await_readable() or
+/// await_writable(). It does not own the descriptor.
 class Watch {
  public:
   Watch(EventLoop& loop, int descriptor, std::function<void()> on_ready);
@@ -56,7 +58,7 @@ class Timer {
   Timer& operator=(const Timer&) = delete;
   ~Timer();
 
-  /// Replaces any earlier request.
+  /// Sets the timer, and cancels any earlier setting.
   void fire_at(Clock::time_point time);
   void fire_after(Seconds time) { fire_at(Clock::now() + to_ticks(time)); }
   [[nodiscard]] bool pending() const;

@@ -1,4 +1,6 @@
-// The syntax that NCCL_IB_HCA and NCCL_SOCKET_IFNAME share.
+// Users of NCCL choose RDMA devices with the variable NCCL_IB_HCA, and network interfaces with
+// NCCL_SOCKET_IFNAME. The traffic generator obeys both. They share one syntax, which is matched
+// here.
 #pragma once
 
 #include <optional>
@@ -6,8 +8,9 @@
 
 namespace railyard::traffic {
 
-/// The filter is `[^][=]name[:port],...`. Names are prefixes, or with `=` exact; `^` excludes them.
-/// An empty filter admits everything.
+/// Returns whether a filter of the form `[^][=]name[:port],...` admits the device. Each name
+/// matches as a prefix, or exactly if `=` is given. `^` admits the devices that do not match. An
+/// empty filter admits everything.
 bool filter_admits(std::string_view filter, std::string_view name, std::optional<int> port = {});
 
 }  // namespace railyard::traffic

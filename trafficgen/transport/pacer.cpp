@@ -20,6 +20,8 @@ void Pacer::run() {
   }
 }
 
+/// Finds the earliest event: a waiting message enters the port, or one in the port ends. While n
+/// messages share the port, each takes n times its remaining work to end.
 Pacer::Event Pacer::next_event() {
   Event first;
   for (User& user : users_) {

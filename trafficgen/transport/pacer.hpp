@@ -1,5 +1,7 @@
-// One direction of a rank's scale-up port, whose rate the connections that have data share equally.
-// Times follow from the rate alone, so a timer that fires late does not slow what comes after.
+// Railyard emulates a fast link between GPUs, such as NVLink, with shared memory. A memory copy has
+// no set rate, so a Pacer delays each message as a port of the given rate would. It models one
+// direction of one GPU's port, and the connections that have data share the rate equally. Times are
+// calculated from the rate, so a timer that fires late does not delay later messages.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +13,7 @@
 
 namespace railyard::traffic {
 
-/// A connection's end, which passes one message at a time through the port.
+/// One end of a connection, which passes one message at a time through the port.
 class Paced {
  public:
   struct Waiting {
@@ -19,8 +21,11 @@ class Paced {
     std::uint64_t bytes = 0;
   };
   virtual ~Paced() = default;
+  /// Returns the next message that is ready to enter the port, if there is one.
   virtual std::optional<Waiting> waiting() = 0;
+  /// The Pacer calls this when the message enters the port.
   virtual void begin(Clock::time_point start) = 0;
+  /// The Pacer calls this when the whole message has passed the port.
   virtual void end() = 0;
 };
 
@@ -30,18 +35,19 @@ class Pacer {
   Pacer(EventLoop& loop, std::optional<BitRate> rate);
 
   void add(Paced& end) { users_.push_back({&end}); }
-  /// Catches up with the clock. Call it whenever a message may have begun to wait.
+  /// Begins and ends the messages that are due. Call it whenever a message may have become ready.
   void run();
 
  private:
   struct User {
     Paced* end = nullptr;
-    std::optional<Clock::duration> work_left;  ///< What its message would take at the full rate.
+    /// The time that the rest of its current message would take at the port's full rate.
+    std::optional<Clock::duration> work_left;
   };
   struct Event {
     User* user = nullptr;
     Clock::time_point time = Clock::time_point::max();
-    std::uint64_t bytes = 0;  ///< Of a message that begins.
+    std::uint64_t bytes = 0;  ///< The size of the message, if the event begins one.
   };
 
   Event next_event();

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::uint64_t packet_bytes = 4096;
 constexpr double pieces_per_window = 4;
-/// Short, so that a slow plane is found out before it is given a second window.
+/// The memory is short, so that a slow plane is noticed before it is given a second window.
 constexpr double windows_remembered = 1;
 /// Keeps a trickle on a slow plane, to learn when it has recovered.
 constexpr double least_share = 0.02;

@@ -1,8 +1,10 @@
-// Adaptive failover's choice of plane. Pure.
+// A connection can spread its data over several planes, which are parallel networks. If one plane
+// is slow, an even split makes every message wait for it. With `--failover adaptive`, a
+// PlaneBalancer chooses the plane for each piece of data instead.
 //
-// The planes share a window of unacknowledged bytes, in proportion to what each has lately
-// delivered. A plane whose data takes longer delivers less than its share, and so loses some, until
-// data takes equally long on all of them: then they also finish a message together.
+// The planes share one window of unacknowledged bytes, in proportion to what each has recently
+// delivered. A slow plane delivers less than its share, so its share shrinks. That goes on until
+// data takes equally long on every plane, and the planes finish each message together.
 #pragma once
 
 #include <bitset>
@@ -16,16 +18,18 @@ class PlaneBalancer {
  public:
   struct Choice {
     int plane = 0;
-    std::uint64_t bytes = 0;  ///< The most to send on it now.
+    std::uint64_t bytes = 0;  ///< The most to send on that plane now.
   };
 
   PlaneBalancer(int planes, std::uint64_t window_bytes);
 
-  /// Nothing if every usable plane has its share in flight.
+  /// Chooses the usable plane that has filled the least of its share of the window. Returns nothing
+  /// if all of them have filled their shares.
   [[nodiscard]] std::optional<Choice> choose(std::bitset<8> usable) const;
   void on_sent(int plane, std::uint64_t bytes) { planes_[plane].in_flight += bytes; }
   void on_delivered(int plane, std::uint64_t bytes);
-  /// The plane was lost with its data, or has come back. All shares become equal.
+  /// Forgets the plane's bytes in flight, and makes all shares equal. Call it when a plane is lost
+  /// or comes back.
   void reset(int plane);
 
  private:

@@ -1,4 +1,5 @@
-// What a rank asks of its machine: its name, and memory to share.
+// Processes of the traffic generator that run on one machine can exchange data through shared
+// memory. These wrappers of system calls let one process open and map another's memory file.
 #pragma once
 
 #include <cstddef>
@@ -11,12 +12,12 @@ namespace railyard::traffic {
 
 std::string host_name();
 
-/// Opens what another process of this machine has open. Throws MachineError.
+/// Opens descriptor `number` of another process, through /proc. Throws MachineError on failure.
 Fd open_descriptor_of(int process, int number);
 
 class Mapping {
  public:
-  /// Of the whole of a shared file, or of private memory if `file` is not open.
+  /// Maps `bytes` of the file as shared memory, or private memory if `file` is not open.
   Mapping(const Fd& file, std::size_t bytes);
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;

@@ -19,7 +19,7 @@ struct Mailbox {
   alignas(64) std::atomic<std::uint64_t> granted;
   std::array<Grant, Connection::window> grants;
   alignas(64) std::atomic<std::uint64_t> begun;  ///< Messages that have entered the sender's port.
-  std::atomic<std::uint64_t> sent;               ///< Those that have left it.
+  std::atomic<std::uint64_t> sent;               ///< Messages that have left the sender's port.
   std::array<Clock::time_point, Connection::window> departures;
 };
 static_assert(sizeof(Mailbox) <= Connection::control_bytes);
@@ -40,7 +40,7 @@ class Peer {
         memory_(open_descriptor_of(offer.process, offer.arena), offer.arena_bytes) {}
 
   [[nodiscard]] std::byte* at(std::uint64_t offset) const { return &memory_.bytes()[offset]; }
-  /// A full pipe will wake the peer as well as one more byte would.
+  /// A failed write does no harm: if the pipe is full, the peer will wake anyway.
   void wake() const { [[maybe_unused]] const auto written = write(doorbell_.get(), "", 1); }
 
  private:

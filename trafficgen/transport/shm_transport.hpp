@@ -1,4 +1,6 @@
-// The scale-up domain: a sender stores straight into the receiver's memory, as over NVLink.
+// GPUs in one scale-up domain, often one host, reach each other over a fast link such as NVLink
+// instead of the network. This transport stands in for that link. The sending process copies each
+// message straight into the receiving process's memory.
 #pragma once
 
 #include <optional>
@@ -8,8 +10,8 @@
 
 namespace railyard::traffic {
 
-/// The rank sends at no more than `rate`, and receives at no more than it. The arena must be
-/// shareable, and the peers on this machine.
+/// Makes the transport for one process. If `rate` is given, it limits the process's sending and its
+/// receiving separately. The arena must be shareable, and the peers must be on this machine.
 Transport make_shm_transport(TransportContext& context, std::optional<BitRate> rate);
 
 }  // namespace railyard::traffic

@@ -1,4 +1,5 @@
-// A rank has one thread, so none of its TCP sockets may block. These functions make such sockets.
+// Each process of the traffic generator has one thread, so none of its TCP sockets may block. These
+// functions make such sockets, and find the address to bind them to.
 #pragma once
 
 #include <string>
@@ -7,16 +8,16 @@
 
 namespace railyard::traffic {
 
-/// An address of the first interface that a filter like NCCL_SOCKET_IFNAME admits, of the given
-/// family if it has one. Throws MachineError if there is none.
+/// Returns an address of an interface that the filter admits (see name_filter.hpp). It prefers one
+/// that is not loopback, and then one of the given family. Throws MachineError if there is none.
 Endpoint interface_address(const std::string& filter, int family);
 
-/// With Nagle's algorithm off.
+/// Makes a non-blocking TCP socket with Nagle's algorithm turned off.
 Fd make_tcp_socket(int family);
-/// Not open if nobody is waiting.
+/// Accepts a connection. The result is not open if none is waiting.
 Fd accept_from(const Fd& listener);
 void set_option(const Fd& socket, int level, int name, int value);
-/// How a connection attempt ended: 0 or an error number.
+/// Returns how a non-blocking connection attempt ended: 0 or an error number.
 int connect_result(const Fd& socket);
 
 }  // namespace railyard::traffic

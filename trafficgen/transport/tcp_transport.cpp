@@ -72,7 +72,8 @@ class TcpConnection final : public Connection {
   struct Stream : DataSocket {
     using DataSocket::DataSocket;
 
-    std::uint64_t message = 0;  ///< The next byte to move is `offset` into our part of this one.
+    /// The next byte to move is `offset` bytes into this stream's part of this message.
+    std::uint64_t message = 0;
     std::size_t offset = 0;
   };
 

@@ -1,4 +1,6 @@
-// NCCL's fallback: kernel sockets. TCP's own window stands in for credits.
+// NCCL falls back to TCP sockets when it cannot use RDMA, and this transport does the same for the
+// traffic generator. Each message is split evenly over a connection's sockets. The receiver sends
+// no permission for each message, as it does with RDMA, because TCP has its own flow control.
 #pragma once
 
 #include "trafficgen/transport/data_socket.hpp"

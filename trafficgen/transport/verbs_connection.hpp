@@ -1,8 +1,11 @@
-// What both ends of a verbs connection do alike: connect the planes, and lose and regain them.
+// An RDMA connection has queue pairs in each plane (each of the parallel networks), and with
+// failover it survives the loss of a plane. VerbsConnection is the base of the sending and the
+// receiving end. It connects the planes, gives up those that fail, and brings them back.
 //
-// When an end sees a plane fail, it replaces the plane's queue pairs and sends a note. The other
-// end does the same, if it has not already. The receiver's note says how many writes had arrived,
-// so the sender repeats exactly the rest: repeating one that arrived would undo a reduction. The
+// When an end sees a plane fail, it replaces the plane's queue pairs, and sends a note to the other
+// end over the job's control connections. The other end does the same, if it has not already. The
+// receiver's note says how many writes had arrived, and the sender repeats only the others.
+// Repeating a write that had arrived could overwrite data that the receiver has since reduced. The
 // sender then probes the new queue pairs, and once all of them answer, the plane is live again.
 #pragma once
 
@@ -14,7 +17,8 @@ namespace railyard::traffic {
 
 using VerbsPorts = std::deque<VerbsPort>;
 
-/// The immediate of a data write: which message of the window it belongs to, and its size.
+/// The immediate value of an RDMA write of data. It gives the message's slot in the connection's
+/// window, and the size of this piece of the message.
 struct PieceTag {
   std::uint32_t slot = 0;
   std::uint32_t bytes = 0;
@@ -22,6 +26,7 @@ struct PieceTag {
   static PieceTag decode(std::uint32_t value) { return {value >> 24U, value & 0xffffffU}; }
 };
 
+/// For each slot of the window, the place where the receiver wants that message.
 using GrantTable = std::array<Grant, Connection::window>;
 
 class VerbsConnection : public Connection {
@@ -39,19 +44,23 @@ class VerbsConnection : public Connection {
   [[nodiscard]] bool is_live(int plane) const { return planes_[plane].state == State::live; }
   [[nodiscard]] int live_planes() const;
   [[nodiscard]] TransportError error_on(int plane, const std::string& cause) const;
-  /// If the write cannot be posted, the plane is lost.
+  /// Posts an RDMA write. If that fails, the plane is treated as lost.
   void post_write(int plane, int qp, const Write& write);
 
+  /// This is called when a signalled write from this end has been acknowledged.
   virtual void on_written(int plane, int qp) = 0;
+  /// This is called when a write with an immediate value has arrived from the other end.
   virtual void on_immediate(int plane, int qp, std::uint32_t value) = 0;
-  /// Both ends have given up the plane's old queue pairs; so many writes had reached the peer's.
+  /// This is called once both ends have given up the plane's old queue pairs. `arrived` says how
+  /// many of our writes had reached the peer on each of them.
   virtual void on_fenced(int plane, const std::vector<std::uint64_t>& arrived) = 0;
-  /// At the sender: every queue pair of a lost plane has answered a probe.
+  /// This is called at the sender when every queue pair of a lost plane has answered a probe.
   virtual void on_restored(int /*plane*/) {}
 
   const VerbsSettings settings_;
   int mtu_ = 4096;
-  /// One table for each plane, because a copy can arrive late. The receiver uses only its first.
+  /// The receiver writes its first table into the sender's memory over every plane. The sender has
+  /// a table for each plane, so that a late copy on a slow plane cannot overwrite a newer one.
   std::span<GrantTable> grant_tables_;
   std::uint64_t remote_grant_tables_ = 0;
 
@@ -64,14 +73,15 @@ class VerbsConnection : public Connection {
     PortAddress remote;
     std::deque<QueuePair> qps;
     std::vector<std::uint64_t> arrived;
-    int probe_rounds = 0;  ///< Each is one write on every queue pair.
+    int probe_rounds = 0;  ///< A round of probes is one write on every queue pair.
     int probes_answered = 0;
     std::unique_ptr<Timer> retry;
   };
 
   [[nodiscard]] bool is_sender() const { return id_.sender == context_.rank; }
   [[nodiscard]] std::string qp_numbers(int plane) const;
-  /// Takes the peer's queue pair numbers off the bytes. Returns 0 or an error number.
+  /// Connects the plane's queue pairs to the peer's, whose numbers it takes off the front of
+  /// `numbers`. Returns 0 or an error number.
   int connect_plane(int plane, std::string_view& numbers);
   void on_completion(int plane, int qp, const ibv_wc& completion);
   void lose(int plane, const std::string& cause);

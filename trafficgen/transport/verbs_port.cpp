@@ -73,7 +73,7 @@ VerbsPort::VerbsPort(TransportContext& context, ChosenPort chosen, ibv_access_fl
   }
   region_.reset(
       register_arena(domain_.get(), context.arena.bytes(), access_, chosen_.port, limits_));
-  watch_.await_readable();  // Which also makes the channel non-blocking.
+  watch_.await_readable();  // This also makes the channel non-blocking.
 }
 
 PortAddress VerbsPort::address() const {

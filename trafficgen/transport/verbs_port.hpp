@@ -1,4 +1,7 @@
-// Owners for the verbs objects of one port, and the delivery of their completions.
+// The RDMA verbs API is a C library whose objects must be created and destroyed in the right order.
+// A VerbsPort owns the objects that a process needs for one port of a NIC. It registers the
+// process's arena (the block of memory that peers may access), and passes each completion to the
+// QueuePair that it belongs to.
 #pragma once
 
 #include <infiniband/verbs.h>
@@ -19,10 +22,10 @@ template <typename T, auto Destroy>
 using VerbsOwner = std::unique_ptr<T, VerbsDeleter<Destroy>>;
 using DeviceContext = VerbsOwner<ibv_context, ibv_close_device>;
 
-/// Throws MachineError.
+/// Opens the RDMA device of this name. Throws MachineError if it is missing or cannot be opened.
 DeviceContext open_device(const std::string& name);
 
-/// What a peer needs to reach a rank's port and to write its arena.
+/// All that a peer needs to reach this process's port, and to write to its arena.
 struct PortAddress {
   std::array<std::uint8_t, 16> gid{};
   std::uint64_t arena = 0;
@@ -45,7 +48,7 @@ class VerbsPort {
  private:
   friend class QueuePair;
 
-  /// A completion queue with room for one more queue pair.
+  /// Returns a completion queue with room for one more queue pair, and creates one if need be.
   ibv_cq* reserve_completions();
   void on_event();
   void drain(ibv_cq* queue);
@@ -60,15 +63,16 @@ class VerbsPort {
   std::vector<VerbsOwner<ibv_cq, ibv_destroy_cq>> completion_queues_;
   int spare_completions_ = 0;
   std::vector<QueuePair*> queue_pairs_;  ///< Indexed by the ID of a work request.
-  /// Polled and not yet delivered. A member, so that a handler can drain in its turn.
+  /// `batch_` holds the last completions that were polled, and `undelivered_` the part of them
+  /// still to be handled. They are members because a handler may itself call drain().
   std::array<ibv_wc, 32> batch_{};
   std::span<const ibv_wc> undelivered_;
   Watch watch_;
 };
 
 struct Write {
-  std::span<const std::byte> source;  ///< In the arena.
-  std::uint64_t remote_offset = 0;    ///< In the peer's arena.
+  std::span<const std::byte> source;  ///< The data, which must be in our arena.
+  std::uint64_t remote_offset = 0;    ///< The destination, as an offset in the peer's arena.
   std::optional<std::uint32_t> immediate;
   bool signalled = true;
 };
@@ -77,30 +81,36 @@ struct Write {
 class QueuePair {
  public:
   static constexpr int send_depth = Connection::window;
-  /// Credits keep a sender within the window. Adaptive failover cuts messages finer, and if it ever
-  /// outruns this, the device tries again.
+  /// The number of receives that are kept posted. Flow control normally keeps a sender well below
+  /// it. Adaptive failover cuts messages into more writes, and if they ever use up the receives,
+  /// the sending device retries.
   static constexpr int receive_depth = 63;
   using Handler = std::function<void(const ibv_wc&)>;
+  /// Says whether the queue pair keeps its own receive queue full, or its owner posts each receive.
   enum class Receives { kept_full, posted_by_owner };
 
   QueuePair(VerbsPort& port, Handler on_completion, Receives receives = Receives::kept_full);
   ~QueuePair();
 
   [[nodiscard]] std::uint32_t number() const { return qp_->qp_num; }
-  /// Stops the queue pair, and delivers the completions that are waiting: the peer may have had
-  /// acknowledgements for them. Other queue pairs' completions may be delivered too.
+  /// Stops the queue pair, and delivers its waiting completions, because the peer may already have
+  /// seen those writes acknowledged. Other queue pairs' completions may be delivered too.
   void stop();
-  /// Swaps in a new, unconnected queue pair. No write or completion of the old one comes after.
+  /// Replaces the queue pair with a new, unconnected one. No write or completion of the old one
+  /// arrives afterwards.
   void renew();
-  /// Returns 0 or an error number, as does post().
+  /// Connects to the peer's queue pair, with `label` as the flow label. Returns 0 or an error
+  /// number.
   int connect(const PortAddress& remote, std::uint32_t remote_number, std::uint32_t label,
               const VerbsSettings& settings);
+  /// Posts an RDMA write. Returns 0 or an error number.
   int post(const Write& write);
-  /// Any operation on the same two places. A read fills `source`, and a send has no remote place.
+  /// Posts any operation, and returns 0 or an error number. A read fills `places.source`, and a
+  /// send ignores `places.remote_offset`.
   int post(ibv_wr_opcode opcode, const Write& places);
-  /// Memory of the arena, or none.
+  /// Posts a receive. The buffer must be in the arena, or empty.
   void post_receive(std::span<std::byte> buffer = {});
-  /// Whether the device has put it in the error state.
+  /// Returns whether the queue pair is in the error state.
   [[nodiscard]] bool failed() const;
 
  private:

@@ -1,10 +1,11 @@
-// The receiving end of a verbs connection: it grants messages, and counts their bytes in.
+// The receiving end of a verbs connection grants messages to the sender, and counts their bytes as
+// they arrive.
 #include "trafficgen/transport/verbs_connection.hpp"
 
 namespace railyard::traffic {
 namespace {
 
-/// Only one credit write in so many wakes us when it is acknowledged.
+/// Only one credit write in this many is signalled, and so wakes us when it is acknowledged.
 constexpr std::uint64_t signal_interval = QueuePair::send_depth / 2;
 
 class VerbsReceiver final : public VerbsConnection {

@@ -86,17 +86,17 @@ class VerbsSender final : public VerbsConnection {
 
   Lane& lane_of(int plane, int qp) { return lanes_[plane * settings_.qps + qp]; }
 
-  /// How many of a plane's queue pairs share its part of a message; the next message takes the
-  /// next. Messages on different queue pairs share the port, and so end together instead of in
-  /// order. That starves a pipeline, so the turn must come round soon, however small the pieces
-  /// get.
+  /// Returns how many of a plane's queue pairs share its part of one message. The next message uses
+  /// the queue pairs that follow. Messages on different queue pairs share the port, and so finish
+  /// together instead of in order, which starves a pipeline. A few messages must therefore cover
+  /// all the queue pairs, even if that makes the pieces small.
   [[nodiscard]] std::uint64_t qps_for(std::uint64_t bytes) const {
     const std::uint64_t qps = settings_.split ? settings_.qps : 1;
     return std::min(qps, std::max({bytes / cheap_piece_bytes, qps_always_shared,
                                    divide_up(qps, most_messages_per_turn)}));
   }
 
-  /// Whether `uncut_` holds something to send.
+  /// Starts the next granted message if the last is used up. Returns whether `uncut_` holds data.
   bool cut_next_message() {
     if (uncut_.bytes == 0 && started_ < std::min(posted_, granted_)) {
       const std::uint64_t bytes = message(started_).size();
@@ -156,7 +156,8 @@ class VerbsSender final : public VerbsConnection {
     flush();
   }
 
-  /// The value is the low half of the number of messages granted. It may be old news.
+  /// The value is the low 32 bits of the number of messages granted. Another plane may already have
+  /// brought a newer one.
   void on_immediate(int plane, int /*qp*/, std::uint32_t value) override {
     const auto news = static_cast<std::int32_t>(value - static_cast<std::uint32_t>(granted_));
     for (std::int32_t count = 0; count < news; ++count, ++granted_) {
@@ -195,7 +196,7 @@ class VerbsSender final : public VerbsConnection {
   std::array<std::uint64_t, window> unacknowledged_bytes_{};
   Piece uncut_;  ///< The rest of the newest message.
   std::uint64_t pieces_left_ = 1;
-  std::vector<Piece> repeats_;  ///< Lost with a plane; the oldest is last.
+  std::vector<Piece> repeats_;  ///< Pieces that were lost with a plane, with the oldest last.
   std::vector<Lane> lanes_;
   int turn_;
   std::array<int, max_planes> next_qp_{};

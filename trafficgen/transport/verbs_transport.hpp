@@ -1,5 +1,7 @@
-// Reliable connections over libibverbs, used as NCCL uses them: the receiver writes credits into
-// the sender's memory, and the sender answers with RDMA writes with immediate.
+// This is the traffic generator's RDMA transport. It uses reliable connections of libibverbs in the
+// way that NCCL does. The receiver writes into the sender's memory to say where each message should
+// go, and the sender then delivers it by RDMA writes with immediate. A connection can use several
+// planes, which are parallel networks that each have their own port.
 #pragma once
 
 #include <cstdint>
@@ -12,17 +14,21 @@
 
 namespace railyard::traffic {
 
+/// Says what a connection does when a plane fails. With `off` it fails too, and with `on` it moves
+/// to the other planes. `adaptive` also sends less on a plane that is slow.
 enum class Failover { off, on, adaptive };
 
 struct VerbsSettings {
   static constexpr int max_qps = 128;
-  int qps = 1;        ///< For each connection and plane.
-  bool split = true;  ///< A message uses every queue pair of a plane, not one in turn.
-  int timeout = 20;   ///< 4.096 us * 2^timeout.
+  int qps = 1;  ///< The number of queue pairs for each connection and plane.
+  /// A message is split over a plane's queue pairs. Otherwise each message takes the next one.
+  bool split = true;
+  int timeout = 20;  ///< A packet is retransmitted after 4.096 us * 2^timeout.
   int retry_count = 7;
-  int rnr_timer =
-      12;             ///< The pause that a receiver without a buffer asks for: 0.64 ms, as in NCCL.
-  int rnr_retry = 7;  ///< For ever.
+  /// The code for the pause that a receiver without a posted receive asks for ("receiver not
+  /// ready", or RNR). 12 means 0.64 ms, as in NCCL.
+  int rnr_timer = 12;
+  int rnr_retry = 7;  ///< The number of retries after an RNR, where 7 means no limit.
   int traffic_class = 0;
   Failover failover = Failover::off;
 
@@ -31,13 +37,15 @@ struct VerbsSettings {
   }
 };
 
-/// This machine's ports. If `devices` names some and they all exist, only those are opened.
+/// Describes this machine's RDMA ports. If `devices` is not empty and all of them exist, only those
+/// devices are opened and described.
 std::vector<PortDescription> describe_ports(const std::vector<std::string>& devices);
 
-/// The port's count of retransmissions, which the kernel refreshes at most every 10 ms.
+/// Returns the port's count of retransmissions, or nothing if it has no such counter. The kernel
+/// refreshes the count at most every 10 ms.
 std::optional<std::uint64_t> read_retransmits(const PortDescription& port);
 
-/// One port for each plane.
+/// Makes the transport. `ports` has one port for each plane.
 Transport make_verbs_transport(TransportContext& context, const std::vector<ChosenPort>& ports,
                                const VerbsSettings& settings);
 

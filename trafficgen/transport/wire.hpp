@@ -1,4 +1,6 @@
-// Plain structs as bytes, for ranks that the rendezvous has found to run the same build.
+// The traffic generator's processes send each other small control messages. They check that they
+// run the same version when they first meet, so a plain struct can travel as its raw bytes. These
+// functions pack values, lists and strings in that way, and unpack them in the same order.
 #pragma once
 
 #include <string>
@@ -16,7 +18,7 @@ std::string pack(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-/// Takes a value off the front of the bytes.
+/// Takes a value off the front of the bytes. Throws FabricError if too few bytes are left.
 template <typename T>
   requires std::is_trivially_copyable_v<T>
 T unpack(std::string_view& bytes) {
