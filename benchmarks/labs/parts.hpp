@@ -1,4 +1,6 @@
-// Each part prints its table, and says whether its targets were met.
+// This benchmark measures Railyard's labs, which are emulated networks: how fast they start, how
+// their cost grows with size, and how well their results repeat. Each measure_ function is one part
+// of it, which prints a table and returns whether its targets were met.
 #pragma once
 
 #include "benchmarks/support/timed_run.hpp"
@@ -10,14 +12,16 @@ bool measure_parallel_cases();
 bool measure_scale();
 bool measure_repeatability();
 
-/// Prints how well runs of one scenario agree in their verdicts and times.
+/// Prints how well several runs of one scenario agree. Returns whether they have the same verdicts,
+/// and times within 0.5%.
 bool judge_agreement(const std::vector<TimedRun>& runs);
 
-/// `railyard run --json`, with the benchmark's own snapshots.
+/// Runs `railyard run --json` on a scenario, with a cache that only this benchmark uses.
 TimedRun run_file(const fs::path& scenario, const std::vector<std::string>& more = {},
                   const std::string& output = "out");
+/// Removes the saved virtual machines from that cache, so that the next run has to boot one.
 void forget_snapshots();
-/// A scenario on the fabric file, with this text after that line.
+/// Writes a scenario file that names the `fabric` file and continues with `text`. Returns its path.
 fs::path write_scenario(const fs::path& fabric, const std::string& text);
 
 }  // namespace railyard::labs

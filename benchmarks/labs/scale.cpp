@@ -13,10 +13,11 @@ struct ScaleCost {
   std::string name;
   int nodes = 0;
   Seconds start{};
-  double ring = 0;  ///< Wall seconds for each MiB of payload, setting up included, as is the next.
+  double ring = 0;  ///< The ring's wall seconds for each MiB of payload, including its set-up.
+  /// The all-to-all's wall seconds for each MiB of payload, including its set-up.
   double all_to_all = 0;
   Bytes memory;
-  bool sound = false;  ///< Trusted, passed, and without a finding.
+  bool sound = false;  ///< The run was trusted, passed, and had no finding.
 
   [[nodiscard]] double start_per_node() const { return start.count() / nodes; }
 };
@@ -59,7 +60,8 @@ bool measure_scale() {
                     "{{ name = 'all-to-all', collective = 'all_to_all', {0} }}]",
                     keys));
   };
-  // At one size, eight times the ranks send messages of an eighth. The second row keeps them equal.
+  // At the same size, eight times as many ranks send messages an eighth as large. The second row
+  // gives 8 hosts the message size that 64 hosts have.
   const std::vector costs{
       cost_of("8 hosts", on_eight_hosts("size = '4MiB'")),
       cost_of("8 hosts, equal messages", on_eight_hosts("size = '512KiB', iterations = 8")),

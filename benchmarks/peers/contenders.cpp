@@ -17,7 +17,8 @@ namespace {
 constexpr std::size_t error_lines_shown = 12;
 constexpr int warm_ups = 1;
 
-/// Tight, since a peer that polls for ever costs several wall seconds for each of the guest's.
+/// Returns a trial's time limit. It is tight, because while a stuck program polls, each second in
+/// the guest takes several real seconds.
 Seconds patience(const Trial& trial) {
   constexpr BitRate hopeless = 100_Mbps;
   return Seconds{10} + (trial.iterations + 2) * (trial.wire_bytes() / hopeless);

@@ -1,4 +1,7 @@
-// Runs Railyard and its peers on the devices of `with-switch`: rank N uses rxeN.
+// This benchmark compares Railyard's traffic generator with Open MPI and ib_write_bw. These
+// functions run each of those programs and read its result. They run in a virtual machine with one
+// core, where the script `with-switch` has made a Soft-RoCE device (a software RDMA NIC) for each
+// process. Rank N uses the device rxeN.
 #pragma once
 
 #include <map>
@@ -16,14 +19,14 @@ struct Trial {
   Bytes size;
   int iterations = 1;
 
-  /// The least payload that one iteration can put on the wire, over all ranks.
+  /// Returns the least payload that one iteration can put on the wire, summed over all ranks.
   [[nodiscard]] Bytes wire_bytes() const;
 };
 
-/// How a program that polls shares the guest's one core with Soft-RoCE's kernel threads.
+/// Says how a program that busy-polls shares the one core with Soft-RoCE's kernel threads.
 enum class Priority {
-  normal,  ///< As it is launched: its polling takes time from them.
-  idle     ///< It runs only when they have nothing to do.
+  normal,  ///< The program's polling takes time from the kernel threads.
+  idle     ///< The program runs only when the kernel threads have nothing to do.
 };
 
 struct MpiSetting {
@@ -34,16 +37,17 @@ struct MpiSetting {
 
 struct MpiTiming {
   Seconds time;
-  Seconds in_ranks;  ///< CPU time outside the device's threads: polling, copying and reducing.
+  /// The CPU time that the ranks themselves spent polling, copying and reducing.
+  Seconds in_ranks;
 };
 
-// Times are for one iteration. All throw MachineError if the program fails, delivers wrong values,
-// or moves its payload past the ports.
+// The times that these functions return are for one iteration. They throw MachineError if the
+// program fails or delivers wrong values, or if its payload bypasses the network ports.
 
 Command trafficgen_rank(const Trial& trial, int rank, const std::vector<std::string>& flags);
 Seconds time_trafficgen(const Trial& trial);
 MpiTiming time_open_mpi(const Trial& trial, const MpiSetting& setting);
-/// Summed over the directions.
+/// Returns the rate that ib_write_bw reaches. With `both_ways`, it is the sum of both directions.
 BitRate rate_of_ib_write_bw(const Trial& trial, bool both_ways, Priority priority);
 
 }  // namespace railyard::peers

@@ -1,4 +1,5 @@
-// railyard-trafficgen beside its peers. The program starts itself again inside one sandbox.
+// Compares railyard-trafficgen with ib_write_bw and Open MPI. The program starts itself again
+// inside a sandbox, and measures there.
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 #include <unistd.h>

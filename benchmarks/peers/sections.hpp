@@ -1,4 +1,6 @@
-// The parts of the benchmark. Each runs in the guest, and prints one table.
+// This benchmark compares the speed of Railyard's traffic generator with ib_write_bw and Open MPI,
+// and shows what its memory and its reductions cost. Each function here is one part of it, which
+// runs inside Railyard's virtual machine and prints one table.
 #pragma once
 
 #include <vector>
@@ -11,7 +13,7 @@ struct Choices {
   std::vector<traffic::Collective> collectives;
   std::vector<int> ranks;
   Bytes size;
-  bool quick = false;  ///< Leave Open MPI's algorithm and protocol to Open MPI.
+  bool quick = false;  ///< Skips the search for Open MPI's best algorithm and protocol.
 };
 
 void compare_with_raw_verbs(const Choices& choices);

@@ -1,4 +1,4 @@
-// The planner against emulation, and against the clock.
+// Compares the planner's predictions with emulation, and measures how fast the planner is.
 #include <fmt/core.h>
 
 #include "benchmarks/planner/sections.hpp"

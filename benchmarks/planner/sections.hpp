@@ -1,4 +1,6 @@
-// The parts of the benchmark. Each prints its tables, and says whether its targets were met.
+// The planner, `railyard plan`, predicts the times of collectives from a model instead of emulating
+// the network. This benchmark checks its accuracy and its speed. Each function prints its tables,
+// and returns whether its targets were met. It writes its scenarios and their results to `folder`.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +8,7 @@
 
 namespace railyard::planner {
 
-/// `folder` takes the scenarios and their results.
+/// Compares predicted and measured slowdowns under faults that are drawn from the seed.
 bool compare_with_emulation(const std::filesystem::path& folder, std::uint64_t seed);
 bool measure_speed(const std::filesystem::path& folder);
 

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int repeats = 3;
 constexpr Bytes memory_target = 2_GiB;
-/// For ten times the flows.
+/// Ten times the flows may take at most this many times the CPU time.
 constexpr double growth_target = 15;
 
 struct Usage {

@@ -1,5 +1,6 @@
-// asic ports beside tc ports, and the QoS scenarios that are too long for the tests. It runs from
-// the repository's root, and exits with 1 if a target is missed.
+// Compares `asic` ports (the switch model) with `tc` ports (Linux's queues), and runs the QoS
+// scenarios that are too long for the tests. It runs from the repository's root, and exits with 1
+// if a target is missed.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -63,12 +64,12 @@ bool compare_speed() {
          agrees;
 }
 
-/// In the second half of the incast.
+/// What was measured in the second half of the incast.
 struct Victimhood {
   bool passed = false;
   double pause_frames = 0;
   double fairness = 0;
-  double victim_share = 0;  ///< Of the rate that it has alone.
+  double victim_share = 0;  ///< The victim's rate, as a share of its rate when it runs alone.
 };
 
 Victimhood run_victim(const std::string& name) {

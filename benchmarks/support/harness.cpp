@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdio>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace railyard {
@@ -16,8 +16,7 @@ bool judge(std::string_view what, double figure, std::string_view target, bool m
 }
 
 int run_parts(const std::vector<Part>& parts, const std::vector<std::string>& named) {
-  std::vector<std::string> names;
-  std::ranges::transform(parts, std::back_inserter(names), &Part::name);
+  const Names names = transformed(parts, &Part::name);
   for (const std::string& name : named) {
     if (!contains(names, name)) {
       throw InputError(fmt::format("there is no part \"{}\": {}", name, suggest(name, names)));
