@@ -1,5 +1,6 @@
-// Each target gives bytes to one of Railyard's readers, and uses what it accepts as a command
-// would. An InputError is the only right way to fail.
+// Railyard reads many kinds of file, and no content may crash it. Each fuzz target gives arbitrary
+// bytes to one reader, and then uses what the reader accepts as a command would. The only correct
+// way for a target to fail is to throw InputError.
 #pragma once
 
 #include <map>
@@ -11,7 +12,8 @@ using FuzzTarget = void (*)(const std::string& bytes);
 
 const std::map<std::string, FuzzTarget>& fuzz_targets();
 
-/// Writes the files that the inputs are read beside, into fuzz-scratch/ of the current folder.
+/// Writes the files that a fuzzed input may refer to or be checked against, such as a fabric file.
+/// They go into fuzz-scratch/ in the current folder.
 void write_companions();
 
 }  // namespace railyard

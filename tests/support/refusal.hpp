@@ -1,3 +1,5 @@
+// Many tests check that bad input is refused with a helpful message. This header lets them list
+// such inputs, and get the message as a string to match.
 #pragma once
 
 #include <functional>
@@ -13,6 +15,7 @@ struct BadInput {
   std::string message;
 };
 
+/// Calls `read`, and returns the message of the InputError that it throws.
 inline std::string refusal(const std::function<void()>& read) {
   try {
     read();

@@ -1,3 +1,5 @@
+// Tests that need real files write them into a temporary folder of their own, so that they can run
+// side by side and leave nothing behind.
 #pragma once
 
 #include <filesystem>
@@ -14,7 +16,7 @@ class TempDir {
   TempDir& operator=(const TempDir&) = delete;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// Makes the folders that `name` needs, and returns the file's full path.
+  /// Writes a file in the folder, with any parent folders that it needs, and returns its full path.
   std::filesystem::path write(const std::filesystem::path& name, std::string_view text) const;
 
  private:

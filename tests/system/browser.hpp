@@ -1,4 +1,6 @@
-// Headless Chromium, driven over a pipe by its DevTools protocol. It can resolve no name.
+// Railyard's HTML reports are tested in a real browser. A Browser runs headless Chromium, and
+// drives it over a pipe with the DevTools protocol. Chromium is set up to resolve no host name, so
+// a page cannot load anything from the internet.
 #pragma once
 
 #include "tests/system/support.hpp"
@@ -9,14 +11,17 @@ class Browser {
  public:
   Browser();
 
-  /// Waits for the page to load.
+  /// Opens the file, and waits for the page to load.
   void open(const fs::path& file);
-  /// The value of a JavaScript expression, which the page's own policy does not restrict.
+  /// Returns the value of a JavaScript expression. The page's content security policy does not
+  /// apply to it.
   json evaluate(const std::string& expression);
+  /// Calls a method of the DevTools protocol, and returns its result.
   json call(const std::string& method, const json& parameters = json::object());
 
-  /// Since `open`: what the page asked for beside itself, and what reached the console.
+  /// The URLs that the page has requested since open(), apart from its own and `data:` URLs.
   Words requests;
+  /// The console messages and uncaught exceptions since open().
   Words messages;
 
  private:

@@ -1,4 +1,5 @@
-// Made-up results, of fabrics that are too large or too odd to run for a test of the report.
+// Tests of Railyard's reports need results for fabrics (networks) that are too large or too unusual
+// to emulate in a test. These functions make such results up.
 #pragma once
 
 #include "controller/experiment/sweep/sweep.hpp"
@@ -6,16 +7,18 @@
 
 namespace railyard {
 
-/// All-to-all by shortest paths. The cases are "baseline"; "slow", with a transient fault on the
-/// first cable and its finding; "miswired", with the first and the last uplink swapped; and "dead",
-/// in which the last switch is down and the workload fails.
+/// Returns a result for all-to-all traffic that takes the shortest paths. It has four cases.
+/// "baseline" has no fault. "slow" has a transient fault on the first cable, and a finding about
+/// it. "miswired" swaps the first and the last uplink. In "dead", the last switch is down and the
+/// workload fails.
 Result sample_result(const Fabric& fabric);
 
-/// A user's own lab: three hosts on a triangle of routers, with a fourth router behind them. Every
-/// name begins with `prefix`.
+/// Returns a network such as a user might bring: three hosts on a triangle of routers, with a
+/// fourth router behind them. Every name begins with `prefix`.
 Fabric sample_own_lab(const std::string& prefix);
 
-/// Of `sample_result`, over `key` and three seeds. The last point has not run.
+/// Returns a sweep (a series of runs) of sample_result() over the `values` of `key` and three
+/// seeds. Its last point has not been run.
 Sweep sample_sweep(const Fabric& fabric, const std::string& key, const Names& values);
 
 }  // namespace railyard

@@ -1,4 +1,7 @@
-// System tests drive the built program as a user does, from the repository's root.
+// System tests run the built `railyard` program as a user does, from the repository's root. This
+// header has what they share: ways to run the program, small input files, and ways to look into its
+// JSON results. A lab is a running emulated network (see docs/glossary.md for that and other
+// terms).
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -12,41 +15,47 @@ namespace railyard {
 using nlohmann::json;
 using Words = std::vector<std::string>;
 
-/// Only there so that a hang fails its test: nothing is expected to come near it.
+/// This time limit exists only so that a hang fails its test. No command should come near it.
 inline constexpr Seconds hang_limit{1500};
 
-/// Its labs are recorded in a folder of this process's own, apart from the user's and other tests'.
+/// Returns a command that runs railyard with a state folder private to this test process, so that
+/// it sees neither the user's labs nor those of other tests.
 Command railyard_command(Words arguments);
 Finished railyard(Words arguments, std::string_view input = {});
-/// Adds --json, expects the exit code, and parses the output.
+/// Runs railyard with --json, checks its exit code, and returns the parsed output.
 json railyard_json(Words arguments, int expected_status = 0);
-/// `railyard run`, with its results in a scratch folder.
+/// Runs `railyard run` with its output in a scratch folder, and returns the result.
 json run_scenario_file(const fs::path& scenario, int expected_status = 0, Words more = {});
 
 const json& named(const json& list, const std::string& name);
 const json& workload_of(const json& result, const std::string& case_name,
                         const std::string& workload);
-/// Over the links of a case whose ends begin with these, such as "leaf-" and "spine-a1:".
+/// Sums the bytes on those links of a case whose two ends have names that begin with `from` and
+/// `to`, such as "leaf-" and "spine-a1:".
 double link_bytes(const json& outcome, const std::string& from, const std::string& to);
-/// An absolute path for a scenario in a scratch folder to name:
-/// shipped("topologies/two-hosts.toml").
+/// Returns the absolute path of a file of the repository, such as "topologies/two-hosts.toml", so
+/// that a scenario in a scratch folder can name it.
 std::string shipped(const std::string& path);
 
-/// Two hosts on one switch, a small ring, a baseline and three cases: "half", "far" and "again".
+/// Writes a scenario with two hosts on one switch and a small all-reduce, and returns its path.
+/// Besides the baseline, it has the cases "half" (a cable at half rate), "far" (a delayed cable)
+/// and "again" (no fault).
 fs::path small_scenario(const TempDir& folder, const std::string& fabric_keys = "");
-/// A cache in `folder` with the user's images, and no snapshot. It is the value for XDG_CACHE_HOME.
+/// Makes a cache in `folder` that has the user's virtual machine images but no snapshots, so that a
+/// lab must boot. Returns the value for XDG_CACHE_HOME.
 std::string cold_cache(const TempDir& folder);
 
-/// The JSON pointers at which two documents differ. Numbers may by 0.5%, as two runs may.
+/// Describes each place at which two results differ. Numbers may differ by 0.5%, as they may
+/// between two runs. Queue samples and the CPU's busy share are ignored.
 Words differences(const json& one, const json& other);
 
 /// Waits for the text to appear in a file that a background process writes.
 bool await_text(const Fd& memory_file, const std::string& text);
 
-/// Waits for the process to have a child, such as its QEMU.
+/// Waits for the process to have a child, such as its QEMU, and returns the child's ID.
 pid_t only_child(pid_t parent);
 
-/// `railyard up`, and `down` on destruction.
+/// Starts a lab with `railyard up`, and stops it with `railyard down` on destruction.
 class UpLab {
  public:
   UpLab(std::string name, Words arguments);
@@ -54,7 +63,7 @@ class UpLab {
   UpLab& operator=(const UpLab&) = delete;
   ~UpLab();
 
-  /// The arguments, with --lab after the command's name.
+  /// Returns the arguments with `--lab NAME` inserted after the first, which is the command.
   [[nodiscard]] Words on(Words arguments) const;
   [[nodiscard]] Finished exec(const std::string& node, Words command) const;
 

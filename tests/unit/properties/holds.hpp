@@ -1,5 +1,6 @@
-// Property tests try the same values on every run. RC_PARAMS="seed=7 max_success=5000" tries
-// others.
+// A property test checks a rule on many generated values, here with the RapidCheck library. The
+// seed is fixed, so every run tries the same values. To try others, set a variable such as
+// RC_PARAMS="seed=7 max_success=5000".
 #pragma once
 
 #include <gtest/gtest.h>
@@ -10,7 +11,8 @@
 
 namespace railyard {
 
-/// `property` draws its values, and gives the first thing that is wrong with them, or nothing.
+/// Runs `property` many times. It should draw its values, and return a description of the first
+/// thing that is wrong, or "" if the rule holds.
 inline void expect_property(const std::function<std::string()>& property) {
   setenv("RC_PARAMS", "seed=1 max_success=50", 0);
   const auto result = rc::detail::checkTestable([&] {
@@ -23,7 +25,7 @@ inline void expect_property(const std::function<std::string()>& property) {
   EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
 }
 
-/// Both ends are included.
+/// Draws a number from `least` to `most`, with both included.
 inline int draw(int least, int most) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
 }

@@ -1,5 +1,6 @@
-// Devices joined by cables, and a clock that leaps from one event to the next. No kernel takes
-// part.
+// This bench tests Railyard's model of switches and NICs without the kernel or a real network. It
+// joins modelled devices with cables, and runs them on a clock that jumps from one event to the
+// next.
 #pragma once
 
 #include <functional>
@@ -13,7 +14,8 @@ inline constexpr Bytes frame_size{4154};
 QosProfile lossy_profile();
 QosProfile pfc_profile();
 
-/// An RDMA write's middle packet from host `from` to host `to`, with ECT(0).
+/// Returns a packet from the middle of an RDMA write, from host `from` to host `to`. It can take an
+/// ECN mark.
 Packet roce_packet(int from, int to, int dscp = 26, std::uint32_t queue_pair = 17,
                    std::uint32_t sequence = 0);
 
@@ -27,7 +29,8 @@ class Star {
 
   Star(std::size_t hosts, const QosProfile& profile, BitRate rate = 25_Gbps, Seconds delay = {});
 
-  /// Edits the settings of a host's NIC, or with `hub` of the switch.
+  /// Edits the settings of a device. `device` is a host's number for its NIC, or `hub` for the
+  /// switch.
   void change(std::size_t device, const std::function<void(DeviceSettings&)>& edit);
   void send(int from, int to, std::uint32_t packets, int dscp = 26, std::uint32_t queue_pair = 17,
             std::uint32_t first_sequence = 0);
@@ -39,7 +42,7 @@ class Star {
 
   const std::size_t hub;
   Seconds now{};
-  std::vector<Arrival> arrivals;  ///< Of data, at hosts.
+  std::vector<Arrival> arrivals;  ///< The data packets that have reached hosts.
   std::size_t discarded = 0;
 
  private:

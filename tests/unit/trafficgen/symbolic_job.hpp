@@ -1,4 +1,6 @@
-// Runs schedules on symbols instead of numbers, in a random order that the sequencers allow.
+// A schedule is the list of steps that one rank (process) runs in a collective. A mistake in one
+// may show only when the steps of different ranks interleave in a certain way. So tests run all the
+// schedules together on symbols instead of numbers, in a random order among those allowed.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +11,8 @@
 
 namespace railyard::traffic {
 
-/// For up to 64 ranks. Returns what went wrong: a deadlock, a race or a wrong result. Empty if all
-/// is well.
+/// Runs the schedules of up to 64 ranks. Returns a description of what went wrong (a deadlock, a
+/// race or a wrong result), or "" if nothing did.
 std::string run_symbolically(const Call& call, const std::vector<RankSchedule>& schedules,
                              std::uint64_t seed);
 

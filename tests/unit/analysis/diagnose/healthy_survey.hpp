@@ -1,4 +1,6 @@
-// What a survey of a faultless fabric would show, for tests to spoil.
+// Railyard diagnoses faults from a survey, which is what an operator could read from the hosts and
+// switches of a network. This function builds the survey of a network without faults. A test
+// changes one detail of it, and checks what the diagnosis finds.
 #pragma once
 
 #include "controller/analysis/diagnose/evidence.hpp"

@@ -1,8 +1,11 @@
-// Small QoS files that agree with each other, and ways to spoil them.
+// Railyard reads the QoS settings of switches and NICs, and reviews whether they agree. Its tests
+// start from small sample files that do agree, change one detail, and check what is reported. These
+// functions load, change and review the samples.
 #pragma once
 
 #include <gmock/gmock.h>
 
+#include "common/lists.hpp"
 #include "controller/analysis/qos/review.hpp"
 #include "controller/input/qos/qos_file.hpp"
 #include "controller/model/qos/profile.hpp"
@@ -10,7 +13,8 @@
 
 namespace railyard::qos {
 
-/// A file of tests/unit/input/qos/files, with each text in `changes` replaced once.
+/// Returns a file of tests/unit/input/qos/files. For each pair in `changes`, the first occurrence
+/// of the first text is replaced with the second.
 inline std::string sample(const std::string& name,
                           const std::vector<std::pair<std::string, std::string>>& changes = {}) {
   std::string text = read_text("tests/unit/input/qos/files/" + name, 1_MiB);
@@ -25,12 +29,11 @@ inline Device device(const std::string& text) { return parse_qos_device(text, "f
 inline PortQos first_port(const std::string& text) { return device(text).roce_groups().at(0)->qos; }
 
 inline Names unmodelled(const std::string& text) {
-  Names lines;
-  std::ranges::transform(device(text).unmodelled, std::back_inserter(lines), &UnmodelledLine::text);
-  return lines;
+  return transformed(device(text).unmodelled, &UnmodelledLine::text);
 }
 
-/// The files are named f1, f2 and so on. The passages are left out, as their devices are gone.
+/// Reviews the texts as files named f1, f2 and so on. The result's `passages` are cleared, because
+/// they refer to devices that exist only inside this function.
 inline Review reviewed(const Names& texts, const Given& given = {}) {
   std::vector<Device> devices;
   for (const auto& text : texts) {
@@ -42,9 +45,7 @@ inline Review reviewed(const Names& texts, const Given& given = {}) {
 }
 
 inline Names checks(const std::vector<Remark>& remarks) {
-  Names names;
-  std::ranges::transform(remarks, std::back_inserter(names), &Remark::check);
-  return names;
+  return transformed(remarks, &Remark::check);
 }
 
 inline Names findings(const Names& texts, const Given& given = {}) {
