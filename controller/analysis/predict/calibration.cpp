@@ -9,7 +9,7 @@
 namespace railyard::predict {
 namespace {
 
-/// The largest size must be so many times the smallest, for a line through them to be trusted.
+/// Latency is fitted only if the largest size is at least this many times the smallest.
 constexpr std::uint64_t least_range = 4;
 
 Interconnect calibrated(Interconnect links, const Calibration& calibration) {
@@ -29,7 +29,10 @@ Calibration calibrate(Question run, const Interconnect& links, const std::vector
   Calibration fit{.latency = Seconds{1},
                   .latency_fitted = largest.size.count >= least_range * smallest.size.count,
                   .on_fabric = run.ranks > links.domain};
-  // Each sample asks that x * latency + y / efficiency be 1.
+  // The model's time is linear in the latency and in 1 / efficiency. Pricing a sample with both set
+  // to 1, and dividing by its measured time, gives the coefficients x and y. A perfect fit would
+  // make x * latency + y / efficiency equal 1 for every sample. The sums below are those of the
+  // normal equations for that.
   double xx = 0;
   double xy = 0;
   double yy = 0;

@@ -1,4 +1,6 @@
-// Fits the cost model's latency and efficiency to measured times.
+// The cost model (cost_model.hpp) needs a latency and an efficiency for each kind of link, and a
+// data sheet gives neither. This file finds the two values with which the model best matches times
+// that were measured on a real cluster, such as those of nccl-tests.
 #pragma once
 
 #include <vector>
@@ -7,24 +9,29 @@
 
 namespace railyard::predict {
 
+/// The measured time of one collective at one size.
 struct Sample {
   Bytes size;
   Seconds time{};
 };
 
 struct Calibration {
-  Seconds latency{};  ///< Of one step.
-  double efficiency = 1;
-  /// False where the sizes are too alike to tell latency from bandwidth: the latency is then kept.
+  Seconds latency{};      ///< The latency of one step, from a rank to the next.
+  double efficiency = 1;  ///< The share of a link's rate that the collective reaches.
+  /// This is false if the sizes are too alike to tell latency from bandwidth. The links then keep
+  /// the latency that they had, and `latency` is zero.
   bool latency_fitted = false;
-  bool on_fabric = false;  ///< Otherwise the run stayed in one domain, and says nothing of it.
-  // Of the fitted model against the samples, as shares of their times.
+  /// This is false if the run stayed inside one scale-up domain (GPUs joined by NVLink or the
+  /// like), and so says nothing about the network between the domains.
+  bool on_fabric = false;
+  // The fitted model's errors over the samples, as shares of the measured times: 0.05 is 5%.
   double median_error = 0;
   double worst_error = 0;
 };
 
-/// Least squares of the relative errors, so that small and large sizes count alike. `run` is what
-/// was measured, whatever its size. Throws InputError if the times do not grow with the size.
+/// Fits by least squares of the relative errors, so that small and large sizes count alike. `run`
+/// names the collective and the ranks that were measured, and its size is ignored. Throws
+/// InputError if the times do not grow with the size.
 Calibration calibrate(Question run, const Interconnect& links, const std::vector<Sample>& samples);
 
 }  // namespace railyard::predict

@@ -9,7 +9,7 @@
 namespace railyard::predict {
 namespace {
 
-/// A run of the `wanted` collective, or else the first one that can be fitted.
+/// Returns a run of the `wanted` collective, or else the first run that can be fitted.
 const TestsRun& choose_run(const std::vector<TestsRun>& runs, const std::string& file,
                            const std::string& wanted) {
   const TestsRun* first = nullptr;
@@ -39,7 +39,8 @@ traffic::Collective collective_of(const TestsRun& run) {
   return rooted ? traffic::Collective::incast : traffic::parse_collective(run.collectives.front());
 }
 
-/// A run that used only some GPUs of each host had only those in a domain.
+/// Returns the size of the run's scale-up domain. That is less than the hardware's if the run used
+/// only some GPUs of each host.
 int domain_of(const TestsRun& run, const Hardware& hardware) {
   const int domain = hardware.domain.value;
   if (run.hosts.empty()) {

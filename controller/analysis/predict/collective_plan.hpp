@@ -1,5 +1,6 @@
-// Answers "how long does this collective take?" for several algorithms and rank counts at once. A
-// user's own nccl-tests output can first set the hardware's latency and efficiency.
+// This is the calculation behind `railyard plan collective`, which predicts how long a collective
+// takes, for several algorithms and numbers of ranks at once. A user's own nccl-tests output can
+// first set the hardware's latency and efficiency.
 #pragma once
 
 #include <optional>
@@ -10,28 +11,35 @@
 
 namespace railyard::predict {
 
+/// The outcome of fitting the hardware's figures to nccl-tests output.
 struct FittedLog {
-  Question run;  ///< What the log measured, at its largest size.
-  std::size_t rows = 0;
+  Question run;          ///< What the log measured, at its largest size.
+  std::size_t rows = 0;  ///< The number of measured sizes that the fit used.
   Calibration fit;
   std::vector<std::string> warnings;
 };
 
-/// Fits `hardware` to one of the `runs` in `file`. `asked` is the collective that the user named,
-/// in lower case, or empty. Where no rate is known, the rate is fitted in place of the efficiency.
+/// Changes `hardware` to fit one of the `runs` that were read from `file`. `asked` is the
+/// collective that the user named, in lower case, or is empty. If the ports' rate is only a guess
+/// and GPUs reach each other only over the network, that rate is fitted instead of the efficiency.
 FittedLog fit_to_log(const std::vector<TestsRun>& runs, const std::string& file,
                      const std::string& asked, Hardware& hardware);
 
+/// The prediction for one algorithm and one number of ranks.
 struct Answer {
   Question question;
   Cost cost;
-  std::optional<Seconds> compute;  ///< One rank's share of the work before each call.
-  double speedup = 1;              ///< Over the preceding answer, if that has the same algorithm.
+  /// The time for which each rank computes before each call, if the user gave an amount of work.
+  std::optional<Seconds> compute;
+  /// How many times faster a step is than in the preceding answer, if that has the same algorithm.
+  double speedup = 1;
 
   [[nodiscard]] Seconds step() const { return cost.time() + compute.value_or(Seconds{}); }
+  /// Returns the algorithm bandwidth as nccl-tests defines it: the size divided by the time.
   [[nodiscard]] BitRate algbw() const {
     return {8 * static_cast<double>(question.size.count) / cost.time().count()};
   }
+  /// Returns nccl-tests' bus bandwidth, which can be compared with the rate of a rank's ports.
   [[nodiscard]] BitRate busbw() const {
     return algbw() * bus_factor(question.collective, question.ranks);
   }
@@ -39,11 +47,13 @@ struct Answer {
 
 struct CollectivePlan {
   Interconnect links;
-  std::optional<double> sharp_efficiency;  ///< Set if it replaced the links' own efficiency.
+  /// The efficiency that replaced the fabric's own for SHARP (reduction in the switches), if any.
+  std::optional<double> sharp_efficiency;
   std::vector<Answer> answers;
 };
 
-/// `work` is the time that one GPU would need for all the computing before each call.
+/// Answers the questions in order. `work` is the time that a single GPU would need for all the
+/// computing before each call. The ranks share it equally.
 CollectivePlan plan_collective(const Hardware& hardware, const Interconnect& links,
                                const std::vector<Question>& questions, std::optional<Seconds> work);
 

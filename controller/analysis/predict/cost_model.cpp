@@ -15,7 +15,8 @@ struct ByLevel {
   double sites = 0;
 };
 
-/// The levels of a stage work side by side, and stages follow each other.
+/// A part of an algorithm. Within a stage the levels transfer at the same time, and stages run one
+/// after another.
 struct Stage {
   ByLevel bytes;
   ByLevel hops;
@@ -29,7 +30,7 @@ struct Shape {
   [[nodiscard]] double width() const { return ranks / domains; }
 };
 
-/// The share of `count` members that are not oneself.
+/// Returns the share of a group of `count` that is left without one member.
 double others(double count) { return (count - 1) / count; }
 
 /// Every rank sends `bytes` to the next. A domain has a ring for each of its NICs.
@@ -40,8 +41,9 @@ Stage ring(Shape shape, double bytes, double steps) {
           {steps * (1 - out_of_domain), steps * out_of_domain, steps * out_of_site}};
 }
 
-/// Half of the data goes up and down each of two trees. A node with a parent and two children sends
-/// three halves in one, and one as a leaf of the other. Inside a domain the tree is a chain.
+/// NCCL's double binary tree: half of the data goes up and down each of two trees. A node is a leaf
+/// in one tree, where it sends one half. In the other it has a parent and two children, and sends
+/// three halves. Inside a domain the tree is a chain.
 Stage tree(Shape shape, double size) {
   const auto sent = [&](double nodes) { return nodes > 1 ? size * std::min(2.0, nodes / 2) : 0; };
   const auto depth = [](double nodes) { return std::ceil(std::log2(nodes)); };

@@ -10,11 +10,15 @@
 
 namespace railyard::predict {
 
+/// Says where a figure comes from. The user has `given` it, a vendor has `published` it or
+/// announced it as `preliminary`, Railyard has `assumed` it, it was `fitted` to measurements, or it
+/// is `derived` from other figures.
 enum class Basis { given, published, preliminary, assumed, fitted, derived };
 
 inline constexpr std::array basis_names{"given",   "published", "preliminary",
                                         "assumed", "fitted",    "derived"};
 
+/// A figure together with its basis.
 template <typename T>
 struct Sourced {
   T value{};
@@ -29,8 +33,9 @@ struct LinkKind {
   double efficiency = 1;
 };
 
-// RoCE sustains 60 to 90% of its rate, and an Ethernet hop takes 400 to 600 ns. InfiniBand is NDR,
-// and NVLink is Blackwell's, for which neither latency nor efficiency is published.
+// RoCE sustains 60 to 90% of its rate, and an Ethernet hop takes 400 to 600 ns. The InfiniBand
+// figures are for NDR. The NVLink rate is Blackwell's, whose latency and efficiency are not
+// published.
 inline constexpr std::array link_kinds{LinkKind{"roce", 400_Gbps, Seconds{500e-9}, 0.85},
                                        LinkKind{"infiniband", 400_Gbps, Seconds{100e-9}, 0.9},
                                        LinkKind{"nvlink", 7200_Gbps}};
@@ -39,16 +44,19 @@ inline constexpr int switches_on_path = 3;
 /// Light covers 200 km of fibre in a millisecond.
 inline constexpr Seconds fibre_per_km{1e-3 / 200};
 
+/// The figures of a cluster that `railyard plan` calculates with.
 struct Hardware {
-  Sourced<int> rails{1};
-  Sourced<int> planes{1};
+  Sourced<int> rails{1};   ///< The number of GPUs in a host, each with its own NIC.
+  Sourced<int> planes{1};  ///< The number of parallel networks. A NIC has a port in each.
   Sourced<BitRate> port_rate{400_Gbps};
   Sourced<double> oversubscription{1};
-  Sourced<int> domain{1};          ///< The GPUs in one scale-up domain.
-  Sourced<BitRate> scale_up_rate;  ///< Zero where it is not known.
+  /// The number of GPUs in one scale-up domain, which NVLink or the like joins.
+  Sourced<int> domain{1};
+  Sourced<BitRate> scale_up_rate;  ///< One GPU's rate inside its domain, or zero if unknown.
 
-  std::string link;  ///< The name of a LinkKind. It is empty where only a rate is given, and the
-                     ///< link is then ideal.
+  /// The name of one of `link_kinds`. It is empty if the user gave only a rate, and the link is
+  /// then taken to be ideal.
+  std::string link;
   Sourced<double> efficiency{1};
   Sourced<Seconds> latency;
   Sourced<double> scale_up_efficiency{1};
@@ -65,6 +73,7 @@ struct Hardware {
     }
   }
 
+  /// Returns the bare figures for the cost model. Throws InputError if a domain has no rate.
   [[nodiscard]] Interconnect interconnect() const {
     require_scale_up_rate();
     return {.fabric = {port_rate.value * planes.value, latency.value, efficiency.value},

@@ -11,8 +11,9 @@ namespace {
 
 using traffic::Communicate;
 
-/// The fewest ranks that a group has in one domain, over all the groups of a stage that are like
-/// the first. Those share their part of the work among the fewest NICs, and the rest wait for them.
+/// Returns the fewest ranks that any group has in one domain, among the groups of a pipeline stage
+/// that have the same shape as `first`. Those ranks share their part of the work among the fewest
+/// NICs, so all others wait for them.
 int fewest_in_domain(const std::vector<int>& first, int stage_width, int domain) {
   const int count = static_cast<int>(first.size());
   const int stride = std::abs(first[1] - first[0]);
@@ -32,7 +33,8 @@ int fewest_in_domain(const std::vector<int>& first, int stage_width, int domain)
   return fewest;
 }
 
-/// With skew, everyone sends the most popular rank more than an equal share, and waits for it.
+/// Returns how many equal shares the most popular rank receives when a call is skewed. Every other
+/// rank waits for that one.
 double popularity(const Communicate& call, int ranks) {
   double total = 0;
   for (int place = 1; place <= ranks; ++place) {
@@ -72,7 +74,8 @@ class JobPricing {
     std::vector<Leg> legs;
   };
 
-  /// Each stage has two links: its GPUs' scale-up ports, and their NICs.
+  /// Prices a call once, and remembers it. Each pipeline stage counts as two links: one for its
+  /// GPUs' scale-up ports, and one for their NICs.
   const Priced& priced(const Communicate& call) {
     const auto [entry, is_new] = prices_.try_emplace({call.group, call.size});
     if (is_new) {
@@ -133,7 +136,7 @@ class JobPricing {
   StageLayout layout_;
   Interconnect links_;
   int stage_width_;
-  std::vector<int> widths_;  ///< By group.
+  std::vector<int> widths_;  ///< The result of fewest_in_domain() for each group.
   std::map<std::pair<int, Bytes>, Priced> prices_;
 };
 

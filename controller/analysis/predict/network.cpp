@@ -106,6 +106,8 @@ bool Network::accepts(const Tree& tree, std::uint32_t listener, std::uint32_t sp
   return true;
 }
 
+/// Spreads the route to `root` breadth first, as BGP would advertise it, so that each switch learns
+/// its shortest distance.
 Network::Tree& Network::tree_to(std::uint32_t root) {
   Tree& tree = trees_[root];
   if (!tree.entries.empty()) {

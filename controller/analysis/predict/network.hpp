@@ -1,4 +1,6 @@
-// A fabric under faults as numbered links, with the routes that BGP and ECMP would give.
+// To predict where flows collide, the planner must know each flow's path without starting any
+// router. This class takes a fabric (a cluster's hosts, switches and cables) and a set of faults.
+// It numbers the links, and works out the routes that BGP and ECMP would give.
 #pragma once
 
 #include <unordered_map>
@@ -9,48 +11,53 @@
 
 namespace railyard::predict {
 
-/// A link is one direction of a cable, or of a GPU's scale-up port.
+/// A link is one direction of a cable, or of a GPU's scale-up port (its NVLink or the like). The
+/// cables' links are numbered first, and `link ^ 1` is always the opposite direction.
 class Network {
  public:
   Network(const Fabric& fabric, const std::vector<Fault>& faults);
 
   [[nodiscard]] const Fabric& fabric() const { return fabric_; }
-  /// In bytes a second.
+  /// Returns each link's rate, in bytes per second.
   [[nodiscard]] const std::vector<double>& capacities() const { return capacities_; }
+  /// Returns the link's one-way delay, in seconds.
   [[nodiscard]] double delay(LinkId link) const { return delays_[link]; }
   [[nodiscard]] bool is_cable(LinkId link) const { return link < 2 * cables_.size(); }
   [[nodiscard]] bool leaves_switch(LinkId link) const;
-  /// Of a cable, as is `to`.
+  /// `from` and `to` return the ports at the link's two ends. The link must belong to a cable.
   [[nodiscard]] const Port& from(LinkId link) const;
   [[nodiscard]] const Port& to(LinkId link) const { return from(link ^ 1U); }
-  /// Out of the GPU; the next link leads into it.
+  /// Returns the link that leads out of the GPU. The link into it has that number plus one.
   [[nodiscard]] LinkId scale_up_link(int gpu) const { return 2 * (cables_.size() + gpu); }
   [[nodiscard]] int gpu_of(LinkId link) const {
     return static_cast<int>(link / 2 - cables_.size());
   }
 
-  /// Adds the links between two of Fabric::host_ports to `path`. False if there is no route.
+  /// Appends to `path` the links that a flow with this UDP source port takes. `sender` and
+  /// `receiver` are indexes into Fabric::host_ports. Returns false if there is no route.
   bool route(std::size_t sender, std::size_t receiver, int source_port, std::vector<LinkId>& path);
-  /// The same for a path that was traced in a lab.
+  /// Appends to `path` the links of a path that was traced in a running lab. Returns false if that
+  /// path does not arrive, or uses an unknown port.
   bool follow(const Path& traced, std::vector<LinkId>& path);
 
  private:
   static constexpr std::uint32_t none = UINT32_MAX;
 
   struct Switch {
-    std::vector<LinkId> sessions;  ///< The links on which it has a neighbour.
+    std::vector<LinkId> sessions;  ///< The links on which it has a BGP session with a switch.
     std::uint64_t hash_seed = 0;
     bool hashes_ports = true;
   };
-  /// Every switch's best routes to one switch.
+  /// Every switch's best routes to one destination switch.
   struct Tree {
     struct Entry {
       std::uint32_t distance = none;
-      std::uint32_t parent = none;  ///< Whose route it passes on.
-      std::uint32_t first_hop = 0;  ///< Into `hops`. They are listed when they are first needed.
+      std::uint32_t parent = none;  ///< The neighbour whose route this switch advertises.
+      /// Where this switch's next hops start in `hops`. They are listed when first needed.
+      std::uint32_t first_hop = 0;
       std::uint32_t hop_count = 0;
     };
-    std::vector<Entry> entries;  ///< By switch.
+    std::vector<Entry> entries;  ///< One for each switch.
     std::vector<LinkId> hops;
   };
   struct PortHash {
@@ -64,14 +71,15 @@ class Network {
   std::span<const LinkId> next_hops(Tree& tree, std::uint32_t at) const;
 
   const Fabric& fabric_;
-  std::vector<Cable> cables_;  ///< Link 2n runs from `a` to `b` of the n-th, and the next one back.
+  std::vector<Cable> cables_;  ///< Link 2n runs from `a` to `b` of cable n, and link 2n + 1 back.
   std::vector<double> capacities_;
   std::vector<double> delays_;
-  std::vector<std::uint32_t> heads_;  ///< By link of a cable: the switch that it leads to, or none.
-  std::vector<LinkId> uplinks_;       ///< By host port; none where it is cut off.
+  /// For each link of a cable, the switch it leads to, or `none`.
+  std::vector<std::uint32_t> heads_;
+  std::vector<LinkId> uplinks_;  ///< For each host port, its link, or `none` if it is cut off.
   std::vector<Switch> switches_;
-  std::vector<const Node*> nodes_;  ///< By switch, as is the next.
-  std::vector<Tree> trees_;
+  std::vector<const Node*> nodes_;  ///< The fabric's node for each switch.
+  std::vector<Tree> trees_;         ///< The routes to each switch, computed when first needed.
   std::unordered_map<Port, LinkId, PortHash> links_by_port_;  ///< Filled by the first follow().
 };
 

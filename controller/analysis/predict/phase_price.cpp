@@ -13,10 +13,10 @@ namespace {
 using traffic::ConnectionId;
 using traffic::Stream;
 
-/// Soft-RoCE leaves at most so many packets of a queue pair unacknowledged.
+/// Soft-RoCE leaves at most this many packets of a queue pair unacknowledged.
 constexpr double window_packets = 128;
 
-/// A full one, in bytes.
+/// The sizes of a full packet, in bytes.
 struct Packet {
   double payload = 0;
   double frame = 0;
@@ -38,7 +38,7 @@ Packet packet_of(const Fabric& fabric, const Workload& workload) {
   return {payload, payload + ethernet + ip + udp_bth_icrc};
 }
 
-/// What one slice of a stream needs to reach its receiver, were it alone.
+/// The time that one slice of a stream needs to reach its receiver on an idle network.
 struct Hop {
   double latency = 0;
   double seconds_per_byte = 0;
@@ -54,7 +54,7 @@ class PhaseFlows {
         qps_(routing.workload.qps),
         packet_(packet_of(network_.fabric(), routing.workload)) {}
 
-  /// Growing these arrays would cost as much as routing their flows.
+  /// Reserves the arrays, since growing them would cost as much as routing their flows.
   void make_room(std::size_t streams) {
     constexpr std::size_t links_on_three_tiers = 6;
     const std::size_t flows = streams * (routing_.ranks.front().ports.size() * qps_ + 1);
@@ -95,7 +95,7 @@ class PhaseFlows {
     }
   }
 
-  /// With only the time that its bytes take.
+  /// Prices the transfer of the bytes. The caller adds the latency.
   PhasePrice price() && {
     PhasePrice price{.flows = bytes_.size()};
     if (bytes_.empty()) {
@@ -132,7 +132,7 @@ class PhaseFlows {
   }
 
  private:
-  /// The connection's ends are positions in the group.
+  /// Adds a connection's flows. The ends in `id` are positions in the group.
   Hop connect(ConnectionId id, double bytes) {
     id = {members_[id.sender], members_[id.receiver], id.channel, group_};
     const Rank& sender = routing_.ranks[id.sender];
@@ -179,7 +179,8 @@ class PhaseFlows {
     return hop;
   }
 
-  /// A flow for each queue pair; none unless they all have a route.
+  /// Adds a flow for each queue pair in the plane. If one has no route, it adds none and returns
+  /// false.
   bool add_plane(ConnectionId id, int plane) {
     const std::size_t before = routes_.size();
     const auto traced = routing_.traced.find(id);
@@ -207,10 +208,12 @@ class PhaseFlows {
   Network& network_;
   int qps_;
   Packet packet_;
-  double window_time_ = 0;  ///< The longest that a flow needs at one window a round trip.
+  /// The longest time, in seconds, that any flow needs if it sends one window per round trip.
+  double window_time_ = 0;
   Routes routes_;
   std::vector<double> bytes_;
-  std::vector<std::pair<std::size_t, std::size_t>> adaptive_;  ///< The flows of each connection.
+  /// For each connection with adaptive failover, its first flow and the one after its last.
+  std::vector<std::pair<std::size_t, std::size_t>> adaptive_;
 };
 
 }  // namespace
@@ -221,7 +224,8 @@ PhasePrice price_phase(const traffic::Phase& phase, int group, const std::vector
     int channel = -1;
     double time = 0;
   };
-  // Follows the first slice from rank to rank. Round a ring it makes all hops but one.
+  // The latency is found by following the first slice of data from rank to rank. In a ring, that
+  // slice makes all hops but one.
   const bool ring = phase.ring_steps > 0;
   const double part = ring ? phase.ring_steps / (phase.ring_steps + 1.0) : 1;
   std::vector<Arrival> arrivals(members.size());

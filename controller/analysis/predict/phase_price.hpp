@@ -1,4 +1,7 @@
-// Routes one phase of a collective over a network, and times it.
+// A collective runs as a series of phases, and in each phase a fixed set of ranks send to each
+// other. This file predicts the time of one phase, which the planner calls pricing it. It makes a
+// flow for each RDMA queue pair (QP), routes the flows over the network, and lets them share the
+// links fairly.
 #pragma once
 
 #include <map>
@@ -10,32 +13,35 @@
 
 namespace railyard::predict {
 
-/// Why a workload has no figures.
+/// This is thrown when the model cannot predict a workload's time.
 struct Unpriced {
   std::string reason;
-  bool fails = false;  ///< The model says that it cannot finish.
+  bool fails = false;  ///< True if the model predicts that the workload cannot finish at all.
 };
 
-/// By connection, then by plane and queue pair.
+/// The paths that were traced in a running lab. Each connection's are ordered by plane (one of the
+/// fabric's parallel networks), and then by QP.
 using TracedPaths = std::map<traffic::ConnectionId, std::vector<const Path*>>;
 
-/// What a workload's flows are routed by.
+/// Everything that decides which paths a workload's flows take.
 struct Routing {
   Network& network;
   const Workload& workload;
   const std::vector<Rank>& ranks;
-  std::uint64_t seed = 1;     ///< Of the flow labels.
-  const TracedPaths& traced;  ///< A connection that is not here takes the model's routes.
+  std::uint64_t seed = 1;     ///< Seeds the flow labels, from which ECMP picks paths.
+  const TracedPaths& traced;  ///< A connection that is missing here takes the model's routes.
 };
 
 struct PhasePrice {
-  Leg leg;
-  std::size_t flows = 0;  ///< One for each queue pair, and for each scale-up connection.
-  /// The most bytes that cross a switch port which needs longer than any sender does; else 0.
+  Leg leg;                ///< The phase's time, and how long it keeps each link busy.
+  std::size_t flows = 0;  ///< One for each QP, and one for each connection over NVLink or the like.
+  /// The most bytes that cross any congested switch port, or 0 if there is none. A port is
+  /// congested if it needs longer for its bytes than the slowest sender does.
   double congested_bytes = 0;
 };
 
-/// `members` are the ranks of the group. Throws Unpriced where two of them are cut off.
+/// Predicts the phase for the group with the number `group`, whose ranks are `members`. Throws
+/// Unpriced if two ranks that must communicate have no route.
 PhasePrice price_phase(const traffic::Phase& phase, int group, const std::vector<int>& members,
                        const Routing& routing);
 

@@ -16,10 +16,10 @@
 
 namespace railyard::predict {
 
-/// A flow takes about 80 bytes.
+/// The limit on flows bounds the memory that is used, since a flow takes about 80 bytes.
 constexpr double max_flows = 2e7;
 
-/// What a workload does, whatever the faults and the paths.
+/// A workload's ranks and program, which do not depend on the faults or the paths.
 class Seating {
  public:
   Seating(const Fabric& fabric, const Workload& workload)
@@ -28,7 +28,7 @@ class Seating {
         workload_(workload),
         calls_(program.groups.size()) {}
 
-  /// Equal calls of a group get the same one.
+  /// Returns the phases of a call. Equal calls of a group get the same object.
   const std::vector<traffic::Phase>& outline_of(const traffic::Communicate& operation) {
     const traffic::Call call = to_call(operation, workload_.call);
     auto& known = calls_[operation.group];
@@ -56,12 +56,12 @@ class Seating {
  private:
   using Outline = std::pair<traffic::Call, std::vector<traffic::Phase>>;
   const Workload& workload_;
-  std::vector<std::deque<Outline>> calls_;  ///< By group.
+  std::vector<std::deque<Outline>> calls_;  ///< The calls seen so far, for each group.
 };
 
 namespace {
 
-/// One workload in one trial.
+/// Prices one workload in one trial, and adds up how busy it keeps each link.
 class Pricing {
  public:
   Pricing(Network& network, const Workload& workload, Seating& layout, std::uint64_t draw,
@@ -69,7 +69,7 @@ class Pricing {
       : layout_(layout),
         routing_{network, workload, layout.ranks, workload.call.seed + draw, traced_},
         busy_(network.capacities().size()) {
-    // Sockets choose their own source ports, so what was traced is not what they took.
+    // TCP sockets choose their own source ports, so they did not take the paths that were traced.
     if (paths != nullptr && !paths->empty() && !workload.tcp) {
       const auto pairs = queue_pairs(network.fabric(), workload);
       for (std::size_t index = 0; pairs.size() == paths->size() && index < pairs.size(); ++index) {
@@ -138,7 +138,7 @@ class Pricing {
   Routing routing_;
   std::optional<traffic::Program> delayed_;
   std::map<const std::vector<traffic::Phase>*, std::vector<Leg>> legs_;
-  std::vector<Seconds> busy_;  ///< By link.
+  std::vector<Seconds> busy_;  ///< How long the workload keeps each link busy.
   std::size_t flows_ = 0;
 };
 
@@ -162,7 +162,7 @@ std::vector<std::pair<std::vector<Fault>, int>> stretches_of(const Trial& trial)
 struct Predictor::Memory {
   std::map<const Workload*, Seating> layouts;
   std::vector<Fault> faults;
-  std::optional<Network> network;  ///< Under `faults`.
+  std::optional<Network> network;  ///< The fabric under `faults`.
 };
 
 Predictor::Predictor(const Fabric& fabric) : fabric_(fabric), memory_(std::make_unique<Memory>()) {}
@@ -180,7 +180,7 @@ std::vector<Prediction> Predictor::price(const Trial& trial, const std::vector<F
     const std::size_t index = tenants.size();
     pricings.emplace_back(*memory_->network, *workload, memory_->layouts.at(workload), trial.draw,
                           index < trial.paths.size() ? &trial.paths[index] : nullptr);
-    // Alone, every iteration is like the first.
+    // If a workload runs alone, all its iterations take equally long, so one is enough.
     tenants.push_back(
         pricings.back().tenant(faults, trial.workloads.size() == 1 ? 1 : workload->iterations));
   }
@@ -202,7 +202,7 @@ std::vector<Prediction> Predictor::predict(const Trial& trial) {
     if (const auto reason = unpriced_faults(fabric_, trial)) {
       throw Unpriced{*reason};
     }
-    // The mean of the iterations, with the bottleneck of the slowest.
+    // The prediction has the mean time of the iterations, and the bottleneck of the slowest.
     Seconds sum{};
     for (const auto& [faults, iterations] : stretches_of(trial)) {
       std::vector<Prediction> stretch = price(trial, faults);

@@ -1,4 +1,6 @@
-// Prices workloads on a fabric under faults, at any scale and without a lab.
+// Predicts how long workloads take on a fabric (a cluster's network) under faults, from a model of
+// flows that share links fairly. It starts no emulated lab, so it works at full size. `railyard
+// plan` prints its predictions, and `railyard run` shows them beside what it measured.
 #pragma once
 
 #include <memory>
@@ -10,24 +12,26 @@ namespace railyard::predict {
 
 /// The link that is busy for longest.
 struct Bottleneck {
-  std::optional<std::pair<Port, Port>> cable;  ///< From and to; absent for a scale-up port.
+  /// The ports from which and to which the link leads. They are absent if the link is a GPU's
+  /// scale-up port, such as NVLink.
+  std::optional<std::pair<Port, Port>> cable;
   std::string name;
   BitRate rate;
-  double busy = 0;  ///< As a share of the workload's time.
+  double busy = 0;  ///< The share of the workload's time for which the link is busy.
 };
 
 struct Prediction {
   int ranks = 0;
-  std::optional<Seconds> time;  ///< Of one iteration. Without it, `reason` says why.
-  std::string reason;
-  bool fails = false;
+  std::optional<Seconds> time;  ///< The time of one iteration, if it can be predicted.
+  std::string reason;           ///< Why `time` is absent.
+  bool fails = false;           ///< True if the workload is predicted not to finish at all.
   std::size_t flows = 0;
   std::optional<Bottleneck> bottleneck;
 };
 
-/// The ratio of two predicted times, if there are both. If only the baseline lacks a time, the
-/// prediction takes over the baseline's `reason`. A plan and a result keep these in different
-/// types.
+/// Returns `own`'s time divided by that of the baseline, which is the run without faults. Returns
+/// nothing if either has no time, and if only the baseline has none, copies its `reason` to `own`.
+/// It is a template because plans and results keep predictions in different types.
 template <typename Predicted>
 std::optional<double> slowdown_over(const Predicted& baseline, Predicted& own) {
   if (own.time && !baseline.time) {
@@ -36,22 +40,24 @@ std::optional<double> slowdown_over(const Predicted& baseline, Predicted& own) {
   return own.time && baseline.time ? std::optional(*own.time / *baseline.time) : std::nullopt;
 }
 
+/// Workloads that run at the same time, and the faults under which they run.
 struct Trial {
-  std::vector<const Workload*> workloads;  ///< They run at the same time.
+  std::vector<const Workload*> workloads;
   std::vector<Fault> faults;
-  /// Added to each workload's seed, for another draw of ECMP paths.
+  /// This is added to each workload's seed, to get another random choice of ECMP paths.
   std::uint64_t draw = 0;
-  /// By workload, the paths that a lab's kernel chose, in the order of queue_pairs(); or nothing.
+  /// For each workload, the paths that its queue pairs took in a running lab, in the order of
+  /// queue_pairs(). If it is empty, the model chooses the paths.
   std::vector<std::vector<Path>> paths;
 };
 
-/// Keeps what trials have in common, so the fabric and the workloads must outlive it.
+/// It caches work between trials, so the fabric and the workloads must outlive it.
 class Predictor {
  public:
   explicit Predictor(const Fabric& fabric);
   ~Predictor();
 
-  /// One for each workload.
+  /// Returns one prediction for each of the trial's workloads.
   std::vector<Prediction> predict(const Trial& trial);
 
  private:

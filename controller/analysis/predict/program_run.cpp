@@ -13,6 +13,9 @@ namespace {
 constexpr double time_tolerance = 1e-9;
 constexpr double never = std::numeric_limits<double>::infinity();
 
+/// Time jumps from one event to the next: a rank's timer expires, or a leg ends. In between, each
+/// active leg advances at a constant speed, which is 1 unless it crosses an overloaded link. The
+/// speeds are worked out again whenever a leg on such a link starts or ends.
 class ProgramRun {
  public:
   ProgramRun(const std::vector<Tenant>& tenants, std::size_t links)
@@ -59,24 +62,26 @@ class ProgramRun {
     const std::vector<traffic::Operation>* operations = nullptr;
     int iterations_left = 0;
     std::size_t next = 0;
-    int background = 0;                  ///< Asynchronous collectives that have not ended.
-    bool waits = false;                  ///< For those.
-    std::map<int, std::size_t> started;  ///< By group.
+    int background = 0;  ///< The number of its asynchronous collectives that have not ended.
+    bool waits = false;  ///< True while it waits for `background` to reach 0.
+    std::map<int, std::size_t> started;  ///< How many collectives it has started in each group.
   };
+  /// One collective of a group, and the ranks that have reached it.
   struct Meeting {
     const traffic::Communicate* call = nullptr;
-    std::vector<std::pair<std::size_t, bool>> ranks;  ///< And whether each went on.
+    /// Each rank, and whether it called asynchronously.
+    std::vector<std::pair<std::size_t, bool>> ranks;
   };
   struct Group {
     std::size_t tenant = 0;
     std::ptrdiff_t size = 0;
-    std::map<std::size_t, Meeting> meetings;  ///< By number; the first is next, or runs.
+    std::map<std::size_t, Meeting> meetings;  ///< In the order of calls. Only the first can run.
     bool running = false;
   };
   struct Active {
     std::size_t group = 0;
     std::span<const Leg> legs;  ///< The first is under way.
-    double left = 0;            ///< Of its time.
+    double left = 0;            ///< The seconds that the first leg still needs at full speed.
     double speed = 1;
   };
   using Timer = std::pair<double, std::size_t>;
@@ -104,7 +109,7 @@ class ProgramRun {
     }
   }
 
-  /// Whether the rank goes on at once.
+  /// Starts an operation. Returns true if the rank goes on without waiting for it.
   bool begin(std::size_t index, const traffic::Operation& operation) {
     if (const auto* compute = std::get_if<traffic::Compute>(&operation)) {
       timers_.emplace(now_ + compute->time.count(), index);
@@ -202,7 +207,7 @@ class ProgramRun {
   std::vector<Group> groups_;
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
   std::vector<Active> active_;
-  std::vector<double> usage_;  ///< By link: the share of it that the legs would take at full speed.
+  std::vector<double> usage_;  ///< The share of each link that the legs would take at full speed.
   bool changed_ = false;
   double now_ = 0;
 };

@@ -1,4 +1,6 @@
-// Follows ranks through their programs, while the collectives that overlap share their links.
+// Each rank of a workload runs a program: a list of compute times and collectives. Collectives that
+// overlap in time slow each other down where they share links. This file finds when each workload
+// ends, with an event simulation in which the unit is a whole phase of a collective.
 #pragma once
 
 #include <functional>
@@ -8,23 +10,26 @@
 
 namespace railyard::predict {
 
-/// One phase of a collective. Beside others, all of its flows slow down together.
+/// One phase of a collective. When it competes with other legs, all its flows slow down together.
 struct Leg {
-  Seconds time{};         ///< With the fabric to itself.
-  double flow_bytes = 1;  ///< Of its largest flow: a link is shared between flows, not legs.
-  std::vector<std::pair<LinkId, Seconds>> busy;
+  Seconds time{};  ///< Its time on an otherwise idle network.
+  /// The size of its largest flow. It is needed because links are shared fairly between flows, not
+  /// between legs.
+  double flow_bytes = 1;
+  std::vector<std::pair<LinkId, Seconds>> busy;  ///< How long it keeps each of its links busy.
 };
 
+/// One of the workloads that run at the same time.
 struct Tenant {
-  /// A rank with an empty list is taken to be always ready.
+  /// No collective waits for a rank whose list of operations is empty.
   const traffic::Program* program = nullptr;
   int iterations = 1;
-  /// The legs must outlive the run.
+  /// Returns the phases of a collective. They must stay valid until `run_programs` returns.
   std::function<const std::vector<Leg>&(const traffic::Communicate&)> legs_of;
 };
 
-/// When each tenant ends. A collective starts when the last of its group reaches it, and ends for
-/// all of them at once.
+/// Returns the time at which each tenant ends. `links` is the number of links in the network. A
+/// collective starts when the last rank of its group reaches it, and ends for all of them at once.
 std::vector<Seconds> run_programs(const std::vector<Tenant>& tenants, std::size_t links);
 
 }  // namespace railyard::predict

@@ -8,13 +8,16 @@
 namespace railyard::predict {
 namespace {
 
-/// Sharing anew whenever a flow ends would take a pass over all flows for each of them. So a
-/// transfer is cut into about this many rounds, and a flow that ends in one is spread over it.
+/// Recomputing the rates whenever a flow ends would take one pass over all flows for each flow. So
+/// a transfer is cut into about this many rounds, and a flow that would end within a round is
+/// slowed to last for all of it.
 constexpr double rounds = 16;
 constexpr double close_enough = 1e-3;
 constexpr double rounding_error = 1e-9;
 
-/// Raises all rates together, and stops each flow at its limit or when one of its links is full.
+/// Progressive filling: the rates of all flows rise together from zero. A flow stops rising when it
+/// reaches its limit, or when one of its links is full. Two heaps give the next such event: one has
+/// the flows by their limits, and one the links by the rate at which they will fill.
 class Filling {
  public:
   Filling(const Routes& routes, const std::vector<double>& limits, std::vector<double> capacities)
@@ -106,16 +109,17 @@ class Filling {
 
   const Routes& routes_;
   const std::vector<double>& limits_;
-  std::vector<double> spare_;          // By link, as are the next three.
-  std::vector<double> demand_;         ///< The weights of its flows that still rise.
-  std::vector<std::uint32_t> rising_;  ///< How many those are.
-  std::vector<std::uint32_t> first_user_;
+  std::vector<double> spare_;   ///< Each link's capacity, less the rates of its settled flows.
+  std::vector<double> demand_;  ///< For each link, the summed weights of its rising flows.
+  std::vector<std::uint32_t> rising_;      ///< For each link, the number of its rising flows.
+  std::vector<std::uint32_t> first_user_;  ///< Where each link's flows start in `users_`.
   std::vector<std::uint32_t> users_;
   std::vector<double> rates_;  ///< 0 while a flow still rises.
 };
 
-/// The busiest link's time is the least that is left. And as every flow gets at least an equal
-/// share of its fullest link, the most is what a link would need were all its flows its largest.
+/// Returns a lower and an upper bound on the seconds that the flows still need. The lower is the
+/// busiest link's time. Every flow gets at least an equal share of its fullest link, so the upper
+/// is the longest that a link would need if all its flows were as large as its largest.
 std::pair<double, double> bounds(const Routes& routes, const std::vector<double>& bytes,
                                  const std::vector<double>& capacities) {
   struct Load {

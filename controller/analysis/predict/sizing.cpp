@@ -27,7 +27,7 @@ int host_ports_of_leaf(const ClosSpec& spec) {
   return spec.hosts_per_leaf * (spec.layout == Layout::tor ? spec.rails : 1);
 }
 
-/// The fewest spines to each of which every leaf can have the same number of cables.
+/// Chooses the fewest spines such that every leaf can have equally many cables to each.
 void add_spines(ClosSpec& spec, int radix, int uplinks) {
   for (spec.spines = 1;; ++spec.spines) {
     spec.uplinks = divide_up(uplinks, spec.spines);
@@ -52,7 +52,7 @@ void add_pods(ClosSpec& spec, int radix, int uplinks) {
   spec.core_rate = spec.port_rate * bundle;
 }
 
-/// Gives the number of tiers.
+/// Fills in the switches of `spec`, and returns the number of tiers.
 int lay_out_switches(ClosSpec& spec, const PodRequest& request) {
   const int gpus = request.hosts * request.rails;
   if (gpus <= request.radix && request.tiers.value_or(1) == 1) {

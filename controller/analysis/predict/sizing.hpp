@@ -1,4 +1,6 @@
-// How many switches and cables a pod needs, and a small twin of it that fits a lab.
+// Works out how many switches and cables a Clos network needs for a number of GPUs. "Pod" here
+// means that whole cluster. A real pod is too large to emulate, so this file also derives a small
+// twin with the same proportions, which fits in a lab.
 #pragma once
 
 #include <cstdint>
@@ -7,22 +9,23 @@
 
 namespace railyard::predict {
 
-/// Every port of every switch runs at `port_rate`. Only the leaves are oversubscribed.
+/// What the user asks for. All ports run at `port_rate`, and only leaves are oversubscribed.
 struct PodRequest {
   int hosts = 0;
-  int rails = 1;
-  int planes = 1;
-  int radix = 64;
+  int rails = 1;   ///< The number of GPUs in a host, each with its own NIC.
+  int planes = 1;  ///< The number of parallel networks. A NIC has a port in each.
+  int radix = 64;  ///< The number of ports on a switch.
   double oversubscription = 1;
-  std::optional<int> tiers;  ///< The fewest that will do, if absent.
+  std::optional<int> tiers;  ///< If absent, the fewest tiers that suffice are used.
   Layout layout = Layout::rail;
   BitRate port_rate = 400_Gbps;
   std::optional<ScaleUp> scale_up;
 };
 
-/// Counts are over all planes, and rates per direction.
+/// A sized pod. Counts are totals over all planes, and rates are for one direction.
 struct Pod {
-  /// Parallel cables between a spine and a core are one cable of their summed rate here.
+  /// In this description, parallel cables between a spine and a core switch appear as one cable
+  /// with their summed rate.
   ClosSpec spec;
   int tiers = 2;
   std::int64_t gpus = 0;
@@ -31,24 +34,26 @@ struct Pod {
   std::int64_t cores = 0;
   std::int64_t host_cables = 0;
   std::int64_t switch_cables = 0;
-  double oversubscription = 1;  ///< As built, from whole ports.
+  double oversubscription = 1;  ///< The ratio that results from whole numbers of ports.
   BitRate bisection;
-  BitRate worst_rate;  ///< Of a GPU, when all traffic leaves its leaf.
-  /// With pluggable optics at both ends of every cable.
+  BitRate worst_rate;  ///< The rate that a GPU gets when all traffic leaves its leaf.
+  // The range of power that pluggable optics at both ends of every cable would draw.
   double least_optics_watts = 0;
   double most_optics_watts = 0;
 };
 
-/// The most host ports that one plane can have.
+/// Returns the most host ports that one plane can have.
 std::int64_t endpoints(int radix, int tiers, double oversubscription = 1);
 
-/// Throws InputError if the switches are too small.
+/// Throws InputError if the hosts do not fit switches of the requested radix.
 Pod size_pod(const PodRequest& request);
 
-/// The share of all pairs of GPUs that are in one scale-up domain.
+/// Returns the share of all pairs of GPUs that are in the same scale-up domain (such as NVLink's),
+/// if each domain holds `domain` GPUs.
 double pairs_in_domain(std::int64_t gpus, int domain);
 
-/// At most 16 GPUs, with the pod's planes, tiers, layout, oversubscription and rates a GPU.
+/// Returns a fabric of at most 16 GPUs that keeps the pod's planes, tiers, layout, oversubscription
+/// and rates per GPU.
 ClosSpec twin_of(const Pod& pod);
 
 }  // namespace railyard::predict

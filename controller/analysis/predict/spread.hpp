@@ -1,3 +1,5 @@
+// Predictions vary with the seed, and a fit's errors with the size. Reports sum up such a list of
+// values by its least, its median and its greatest.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +13,7 @@ struct Spread {
   double most = 0;
 };
 
-/// Of one value or more.
+/// `values` must not be empty.
 inline Spread spread_of(std::vector<double> values) {
   std::ranges::sort(values);
   const double median = (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;

@@ -10,7 +10,7 @@
 namespace railyard::predict {
 namespace {
 
-/// Null if the fault can be priced.
+/// Returns why the fault cannot be priced, or null if it can.
 const char* obstacle(const Fabric& fabric, const Trial& trial, const Fault& fault) {
   const FaultType& type = type_of(fault);
   if (type.pricing.obstacle != nullptr) {
