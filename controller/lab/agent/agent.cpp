@@ -47,7 +47,7 @@ Lab& Agent::lab() {
 }
 
 Message Agent::answer(const Message& request, Connection& client) {
-  // What the lab says of itself never changes, so this need not wait for a running case.
+  // A lab's info never changes, so this request need not wait for a running case.
   if (std::holds_alternative<InfoRequest>(request)) {
     return lab().info();
   }

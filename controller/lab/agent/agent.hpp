@@ -1,4 +1,7 @@
-// Owns one lab and serves requests about it, in the sandbox's guest or in the caller's process.
+// A lab is an emulated network whose hosts and switches are network namespaces. The agent is the
+// server that owns one: it starts the lab, injects faults, runs workloads and reports what it saw.
+// It runs inside a QEMU guest (the sandbox) or, with `--on host`, inside `railyard` itself. Its
+// requests are in lab/protocol/messages.hpp.
 #pragma once
 
 #include <atomic>
@@ -13,16 +16,17 @@ namespace railyard {
 
 class Lab;
 
-/// Destruction hangs up on every client and removes the lab.
+/// Destroying the agent disconnects every client and removes the lab.
 class Agent final : public OwnedAgent {
  public:
   Agent();
   ~Agent() override;
 
-  /// Serves the socket on a thread of its own. Only users' commands run beside other requests.
+  /// Serves one request from the socket, on a thread of its own. Requests take turns, except that a
+  /// user's command (ExecRequest) and an InfoRequest never wait.
   void attach(Fd socket) override;
   std::string cause_of_loss() override;
-  /// Whether a request other than a user's command is in progress.
+  /// Returns true while a request that takes turns is running or waiting.
   [[nodiscard]] bool working() const { return working_ > 0; }
 
  private:
@@ -36,7 +40,7 @@ class Agent final : public OwnedAgent {
   Message run_command(const ExecRequest& request, Connection& client);
   Lab& lab();
 
-  std::mutex turn_;
+  std::mutex turn_;  ///< Held by the request whose turn it is.
   std::unique_ptr<Lab> lab_;
   std::atomic<bool> started_ = false;
   std::atomic<int> working_ = 0;

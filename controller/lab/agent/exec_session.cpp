@@ -31,7 +31,7 @@ void resize(const Fd& terminal, WindowSize size) {
   ioctl(terminal.get(), TIOCSWINSZ, &window);
 }
 
-/// Our ends, then the command's.
+/// Returns our descriptors first, and the command's second.
 std::pair<Ends, Ends> make_ends(const std::optional<WindowSize>& terminal) {
   if (!terminal) {
     Pipe in = make_pipe();
@@ -49,7 +49,7 @@ std::pair<Ends, Ends> make_ends(const std::optional<WindowSize>& terminal) {
           Ends{duplicate(slave), duplicate(slave), duplicate(slave)}};
 }
 
-/// Sends what is ready. False if there was nothing.
+/// Sends the client any output that is ready. Returns false if nothing was sent.
 bool relay(Fd& source, bool is_error, Connection& client) {
   const auto data = source ? read_some(source.get()) : std::nullopt;
   if (data == "") {

@@ -1,11 +1,14 @@
-// Runs a user's command for a client, and relays its input and output.
+// This is the agent's side of `railyard exec`, which runs a user's command inside an emulated host
+// or switch. Like an SSH server, it starts the command and relays its input and output over the
+// client's connection.
 #pragma once
 
 #include "controller/lab/protocol/connection.hpp"
 
 namespace railyard {
 
-/// Gives the exit status. The command is hung up on if the client goes away.
+/// Returns the command's exit status. If `terminal` is given, the command gets a pseudo-terminal of
+/// that size instead of pipes. If the client disconnects, the command gets SIGHUP.
 int run_exec_session(Connection& client, Command command,
                      const std::optional<WindowSize>& terminal);
 

@@ -15,7 +15,8 @@
 namespace railyard {
 namespace {
 
-/// A user's own lab sets MTUs as it starts, and nothing is planned but that RoCE's packets pass.
+/// A user's own containerlab lab sets its MTUs as it starts, so none is known beforehand. This
+/// plans for every cable to pass the largest RoCE packet that all the hosts can send.
 void plan_for_hosts_mtu(Fabric& fabric, const std::vector<RdmaPort>& ports) {
   constexpr int largest_roce_packet = 4096 + 80;
   const int mtu = std::min(largest_roce_packet, std::ranges::min(ports, {}, &RdmaPort::mtu).mtu);
@@ -144,7 +145,8 @@ void Lab::set_faults(const std::vector<Fault>& faults) {
 CaseObservation Lab::run_case(const CaseRequest& request, const Progress& progress, int cancel) {
   const NetworkState before = request.heal ? routing_->state() : NetworkState{};
   const std::vector<Fault> standing = injector_->in_force();
-  injector_->set(standing, request.seed);  // ASIC ports throw dice without any fault too.
+  // Modelled ASIC ports make random choices even without a fault, so they need the case's seed.
+  injector_->set(standing, request.seed);
   const CaseTools tools{*parts_,
                         *panel_,
                         *injector_,

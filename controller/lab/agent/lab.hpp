@@ -1,4 +1,7 @@
-// A running lab: launched, converged, shaped, and with an RDMA device on each host port.
+// A lab is a running emulation of a cluster's network, in which every host and switch (a node) is a
+// network namespace. This class puts one together: it launches the nodes, waits for routing to
+// converge, gives each host port an RDMA device, and limits every port to its rate. The agent
+// (agent.hpp) then calls it to serve requests.
 #pragma once
 
 #include "controller/lab/agent/faults/injector.hpp"
@@ -7,23 +10,27 @@
 
 namespace railyard {
 
-/// Destruction removes all of it.
+/// The constructor returns when the lab is ready, and the destructor removes all of it.
 class Lab {
  public:
   Lab(StartRequest request, const Progress& progress);
 
   [[nodiscard]] const LabInfo& info() const { return info_; }
   LabStatus status();
+  /// Collects what an operator could find out about the lab, as input for the diagnosis.
   Survey survey(const Progress& progress);
   /// Replaces the faults that stay in force between cases, and waits for routing to follow.
   void set_faults(const std::vector<Fault>& faults);
-  /// Injects, runs the stages, and heals. If `cancel` becomes readable it heals and throws.
+  /// Runs one case: injects its faults, runs its workloads, and undoes the faults if the request
+  /// says so. If the descriptor `cancel` becomes readable, it undoes them and throws.
   CaseObservation run_case(const CaseRequest& request, const Progress& progress, int cancel);
-  /// May be called while another thread uses the lab.
+  /// Returns a command that runs inside the requested node. It is safe to call while another thread
+  /// uses the lab.
   [[nodiscard]] Command command_for(const ExecRequest& request) const;
 
  private:
-  /// Removes what the lab keeps in the initial namespace, once the nodes are gone.
+  /// Its destructor removes the lab's interfaces and rules from the initial network namespace.
+  /// `footprint_` is declared before `deployment_`, so that this happens after the nodes are gone.
   struct Footprint {
     std::string lab;
     ~Footprint();
@@ -37,7 +44,8 @@ class Lab {
   std::unique_ptr<Deployment> deployment_;
   Nodes nodes_;
   std::optional<Daemons> daemons_;
-  /// At the last status, which only a lab that stays up is asked for: its user may stop daemons.
+  /// The routing daemons that were not running at the last call of `status`. A user may have
+  /// stopped them on purpose, so a later case does not report them as lost.
   std::set<std::string> known_stopped_;
   std::optional<Routing> routing_;
   std::vector<HostPort> host_ports_;

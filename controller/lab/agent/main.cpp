@@ -1,4 +1,6 @@
-// railyard-agent: the lab agent as the sandbox's guest runs it, behind the serial line.
+// This is railyard-agent, the program that the sandbox's guest runs after it has booted. It serves
+// the agent's requests over the serial line to the host, and sends heartbeats to show that the
+// guest is alive.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -14,7 +16,7 @@ namespace {
 
 constexpr Seconds heartbeat_period{0.1};
 
-/// The port appears, and is joined to the host, a moment after the boot.
+/// Waits for the serial port, which appears and connects to the host a moment after the boot.
 Fd open_serial_line() {
   const Deadline deadline(Seconds{3600});
   for (; !deadline.passed(); std::this_thread::sleep_for(heartbeat_period)) {
@@ -30,7 +32,8 @@ Fd open_serial_line() {
   throw MachineError("no serial line to the host");
 }
 
-/// Returns in each guest that resumes from the snapshot.
+/// Stops the guest so that the host can take a snapshot. The call returns in each guest that
+/// resumes from that snapshot.
 void stop_to_be_saved() {
   check(pwrite(open_file("/dev/port", O_WRONLY).get(), "\1", 1, stop_port), "stop the guest");
 }

@@ -16,8 +16,9 @@ namespace {
 
 constexpr std::uint32_t ip = asic::ethernet_header;
 
-/// Keeps MAC control frames, IP packets that are marked, and those that may be CNPs. The two
-/// numbers of a jump are the instructions to skip if it holds, and if not.
+/// This BPF program keeps MAC control frames, IP packets with ECN's congestion mark, and packets
+/// that may be CNPs. The last two numbers of a jump say how many instructions to skip if its test
+/// is true, and if it is false.
 std::array<sock_filter, 16> frame_filter{{
     BPF_STMT(BPF_LD | BPF_H | BPF_ABS, 12),
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, asic::mac_control_type, 12, 0),

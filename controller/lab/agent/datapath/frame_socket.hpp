@@ -1,5 +1,9 @@
-// Sends a node's pause frames and CNPs, and overhears those that arrive. A NIC overhears marked
-// packets too: were they queued on their way in, unmarked ones would overtake them.
+// The model of a switch or NIC gets IP packets from NFQUEUE (packet_queue.hpp), but it also makes
+// frames of its own: PFC pause frames and congestion notification packets (CNPs). This raw socket
+// sends those from one emulated node, and receives copies of those that arrive.
+//
+// On a NIC it also receives copies of ECN-marked packets. If those went through NFQUEUE on their
+// way in, unmarked packets would overtake them.
 #pragma once
 
 #include <functional>
@@ -10,12 +14,13 @@ namespace railyard::datapath {
 
 class FrameSocket {
  public:
-  /// In this thread's network namespace.
+  /// Opens the socket in the calling thread's network namespace.
   explicit FrameSocket(bool is_nic);
 
   [[nodiscard]] int fd() const { return socket_.get(); }
+  /// Calls `handle` with the interface index and the first bytes of each frame that is waiting.
   void receive(const std::function<void(int interface, std::string_view frame)>& handle);
-  /// A frame for a dead cable is lost.
+  /// Sends a frame from the interface with this index. If the link is down, the frame is lost.
   void send(int interface, std::string_view frame);
 
  private:

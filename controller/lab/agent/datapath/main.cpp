@@ -17,7 +17,8 @@ int main() {
     return static_cast<int>(railyard::ExitCode::bad_input);
   }
   std::signal(SIGPIPE, SIG_IGN);
-  // Hardware does not wait for the ranks' turn on the CPU to end. Not every machine allows this.
+  // Real switches do not wait for a CPU, so the model asks for real-time priority. It carries on
+  // without it on a machine that refuses.
   const sched_param urgent{1};
   sched_setscheduler(0, SCHED_FIFO, &urgent);
   railyard::raise_to_hard_limit(RLIMIT_NOFILE);  // Each node takes two descriptors.

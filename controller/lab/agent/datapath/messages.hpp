@@ -1,4 +1,6 @@
-// What a lab and its railyard-asic say to each other. Each request has one answer.
+// railyard-asic is the process that models the buffers, ECN and PFC of an emulated network's
+// switches and NICs. The agent, which owns that network, configures it and reads its counters with
+// these messages. Each request gets one answer.
 #pragma once
 
 #include <sys/types.h>
@@ -10,32 +12,35 @@
 
 namespace railyard::datapath {
 
-/// Each node sends what the model is to hold to this NFQUEUE.
+/// The NFQUEUE to which each node (an emulated host or switch) sends packets for the model.
 inline constexpr std::uint16_t queue_number = 4791;
-/// The model leaves this mark on a packet whose header is to say "congestion experienced".
+/// The model gives a packet this firewall mark to have nftables set "congestion experienced" in its
+/// ECN field.
 inline constexpr std::uint32_t congestion_mark = 0x52ce0000;
 
-/// Always names the same nodes, and their ports, in the same order. Answered by a `Setup` that
-/// says what the model then has.
+/// Configures the model, which answers with a Setup of what is then in force. Every Setup must list
+/// the same nodes and ports in the same order.
 struct Setup {
-  double dilation = 1;
-  std::vector<pid_t> nodes;
-  std::vector<asic::DeviceSettings> devices;
+  double dilation = 1;       ///< How many times slower than the real network the emulation runs.
+  std::vector<pid_t> nodes;  ///< A process in each node's network namespace.
+  std::vector<asic::DeviceSettings> devices;  ///< The settings of each node, in the same order.
 };
 
+/// Asks for the Setup that is in force.
 struct SetupRequest {};
+/// Asks for a Reading.
 struct ReadingRequest {};
 
 struct Reading {
-  std::vector<LinkCounters> ports;  ///< In the order of the setup, and without names.
+  std::vector<LinkCounters> ports;  ///< In the Setup's order. The ports' names are left empty.
   bool holds_packets = false;
 };
 
 using Message = std::variant<Setup, SetupRequest, ReadingRequest, Reading>;
 
-/// False if the other side has gone.
+/// Returns false if the other side has closed the connection.
 bool send_message(int socket, Message message);
-/// Absent if the other side has gone.
+/// Returns nothing if the other side has closed the connection.
 std::optional<Message> receive_message(int socket);
 
 }  // namespace railyard::datapath

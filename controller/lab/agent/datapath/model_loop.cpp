@@ -13,7 +13,8 @@
 namespace railyard::datapath {
 namespace {
 
-/// Events are numbered: two for each node, its packets and its frames, and this one.
+/// The epoll event for a request. Node n has the events 2n for its packets and 2n + 1 for its
+/// frames.
 constexpr std::uint64_t request_event = UINT64_MAX;
 
 class ModelLoop {
@@ -123,10 +124,12 @@ class ModelLoop {
   int socket_;
   Fd poller_{check(epoll_create1(EPOLL_CLOEXEC), "make an epoll instance")};
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  /// Without devices. Until the first setup, its dilation keeps the fabric's clock at zero.
+  /// The setup in force, except for its devices, which `nodes_` holds. Until the first setup
+  /// arrives, the huge dilation keeps fabric time at zero.
   Setup setup_{.dilation = std::numeric_limits<double>::max()};
   std::deque<ModelledNode> nodes_;
-  /// Waking this late costs no port any of its rate, and lets one wake-up serve many ports.
+  /// How late the loop may wake without costing any port some of its rate. Waiting that long lets
+  /// one wake-up serve many ports.
   Seconds grace_{};
 };
 

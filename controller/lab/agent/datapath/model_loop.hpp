@@ -1,9 +1,12 @@
-// The body of railyard-asic: one thread for all the nodes of a lab.
+// This is the event loop of railyard-asic, the process that models the buffers, ECN and PFC of an
+// emulated network's switches and NICs. One thread serves all of them: it takes their packets from
+// the kernel, and releases each when the model says that it leaves its port.
 #pragma once
 
 namespace railyard::datapath {
 
-/// Answers the messages on the socket, and moves packets, until the other side closes it.
+/// Moves packets and answers the requests on `socket` (see messages.hpp), until the other side
+/// closes it.
 void run_model(int socket);
 
 }  // namespace railyard::datapath

@@ -1,4 +1,7 @@
-// Joins the model of one switch or NIC to the packets of its node.
+// The model of a switch or NIC (asic::Device) does no I/O. This class connects one to the real
+// packets of a node, which is the network namespace that emulates that switch or host. It offers
+// the model each packet that the kernel has queued, and releases or drops the packet when the model
+// says so. All times are on the modelled network's clock, which runs slower than the kernel's.
 #pragma once
 
 #include "controller/lab/agent/datapath/frame_socket.hpp"
@@ -9,17 +12,21 @@ namespace railyard::datapath {
 
 class ModelledNode final : private asic::Wire {
  public:
-  /// In this thread's network namespace.
+  /// Opens its sockets in the calling thread's network namespace.
   explicit ModelledNode(bool is_nic) : frames_(is_nic) {}
 
+  /// Returns a descriptor that is readable when `take_packets` has work.
   [[nodiscard]] int packet_event() const { return queue_.fd(); }
+  /// Returns a descriptor that is readable when `take_frames` has work.
   [[nodiscard]] int frame_event() const { return frames_.fd(); }
   [[nodiscard]] const asic::Device& device() const { return device_; }
 
   void configure(Seconds now, const asic::DeviceSettings& settings);
+  /// Offers the model the IP packets that are about to leave the node.
   void take_packets(Seconds now);
+  /// Tells the model of pause frames and congestion signals that have arrived.
   void take_frames(Seconds now);
-  /// Carries out what is due, and says when more will be.
+  /// Does what the model has scheduled up to `now`, and returns the time of its next event.
   Seconds advance(Seconds now);
 
  private:
@@ -30,7 +37,7 @@ class ModelledNode final : private asic::Wire {
   PacketQueue queue_;
   FrameSocket frames_;
   asic::Device device_{*this};
-  std::map<int, std::size_t> ports_;  ///< By interface index.
+  std::map<int, std::size_t> ports_;  ///< The model's port number for each interface index.
   Seconds due_{};
 };
 

@@ -1,4 +1,6 @@
-// Reads a socket's datagrams, many to a system call.
+// The switch model sees every packet of the emulated network, so a system call for each would be
+// slow, and an overflowing socket would lose packets uncounted. These functions open sockets with
+// very large buffers, and read them in batches.
 #pragma once
 
 #include <sys/socket.h>
@@ -10,12 +12,13 @@
 
 namespace railyard::datapath {
 
-/// Non-blocking, and with a buffer so large that no burst overflows it.
+/// Opens a raw, non-blocking socket with buffers so large that no burst overflows them.
 Fd open_roomy_socket(int family, int protocol);
 
 using DatagramHandler = std::function<void(std::string_view data, const sockaddr_storage& from)>;
 
-/// Hands over all that is waiting. Each datagram is cut to a few hundred bytes.
+/// Calls `handle` for every datagram that is waiting, cut to its first 512 bytes. It uses one
+/// static buffer, so only one thread may call it.
 void receive_all(const Fd& socket, const DatagramHandler& handle);
 
 }  // namespace railyard::datapath

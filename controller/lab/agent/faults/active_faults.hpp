@@ -1,5 +1,7 @@
-// Most faults are a state of the cables, which the patch panel sets. Others need the agent to act:
-// to configure a node, or to keep flapping a link or sending traffic. This starts and heals those.
+// A fault is something that Railyard breaks on purpose in its emulated network. Most faults are a
+// state of the cables, which ports/patch_panel.hpp sets. The others need an action: configuring a
+// router, changing its ECMP hash, flapping a link or sending traffic. This file starts those, and
+// heals (undoes) them.
 #pragma once
 
 #include <memory>
@@ -13,9 +15,9 @@ namespace railyard {
 class ActiveFault {
  public:
   virtual ~ActiveFault() = default;
-  /// Reads back whether it took effect.
+  /// Returns true if the fault can be seen to have taken effect.
   virtual bool confirm() = 0;
-  /// Gives what could not be put back; normally nothing.
+  /// Undoes the fault. Returns a description of anything that it could not restore, or "".
   virtual std::string heal() = 0;
 };
 
@@ -24,16 +26,19 @@ std::unique_ptr<ActiveFault> start_ecmp(const Fault& fault, const LabParts& lab)
 std::unique_ptr<ActiveFault> start_flap(const Fault& fault, const LabParts& lab);
 std::unique_ptr<ActiveFault> start_background(const Fault& fault, const LabParts& lab);
 
+/// The faults with an action that are currently in force.
 class ActiveFaults {
  public:
-  /// Heals those that are not among `wanted`. This and `start` give true if routing has to follow.
+  /// Heals the faults that are not in `wanted`. That can undo later faults with the same action
+  /// too, so call `start` afterwards. Returns true if routes may change as a result.
   bool keep_only(const std::vector<Fault>& wanted);
-  /// Starts those of `wanted` that have an action and are not yet in force.
+  /// Starts each fault in `wanted` that has an action and is not yet in force. Returns true if
+  /// routes may change as a result.
   bool start(const std::vector<Fault>& wanted, const LabParts& lab);
-  /// Reads a fault back from its action. It gives true for a fault that has no action.
+  /// Returns true if the fault has taken effect, or if it has no action.
   bool confirm(const Fault& fault);
   [[nodiscard]] bool has(AgentAction action) const;
-  /// What healing could not put back, since the last call.
+  /// Returns a description of what healing has failed to restore since the last call.
   std::string take_leftovers();
 
  private:

@@ -1,4 +1,5 @@
-// Storage traffic on the compute fabric: a TCP connection that writes a burst in every period.
+// This fault imitates storage traffic on the compute fabric, with a TCP connection that writes a
+// burst in every period.
 #include <array>
 #include <atomic>
 #include <thread>
@@ -10,10 +11,11 @@
 namespace railyard {
 namespace {
 
-/// NVMe over TCP's. Fixed ports keep the ECMP path the same in every run.
+/// This is the port of NVMe over TCP. Fixed ports keep the ECMP path the same in every run.
 constexpr int first_port = 4420;
 constexpr int ports_to_try = 64;
-/// Linux doubles it, to about a queue pair's window, which is what timeouts allow for.
+/// Linux doubles this size, which makes it about a queue pair's window. The workloads' timeouts
+/// allow for that much in a queue.
 constexpr int send_buffer = 256 * 1024;
 constexpr Seconds first_byte_timeout{30};
 
@@ -45,7 +47,8 @@ class BackgroundFault final : public ActiveFault {
 
   std::string heal() override {
     std::string failure = worker_->stop();
-    // A reset, so that neither unsent data nor a closing handshake reaches into the next case.
+    // Close with a reset, so that neither unsent data nor a closing handshake reaches the next
+    // case.
     const linger at_once{1, 0};
     for (const Fd* socket : {&sender_, &receiver_}) {
       setsockopt(socket->get(), SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);

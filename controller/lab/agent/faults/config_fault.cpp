@@ -1,4 +1,5 @@
-// Lines of FRR configuration. Few have an exact inverse, so healing restores the whole of it.
+// This fault applies lines of FRR configuration to a router. Few lines have an exact inverse, so
+// healing restores the whole configuration.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -67,7 +68,7 @@ class ConfigFault final : public ActiveFault {
     }
   }
 
-  /// What zebra has done to the kernel outlives it.
+  /// Undoes zebra's changes to the kernel, which restarting zebra would leave in place.
   void restore_kernel() {
     auto now = node_.netlink.interfaces();
     const NetworkVisit visit(node_.pid);

@@ -1,4 +1,4 @@
-// Changes what switches hash to choose among equal paths.
+// This fault changes the fields or the seed that switches hash to choose among equal paths.
 #include <algorithm>
 
 #include "controller/lab/agent/faults/active_faults.hpp"

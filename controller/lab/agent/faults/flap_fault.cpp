@@ -1,4 +1,4 @@
-// A cable that is down for the first half of each period, and up for the second.
+// This fault takes a cable down for the first half of each period, and up for the second.
 #include <fmt/core.h>
 
 #include "controller/lab/agent/faults/active_faults.hpp"
@@ -34,7 +34,7 @@ class FlapFault final : public ActiveFault {
     run_batch({"ip"}, node_.pid, {fmt::format("link set dev {} down", settings_.name)});
   }
 
-  RunningNode node_;  ///< Its own, as a netlink socket serves one thread.
+  RunningNode node_;  ///< A separate object, since a netlink socket serves only one thread.
   PortSettings settings_;
   bool went_down_ = false;
   std::optional<Worker> worker_;

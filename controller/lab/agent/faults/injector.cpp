@@ -54,7 +54,8 @@ bool Injector::confirm_cables() {
 }
 
 void Injector::settle() {
-  // Under a flap, routes never rest. They then get the longest wait, which other faults may need.
+  // Routes never settle while a link flaps, so waiting runs to its timeout. That is worth it only
+  // if another fault moves routes too.
   const bool only_flaps = std::ranges::all_of(in_force_, [](const Fault& fault) {
     return type_of(fault).effect.action == AgentAction::flap_link || degrades_cable(fault.kind);
   });

@@ -1,4 +1,6 @@
-// Moves a lab from one set of faults to another.
+// Applies faults, such as a dead cable or a bad router config, to a running lab (an emulated
+// network). Callers do not add or remove single faults. They give the whole set that should be in
+// force, and the injector changes whatever differs, so faults can overlap and end in any order.
 #pragma once
 
 #include "controller/lab/agent/faults/active_faults.hpp"
@@ -13,20 +15,25 @@ class Injector {
   Injector(const LabParts& lab, PatchPanel& panel, Routing& routing,
            const std::vector<Shadow>& shadows);
 
-  /// Afterwards exactly these are in force.
+  /// Puts exactly these faults in force, without waiting for routing to react. `seed` drives random
+  /// effects such as packet loss.
   void set(const std::vector<Fault>& faults, std::uint64_t seed);
   [[nodiscard]] const std::vector<Fault>& in_force() const { return in_force_; }
-  /// Reads a fault back from the kernel or from FRR.
+  /// Returns true if the kernel or FRR shows that the fault has taken effect.
   bool confirm(const Fault& fault);
-  /// The same for every cable that no flap or configuration may have taken down.
+  /// Returns true if the kernel shows every cable as the faults should have left it. It skips
+  /// cables that a flap or a config fault may have taken down.
   bool confirm_cables();
 
-  /// Whether routing has had to follow a change since it last came to rest.
+  /// Returns true if a change may have moved routes, and nobody has waited for them yet.
   [[nodiscard]] bool unsettled() const { return unsettled_; }
+  /// Waits for routes to stop changing, if `unsettled` is true.
   void settle();
-  /// For use while a workload runs, when there is no waiting for routes to rest.
+  /// Makes RDMA traffic use the routes that hosts have learned over BGP so far. `settle` does that
+  /// too, but cannot be used while a workload runs.
   void follow_host_routes();
-  /// Waits for the state to return, if anything has disturbed it. Gives what differs.
+  /// Waits for ports and routes to return to `before`, if a fault has disturbed them. Returns a
+  /// description of whatever is not restored, or "".
   std::string await(const NetworkState& before);
 
  private:
@@ -37,7 +44,7 @@ class Injector {
   ActiveFaults active_;
   std::vector<Fault> in_force_;
   bool unsettled_ = false;
-  bool disturbed_ = false;
+  bool disturbed_ = false;  ///< True if routes may have moved since the last `await`.
 };
 
 }  // namespace railyard

@@ -1,4 +1,4 @@
-// Runs the real containerlab on the real Docker.
+// This launcher has containerlab create the nodes, as Docker containers.
 #include <fmt/core.h>
 
 #include <fstream>
@@ -13,7 +13,8 @@ namespace {
 
 constexpr Seconds deploy_timeout{1800};
 constexpr const char* module_list = "/proc/modules";
-/// Holds containerlab's path, and is written before it runs: only then are the containers ours.
+/// This file in the work folder shows that the lab's containers are ours to remove. It holds
+/// containerlab's path, and is written just before containerlab runs.
 constexpr const char* ownership_mark = "deployed-with";
 
 std::string docker(std::vector<std::string> arguments) {
@@ -33,8 +34,8 @@ Command containerlab(std::vector<std::string> argv, const std::string& work_fold
           .folder = work_folder};
 }
 
-/// What `containerlab destroy` would remove, had it known the lab: it does not know one that was
-/// renamed, or killed half way through its deployment.
+/// Removes what `containerlab destroy` misses. That command does not find a lab that was renamed,
+/// or that was killed half way through its deployment.
 void remove_remains(const std::string& lab) {
   auto names = split(
       docker({"ps", "--all", "--format", "{{.Names}}", "--filter", "label=containerlab=" + lab}),
@@ -52,7 +53,7 @@ void remove_remains(const std::string& lab) {
   const std::string last_line = fmt::format("###### CLAB-{}-END ######\n", lab);
   const auto start = hosts.find(fmt::format("###### CLAB-{}-START ######", lab));
   if (const auto end = hosts.find(last_line, start); end != std::string::npos) {
-    // In place, as the file may be a mount.
+    // The file is rewritten in place, since it may be a mount.
     std::ofstream("/etc/hosts") << hosts.erase(start, end + last_line.size() - start);
   }
 }
@@ -78,7 +79,8 @@ fs::path place_topology(const StartRequest& request) {
   }
   const fs::path folder = fs::path(request.paths.work_folder) / "topology";
   for (const auto& [name, file] : request.source.files) {
-    // The guest is ours to write anywhere; on a host such a file is in its place already.
+    // A file with an absolute path can be written there in the guest. On a host it is there
+    // already.
     const std::string absolute = std::string(absolute_paths_folder) + "/";
     const bool goes_to_its_place = request.in_sandbox && name.starts_with(absolute);
     write_file(goes_to_its_place ? fs::path(name.substr(absolute.size() - 1)) : folder / name,

@@ -17,7 +17,7 @@
 namespace railyard {
 namespace {
 
-// In lab time.
+// Both are in lab time.
 constexpr Seconds daemon_timeout{120};
 constexpr Seconds ping_patience{1};
 
@@ -95,7 +95,8 @@ std::vector<std::string> missing_routes(const Fabric& fabric, Nodes& nodes) {
   return problems;
 }
 
-/// IPv4 if every port has it, else IPv6.
+/// Fills in the ports' addresses: IPv4 if every port has one, and otherwise IPv6. If neither family
+/// is complete, it returns the problems of the one that has fewer.
 std::vector<std::string> find_addresses(Nodes& nodes, std::vector<HostPort>& ports) {
   std::vector<std::string> fewest_problems;
   for (const bool ipv6 : {false, true}) {

@@ -1,4 +1,6 @@
-// Which of FRR's daemons each node should run, and whether it does.
+// A routing daemon that never started, or that crashed, would look like a fault in the emulated
+// network. This class remembers which of FRR's daemons each node (host or switch) is configured to
+// run, and checks that they do.
 #pragma once
 
 #include <set>
@@ -12,9 +14,9 @@ class Daemons {
   explicit Daemons(const Nodes& nodes);
 
   [[nodiscard]] bool enabled(const std::string& node, std::string_view daemon) const;
-  /// A line for each that has yet to start, with what FRR has said.
+  /// Returns a message for each daemon that has not started yet, with FRR's own complaints.
   [[nodiscard]] std::vector<std::string> start_problems() const;
-  /// "bgpd on leaf-a1"
+  /// Returns the daemons that should run and do not, each in the form "bgpd on leaf-a1".
   [[nodiscard]] std::set<std::string> stopped() const;
 
  private:

@@ -1,4 +1,4 @@
-// Runs every node from Railyard's own image, in namespaces, without Docker.
+// This launcher runs every node from Railyard's own image, in namespaces and without Docker.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,7 +16,7 @@ struct Namespaces final : Deployment {
   std::list<Container> containers;
 };
 
-/// Binds are copies, so nothing that runs in a node can change the user's files.
+/// Copies the files that containerlab would bind-mount, so that a node cannot change the originals.
 void copy_binds(const ClabNode& node, const LabFiles& files) {
   for (const Bind& bind : node.binds) {
     for (const auto& [name, file] : files) {

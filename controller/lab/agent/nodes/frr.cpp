@@ -17,7 +17,7 @@ Fd connect_vty(pid_t node, const std::string& daemon) {
   return connect_to(path_inside(node, "/run/frr/" + daemon + ".vty"));
 }
 
-/// A command ends with a zero byte, and so does its answer. Empty if the daemon gives none.
+/// Returns the daemon's answer, or "" if it gives none. A zero byte ends both command and answer.
 std::string ask_daemon(pid_t node, const std::string& daemon, const std::string& command) {
   const Fd vty = connect_vty(node, daemon);
   std::string answer;

@@ -1,4 +1,6 @@
-// Asks a node's FRR daemons directly: vtysh takes a second to start in the sandbox.
+// Reads the state of FRR, the routing suite that runs on the emulated switches and on some hosts.
+// It talks to the daemons' sockets directly, because vtysh takes a second to start under QEMU. In
+// each function, `node` is a process inside the switch or host.
 #pragma once
 
 #include <sys/types.h>
@@ -10,15 +12,18 @@
 
 namespace railyard {
 
-/// zebra, and what /etc/frr/daemons enables. Empty on a node without FRR.
+/// Returns zebra and the daemons that /etc/frr/daemons enables, or none on a node without FRR.
 std::vector<std::string> enabled_daemons(pid_t node);
 bool daemon_answers(pid_t node, const std::string& daemon);
 
-/// A neighbour is named by its address or, if unnumbered, its port.
+/// Returns the BGP sessions of the node, which is called `name`. A neighbour is identified by its
+/// address or, in BGP unnumbered, by the local port.
 std::vector<BgpSession> bgp_sessions(const std::string& name, pid_t node);
 
-/// Railyard's own image says when it has started FRR, and what went wrong.
+/// Returns true until the script that starts FRR has finished. Only Railyard's own node image has
+/// that script, so this is false for any other image.
 bool frr_is_starting(pid_t node);
+/// Returns the errors that the script logged while it started FRR.
 std::string frr_start_log(pid_t node);
 
 }  // namespace railyard

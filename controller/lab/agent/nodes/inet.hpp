@@ -1,4 +1,6 @@
-// Sockets on a host's port, for what the lab itself sends across its fabric.
+// Besides the workloads, Railyard sends pings, probes and background traffic across its emulated
+// network. Each must leave through one particular network port of one host, whatever that host's
+// routes prefer. These functions open sockets that do so.
 #pragma once
 
 #include "common/posix/endpoint.hpp"
@@ -8,7 +10,7 @@ namespace railyard {
 
 inline constexpr int roce_udp_port = 4791;
 
-/// The address of a host's port, with a UDP or TCP port number.
+/// Returns the IP address of a host's network port, combined with the UDP or TCP `port`.
 Endpoint endpoint_of(const HostPort& host, int port = 0);
 
 struct SocketKind {
@@ -16,9 +18,11 @@ struct SocketKind {
   int protocol = 0;
 };
 
-/// Non-blocking, in the node's network, and bound to the port and its address. Empty if the port
-/// has lost that address.
+/// Opens a non-blocking socket in the network namespace of the process `node`, bound to the host
+/// port's interface and address. Returns an empty Fd if it cannot be bound, as when the port has
+/// lost that address.
 Fd open_on_port(const HostPort& host, pid_t node, SocketKind kind, int source_port = 0);
+/// Calls setsockopt, and ignores a failure.
 void set_option(const Fd& socket, int level, int option, int value);
 
 }  // namespace railyard

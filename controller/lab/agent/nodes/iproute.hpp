@@ -1,4 +1,6 @@
-// Changes to the network go through iproute2, many to a process, as starting one is slow.
+// Railyard builds its emulated network, and changes it, with iproute2's `ip`, `tc` and `rdma`.
+// Starting a process is slow under QEMU, so callers collect many commands as lines, and one process
+// runs them all.
 #pragma once
 
 #include <sys/types.h>
@@ -13,11 +15,12 @@ namespace railyard {
 
 using Lines = std::vector<std::string>;
 
-/// Feeds the lines to `ip -batch` or `tc -batch`, in the process's network namespace or else ours.
-/// The lines hold only addresses, numbers, and names that the file readers have checked.
+/// Feeds the lines to `program` in batch mode, in the network namespace of `pid` or else in ours.
+/// Nothing is quoted, so the lines may hold only addresses, numbers, and names that were checked
+/// when the user's files were read.
 void run_batch(std::vector<std::string> program, std::optional<pid_t> pid, const Lines& lines);
 
-/// The `ip` line that adds the route to `table`, through this one of its next hops.
+/// Returns the `ip` line that adds the route to `table`, with `hop` as its only next hop.
 std::string route_line(const Route& route, const NextHop& hop, std::uint32_t table);
 
 struct VethEnd {
@@ -27,8 +30,9 @@ struct VethEnd {
   int mtu = 0;
 };
 
-/// The `ip` line that makes a cable. Each end is born in its node with an index that was never
-/// used before: FRR loses routes over an end that has moved or that repeats an index.
+/// Returns the `ip` line that makes a veth pair, which serves as a cable. Each end is created
+/// directly in its namespace, with an interface index that was never used before. FRR loses routes
+/// over an interface that has moved between namespaces or that repeats an index.
 std::string veth_line(const VethEnd& a, const VethEnd& b);
 
 }  // namespace railyard

@@ -1,4 +1,6 @@
-// The parts of a running lab that faults and surveys work on.
+// The code that injects faults into a lab (a running emulated network), and the code that inspects
+// one, need the same few parts of it. This struct passes them references, so that they need not
+// depend on the Lab class, which owns both.
 #pragma once
 
 #include <algorithm>
@@ -11,10 +13,11 @@
 namespace railyard {
 
 struct LabParts {
-  const Fabric& fabric;
+  const Fabric& fabric;  ///< The network as it was planned.
   Nodes& nodes;
-  const std::vector<HostPort>& host_ports;  ///< With their addresses.
-  const Wiring& wiring;
+  const std::vector<HostPort>& host_ports;  ///< The hosts' ports, with their addresses filled in.
+  const Wiring& wiring;                     ///< The cables as they currently are, under the faults.
+  /// Returns a command that runs `argv` inside the named host or switch.
   std::function<Command(const std::string& node, std::vector<std::string> argv)> command;
 
   [[nodiscard]] const HostPort& host_port(const Port& port) const {

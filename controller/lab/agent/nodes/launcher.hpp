@@ -1,4 +1,7 @@
-// Two ways to turn a containerlab file into running nodes. Nothing afterwards knows which one ran.
+// A launcher turns a containerlab topology file into running nodes: the hosts and switches of an
+// emulated network. There are two. The embedded launcher makes Linux namespaces itself, and the
+// other runs containerlab on Docker. Both return a Deployment, so later code need not know which
+// one ran.
 #pragma once
 
 #include <map>
@@ -10,12 +13,12 @@
 
 namespace railyard {
 
-/// Owns the nodes: destruction removes them.
+/// Owns the nodes, and removes them when it is destroyed.
 class Deployment {
  public:
   virtual ~Deployment() = default;
 
-  std::map<std::string, pid_t> pids;  ///< By node, a process inside its namespaces.
+  std::map<std::string, pid_t> pids;  ///< For each node's name, a process inside its namespaces.
   std::vector<std::string> warnings;
 };
 
@@ -23,12 +26,14 @@ std::unique_ptr<Deployment> launch_embedded(const StartRequest& request, const P
 std::unique_ptr<Deployment> launch_containerlab(const StartRequest& request,
                                                 const Progress& progress);
 
-/// Makes Docker's copy of the node image, unless it has this very one. True if it did.
+/// Imports the tar file of Railyard's node image into Docker. Returns false if Docker already had
+/// that version.
 bool import_node_image(const std::string& archive);
 /// Removes what `launch_containerlab` deployed from this work folder, if anything.
 void remove_containers(const std::string& lab, const std::string& work_folder);
 
-/// A command for inside the node, with the environment that its containerlab entry gives it.
+/// Returns a command that runs `argv` inside the node, with the environment variables that the
+/// topology file gives that node.
 Command node_command(pid_t pid, const ClabNode& node, std::vector<std::string> argv);
 
 }  // namespace railyard

@@ -1,4 +1,6 @@
-// The running nodes, as every part of a lab sees them.
+// A node is a host or switch of the emulated network, and has a network namespace of its own. Code
+// reaches into a running node through a process inside it, or through a netlink socket that was
+// opened there.
 #pragma once
 
 #include <map>
@@ -15,6 +17,7 @@ struct RunningNode {
   Netlink netlink;
 };
 
+/// All nodes, by name.
 using Nodes = std::map<std::string, RunningNode>;
 
 }  // namespace railyard

@@ -22,8 +22,8 @@ Fd open_socket(const HostPort& port, pid_t node) {
                       {SOCK_RAW, is_ipv6(port.address) ? int{IPPROTO_ICMPV6} : int{IPPROTO_ICMP}});
 }
 
-/// The sequence number says which port is asked. ICMPv6 has the same layout, and the kernel sums
-/// it.
+/// Sends an echo whose sequence number is the index of the target port. ICMPv6 has the same layout,
+/// and there the kernel computes the checksum.
 void send_echo(const Fd& socket, const HostPort& to, std::size_t target) {
   icmphdr echo{.type =
                    static_cast<std::uint8_t>(is_ipv6(to.address) ? ICMP6_ECHO_REQUEST : ICMP_ECHO)};

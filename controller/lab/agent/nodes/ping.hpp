@@ -1,4 +1,6 @@
-// Pings between host ports, all at once and without starting a process.
+// Checks that the hosts of an emulated network can reach each other. Running `ping` for each pair
+// would be slow, so this sends all the ICMP echoes at once from raw sockets. Only ports in the same
+// plane are paired, since planes are parallel networks with no link between them.
 #pragma once
 
 #include <set>
@@ -8,15 +10,17 @@
 
 namespace railyard {
 
-/// Indexes of a sending and a receiving port.
+/// The indexes of a sending and a receiving port in a list of host ports.
 using PortPair = std::pair<std::size_t, std::size_t>;
 
-/// Ports of two hosts in one plane: all such pairs, or in a large plane those at 1, 2, 4... apart.
+/// Returns pairs of ports that are in the same plane and on different hosts. For a plane of up to
+/// 16 ports it returns all of them. In a larger one, each port is paired with those that come 1, 2,
+/// 4, 8 and so on places after it.
 std::set<PortPair> pairs_to_test(const std::vector<HostPort>& ports);
 
-/// Fills in the pings of `health`. Each port pings the other hosts' ports in its plane: all of them
-/// in a small lab, and otherwise those at doubling distances. This also resolves neighbours, so
-/// that no workload has to wait for ARP.
+/// Pings between the `pairs_to_test`, and records the outcome in `health`. Each of up to three
+/// attempts waits for `patience`. Pinging also fills the neighbour tables, so that no workload has
+/// to wait for ARP.
 void ping_hosts(const std::vector<HostPort>& ports, const Nodes& nodes, Seconds patience,
                 Health& health);
 

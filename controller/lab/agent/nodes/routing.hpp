@@ -1,4 +1,7 @@
-// Watches the control plane: BGP sessions, and the routes that reach the kernel.
+// After an emulated network starts, or a fault changes it, measurements must wait until routing has
+// converged. No router announces that moment. So this class polls the BGP sessions and the kernel's
+// routes on every node (host or switch), and takes routing to be at rest once nothing has changed
+// for a quiet period.
 #pragma once
 
 #include <set>
@@ -9,30 +12,33 @@
 
 namespace railyard {
 
-/// A line for each port and route: MAC addresses, carriers and the order of next hops included.
+/// One line of text for each port and each route, so that two states are easy to compare. The lines
+/// include MAC addresses, carriers and the order of next hops.
 using NetworkState = std::set<std::string>;
 
 class Routing {
  public:
   Routing(const Fabric& fabric, Nodes& nodes, const Daemons& daemons);
 
-  /// Polls until `ready` has held, and the state has not changed, for a quiet period.
+  /// Waits until `ready` has been true, and the state unchanged, for a whole quiet period. Returns
+  /// false if `timeout` passes first.
   bool rest(Seconds timeout, const std::function<bool()>& ready);
-  /// The time that routes may take to rest.
+  /// Returns how long it is worth waiting for routes to come to rest.
   [[nodiscard]] Seconds longest_wait() const;
-  /// After a change: waits for sessions on live cables, within reason, and for routes to rest.
+  /// Waits, after a change, for the BGP sessions on live cables to come up and for routes to rest.
+  /// It gives up on either after a while, without an error.
   void settle(const Wiring& wiring);
-  /// Waits for this state to return. Gives the differences that remain at the deadline.
+  /// Waits for the `wanted` state to return. Returns the lines that still differ when it gives up.
   std::vector<std::string> await(const NetworkState& wanted, const Wiring& wiring);
 
   [[nodiscard]] const Daemons& daemons() const { return daemons_; }
   NetworkState state();
-  /// Sessions only.
+  /// Returns a Health in which only the BGP sessions are filled in.
   Health health();
-  /// Fills in the sessions and the silent routers.
+  /// Fills in the survey's BGP sessions, and the routers that should have sessions and have none.
   void survey(Survey& survey);
 
-  /// Called whenever routes have come to rest after a change.
+  /// This is called at the end of every `settle`.
   std::function<void()> on_settled = [] {};
 
  private:

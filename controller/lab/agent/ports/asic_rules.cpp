@@ -9,9 +9,10 @@
 namespace railyard {
 namespace {
 
-// Packets are held only as they leave a node: by then Soft-RoCE has let go of them. The queue has
-// no `bypass` flag, so without the model nothing passes. What is accepted before it is what a tc
-// port never queues either; ARP and LLDP are not IP, and never come here.
+// Packets are held only as they leave a node, because Soft-RoCE no longer owns them by then. The
+// queue has no `bypass` flag, so nothing passes without the model. The `accept` lines exempt the
+// same control traffic as a tc port does: BGP, BFD, OSPF and neighbour discovery. ARP and LLDP are
+// not IP, and never reach this chain.
 constexpr const char* common_rules = R"(
 table inet railyard
 delete table inet railyard
@@ -32,7 +33,8 @@ table inet railyard {{
 }}
 )";
 
-// A verdict cannot change a header without copying the whole packet, so it leaves a mark.
+// A verdict cannot change a header without copying the whole packet. So the model only sets a
+// firewall mark, and these rules turn that into ECN's congestion mark.
 constexpr const char* switch_rules = R"(
   chain congested {{
     ip ecn set ce
@@ -43,7 +45,8 @@ constexpr const char* switch_rules = R"(
     meta mark {mark} goto congested
   }})";
 
-// The model has overheard a CNP by now, and Soft-RoCE knows no such opcode.
+// An arriving CNP is dropped: the model's raw socket has already seen it, and Soft-RoCE does not
+// know its opcode.
 constexpr const char* nic_rules = R"(
   chain remark {{
   }}

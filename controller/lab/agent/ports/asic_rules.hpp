@@ -1,4 +1,6 @@
-// The nftables rules that hand a node's packets to the model.
+// railyard-asic models the queues of emulated switches and NICs, and needs to hold each packet
+// before it leaves a port. These functions write the nftables rules that send a node's packets to
+// it through NFQUEUE. Routing protocols and neighbour discovery bypass the model.
 #pragma once
 
 #include <string>
@@ -6,9 +8,11 @@
 
 namespace railyard {
 
-/// Replaces those of an earlier lab. Ports are matched by name, so the rules outlive recabling.
+/// Returns the rules for one switch or host, which replace any earlier ones. They match ports by
+/// name, so they still apply after a cable has been moved and its interfaces made anew.
 std::string asic_rules(const std::vector<std::string>& ports, bool is_nic);
-/// Makes a NIC send with another DSCP the RoCE that its ranks give the planned one.
+/// Returns rules that rewrite the DSCP of a host's outgoing RoCE from `planned` to `actual`, which
+/// imitates a misconfigured NIC. If the two are equal, the rules end the rewriting.
 std::string dscp_rules(int planned, int actual);
 
 }  // namespace railyard

@@ -24,7 +24,8 @@ void load_rules(pid_t node, const std::string& rules) {
   run_checked({.argv = {require_program("nft", "nftables"), "-f", "-"}, .network_of = node}, rules);
 }
 
-/// The model sees packets as Linux routes them to a port, which it never does to such a one.
+/// Refuses a port in a bridge or bond. The model sees only packets that Linux routes to a port, and
+/// Linux routes to the bridge or bond instead.
 void refuse_unrouted(pid_t node, const Port& port) {
   const fs::path folder = path_inside(node, "/sys/class/net") / port.name;
   std::error_code absent;
@@ -106,7 +107,7 @@ class AsicShaper final : public Shaper {
   struct Member {
     std::string node;
     std::vector<std::string> ports;
-    int dscp = 0;  ///< With which its RoCE leaves.
+    int dscp = 0;  ///< The DSCP with which the node's RoCE packets leave.
     bool has_rules = false;
   };
 
@@ -149,8 +150,9 @@ class AsicShaper final : public Shaper {
 
   const Fabric& fabric_;
   Nodes& nodes_;
-  std::vector<Member> members_;                                 ///< In the order of the setup.
-  std::map<Port, std::pair<std::size_t, std::size_t>> places_;  ///< Its device, and its number.
+  std::vector<Member> members_;  ///< The nodes, in the order of `setup_`.
+  /// For each port, the index of its device in `setup_`, and its index within that device.
+  std::map<Port, std::pair<std::size_t, std::size_t>> places_;
   datapath::Setup setup_;
   AsicProcess model_;
 };

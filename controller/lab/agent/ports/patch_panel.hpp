@@ -1,4 +1,7 @@
-// Makes the lab's veths and their shaping match a Wiring, and reads them back.
+// In a lab (an emulated network), a cable is a veth pair whose ends are shaped to a rate, delay and
+// loss. A Wiring says how all cables should be under the current faults: where they lead, which are
+// down, and how they are shaped. The patch panel changes the kernel's state to match a Wiring, and
+// reads it back as a check.
 #pragma once
 
 #include "controller/lab/agent/ports/port_settings.hpp"
@@ -10,22 +13,26 @@ namespace railyard {
 
 class PatchPanel {
  public:
-  /// The lab is cabled as planned. Unless `shaped`, ports get no qdiscs and count nothing.
+  /// The nodes must already be cabled as `fabric` plans. If `shaped` is false, ports have no rate
+  /// limit and no counters.
   PatchPanel(const Fabric& fabric, Nodes& nodes, bool shaped);
 
-  /// Changes only what differs. True if a carrier changed, so that routing has to follow.
+  /// Changes whatever differs from `wanted`. `seed` drives random loss. Returns true if a cable
+  /// went down, came up or moved, so that routes may change.
   bool rewire(Wiring wanted, std::uint64_t seed);
   [[nodiscard]] const Wiring& wiring() const { return wiring_; }
-  /// Whether the kernel shows these ports with the peer, carrier, MTU and shaping of the wiring.
+  /// Returns true if these ports have the peer, carrier, MTU and shaping that the wiring asks for.
   bool confirm(const std::vector<Port>& ports);
 
-  /// Since the start, for every cable that has existed.
+  /// Returns the totals since the lab started, for both directions of every cable that has existed.
   std::vector<LinkCounters> counters();
-  /// Waits until no port holds a packet, so that one workload cannot delay the next.
+  /// Waits until no port holds a packet, so that one workload cannot delay the next. It gives up
+  /// after two minutes.
   void drain();
   bool holds_packets() { return shaper_ && shaper_->holds_packets(); }
 
-  /// Set while other traffic may keep queues from ever emptying, to cut `drain` short.
+  /// Set this while background traffic may keep queues from ever emptying. `drain` then gives up
+  /// after three seconds.
   bool never_quiet = false;
 
  private:
@@ -36,9 +43,9 @@ class PatchPanel {
   Nodes& nodes_;
   std::unique_ptr<Shaper> shaper_;  ///< Null unless the lab is shaped.
   Wiring wiring_;
-  std::map<Port, int> usual_mtus_;  ///< Of ports whose MTU is lowered.
-  std::map<Port, PortSettings> before_down_;
-  std::vector<LinkCounters> unplugged_;
+  std::map<Port, int> usual_mtus_;  ///< The original MTU of each port that a fault has lowered.
+  std::map<Port, PortSettings> before_down_;  ///< What to restore when a port comes up again.
+  std::vector<LinkCounters> unplugged_;       ///< The last counters of cables that were removed.
 };
 
 }  // namespace railyard

@@ -1,4 +1,6 @@
-// Taking a port down loses its static routes, and recabling loses everything. This brings it back.
+// Faults take the emulated network's ports down, and move cables by deleting veth pairs and making
+// new ones. Linux forgets a port's static routes in the first case, and all its settings in the
+// second. These functions save the settings beforehand, and put them back.
 #pragma once
 
 #include "controller/lab/agent/nodes/iproute.hpp"
@@ -9,12 +11,12 @@ namespace railyard {
 struct PortSettings {
   std::string name;
   Interface interface;
-  Lines routes;
+  Lines routes;  ///< The `ip` commands that add the port's static routes.
   std::map<std::string, std::string> sysctls;
 };
 
 PortSettings save_port(RunningNode& node, const std::string& name);
-/// Also brings the port up.
+/// Applies the saved settings, and brings the port up.
 void restore_port(RunningNode& node, const PortSettings& settings);
 
 }  // namespace railyard

@@ -55,8 +55,8 @@ void create_veths(std::vector<Shadow>& shadows, bool ipv6) {
   }
   run_batch({"ip"}, std::nullopt, lines);
   const auto interfaces = Netlink().interfaces();
-  // The larger of the two settings counts, and no filter (0) or a loose one (2) lets our packets
-  // in.
+  // Linux applies the larger of the rp_filter values for "all" and for the interface. Our packets
+  // pass with no filter (0) or a loose one (2), but not with a strict one (1).
   const char* reverse_path_filter = read_sysctl("net/ipv4/conf/all/rp_filter") == "0" ? "0" : "2";
   for (Shadow& shadow : shadows) {
     shadow.outbound_table =
@@ -67,7 +67,8 @@ void create_veths(std::vector<Shadow>& shadows, bool ipv6) {
   }
 }
 
-/// IPv6 adds an address's local route a moment after the address, and a multicast route too.
+/// Removes the shadows' routes from the local table. IPv6 adds a local and a multicast route a
+/// moment after the address, so this waits for them to appear.
 void remove_ipv6_local_routes(const std::vector<Shadow>& shadows, const std::string& prefix) {
   Netlink netlink;
   std::size_t removed = 0;
@@ -114,8 +115,9 @@ void route_outside(const std::vector<Shadow>& shadows, bool ipv6) {
   run_batch(ip_for(ipv6), std::nullopt, lines);
 }
 
-/// Lines for the outbound table: the port's routes in the node's own tables, or those `copied`
-/// already.
+/// Returns the lines that add routes through the shadow's port to its outbound table. With
+/// `copied`, they are for the routes that this table already has, and otherwise for those in the
+/// node's other tables.
 Lines routes_through(const Shadow& shadow, const std::vector<Route>& routes, bool copied) {
   Lines lines;
   for (const Route& route : routes) {
@@ -220,7 +222,7 @@ void follow_routes(const std::vector<Shadow>& shadows, Nodes& nodes) {
     const Lines copied = routes_through(shadow, routes, true);
     Lines wanted = routes_through(shadow, routes, false);
     std::erase_if(wanted, [&](const auto& line) { return std::ranges::count(copied, line) > 0; });
-    // A route that went again meanwhile is no error.
+    // The status is ignored, since adding a route fails if its link has gone down again meanwhile.
     if (!wanted.empty()) {
       run({.argv = {require_program("ip", "iproute2"), ip_for(is_ipv6(shadow.rdma.address)).back(),
                     "-force", "-b", "-"},

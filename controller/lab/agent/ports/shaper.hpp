@@ -1,4 +1,6 @@
-// What makes ports keep their rate, and counts what they send. There are two kinds.
+// The cables of an emulated network are veth pairs, which pass packets as fast as the CPU allows. A
+// shaper gives each port its rate, delay and loss, and counts what it sends. There are two
+// implementations: the kernel's qdiscs, and a model of a switch ASIC.
 #pragma once
 
 #include <memory>
@@ -9,27 +11,31 @@
 
 namespace railyard {
 
-/// Every call throws MachineError if shaping has stopped.
+/// Every method throws MachineError if shaping has stopped, as when the model's process has died.
 class Shaper {
  public:
   virtual ~Shaper() = default;
 
-  /// Changes only what differs. The first call sets up every port.
+  /// Shapes the ports as `wiring` says, changing only what differs from the previous call. `seed`
+  /// drives random choices such as which packets are lost.
   virtual void apply(const Wiring& wiring, std::uint64_t seed) = 0;
-  /// The port's interface is about to be deleted; `apply` will meet a new one of that name.
+  /// Announces that the port's interface is about to be deleted. The next `apply` sets up the new
+  /// interface of that name.
   virtual void unplug(const Port& port) = 0;
-  /// Reads back whether these ports are as the last `apply` asked.
+  /// Reads these ports' settings back, and returns true if they are what the last `apply` asked
+  /// for.
   virtual bool confirm(const std::vector<Port>& ports) = 0;
-  /// Of each port since its interface was made; `to` is left empty. It is read several times a
-  /// second while workloads are timed, so it must be cheap.
+  /// Returns each port's counters since its interface was made, with `to` left empty. It is called
+  /// several times a second while workloads are timed, so it must be cheap.
   virtual std::map<Port, LinkCounters> counters() = 0;
-  /// Whether any packet is still queued or on a cable.
+  /// Returns true if any packet is still queued or on a cable.
   virtual bool holds_packets() = 0;
 };
 
-/// Kernel qdiscs: drop-tail, on any kind of node.
+/// Makes a shaper from the kernel's qdiscs, whose queues simply drop packets when they are full.
 std::unique_ptr<Shaper> make_tc_shaper(const Fabric& fabric, Nodes& nodes);
-/// A model of shared buffers, priorities, ECN, PFC and DCQCN, for a fabric with a QoS profile.
+/// Makes a shaper that models shared buffers, priorities, ECN, PFC and DCQCN. The fabric must have
+/// a QoS profile.
 std::unique_ptr<Shaper> make_asic_shaper(const Fabric& fabric, Nodes& nodes);
 
 }  // namespace railyard

@@ -1,4 +1,6 @@
-// A port shaped by the kernel:
+// Makes a veth behave like a real port, with a rate, a delay, loss and a queue, using only the
+// kernel's qdiscs. The emulated hosts and switches use such ports unless the network has a QoS
+// profile. Each port gets this tree:
 //
 //   prio ─┬─ routing protocols and neighbour discovery, which are never queued or lost
 //         └─ netem (delay, loss) ── tbf (rate) ── a switch's FIFO, or a NIC's queue for each QP
@@ -14,21 +16,26 @@ struct TcPort {
   std::string name;
   int mtu = 0;
   bool is_nic = false;
+  /// The size of the port's queue. If absent, it is all but unlimited.
   std::optional<Bytes> buffer;
 };
 
-/// The same egress, in lab time.
+/// Slows a port down by the factor `dilation`, since software cannot forward at a real fabric's
+/// rates. It divides the rate, and multiplies the delay and jitter.
 Egress dilate(const Egress& egress, double dilation);
 
-/// The `tc` lines that build the tree.
+/// Returns the `tc` lines that build the tree of qdiscs.
 Lines build_tc_port(const TcPort& port, BitRate rate);
+/// Returns the `tc` line that changes the rate of an existing tree.
 std::string change_tc_rate(const TcPort& port, BitRate rate);
+/// Sets the port's delay, jitter and loss. `seed` decides which packets are lost.
 void change_tc_netem(Netlink& netlink, int interface_index, const Egress& egress,
                      std::uint64_t seed);
 
-/// Zeros if the port has no tree.
+/// Reads a port's counters from its node's `qdiscs`. They are zero if the port has no tree.
 LinkCounters tc_port_counters(const std::vector<Qdisc>& qdiscs, int interface_index);
-/// Whether the kernel's settings are these, within its rounding.
+/// Returns true if the port's qdiscs have the settings of `egress`, apart from the kernel's
+/// rounding.
 bool tc_port_matches(const std::vector<Qdisc>& qdiscs, int interface_index, const Egress& egress);
 
 }  // namespace railyard

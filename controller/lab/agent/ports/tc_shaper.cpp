@@ -68,11 +68,12 @@ class TcShaper final : public Shaper {
   struct Shaped {
     int index = 0;
     Egress egress;
-    std::uint64_t lost_before = 0;  ///< When `egress` was set, as is the next.
-    std::uint64_t damaged_before = 0;
+    std::uint64_t lost_before = 0;     ///< The packets lost by the time `egress` was set.
+    std::uint64_t damaged_before = 0;  ///< How many of those count as damaged.
 
-    /// A veth has no frame check, and Soft-RoCE can panic on a damaged header. So netem drops the
-    /// frames that the far end's check would refuse, along with those that vanish.
+    /// Returns how many of the `lost` packets count as FCS errors. A veth has no frame check, and
+    /// Soft-RoCE can panic on a damaged header. So netem drops corrupt frames together with lost
+    /// ones, and the count is split in proportion.
     [[nodiscard]] std::uint64_t damaged(std::uint64_t lost) const {
       const double share = egress.loss > 0 ? egress.corrupt / egress.loss : 0;
       return damaged_before + static_cast<std::uint64_t>(
@@ -117,8 +118,9 @@ class TcShaper final : public Shaper {
   const Fabric& fabric_;
   Nodes& nodes_;
   std::map<Port, Shaped> ports_;
-  std::map<Port, int>
-      largest_mtus_;  ///< tbf's burst must pass a whole frame once an MTU is healed.
+  /// The largest MTU that each port has had. tbf's burst is sized for it, so that a whole frame
+  /// still passes when a lowered MTU is restored.
+  std::map<Port, int> largest_mtus_;
 };
 
 }  // namespace

@@ -18,7 +18,7 @@ class QueueSampler {
         shortest_(128_KiB / (fabric.cables.front().rate / fabric.dilation)),
         period_(shortest_) {}
 
-  /// Gives the time of the next reading.
+  /// Takes a reading if one is due, and returns the time of the next.
   Seconds sample(Seconds elapsed) {
     constexpr int readings_per_doubling = 100;
     if (elapsed >= next_) {
@@ -73,8 +73,8 @@ class CaseRunner {
   }
 
  private:
-  /// Puts in force those of the case's faults that the moment calls for, and reads them back. True
-  /// if a transient one is among them.
+  /// Puts in force the faults that are due at this moment, and checks that they took effect.
+  /// Returns true if a transient fault is among them.
   bool follow(Moment moment) {
     std::vector<Fault> faults = standing_;
     std::ranges::copy_if(request_.faults, std::back_inserter(faults),
@@ -98,7 +98,8 @@ class CaseRunner {
     }
   }
 
-  /// "3 0.5 7 0.25" has ranks 3 and 7 start that many seconds late.
+  /// Returns the line that tells rank 0 of stragglers. For example, "3 0.5 7 0.25" makes rank 3
+  /// start 0.5 s late, and rank 7 start 0.25 s late.
   [[nodiscard]] std::string stragglers() const {
     std::string line;
     for (const Fault& fault : injector_.in_force()) {

@@ -100,7 +100,8 @@ class RunningJob {
     std::vector<Finished> results;
     results.reserve(ranks_.size());
     for (std::size_t i = 0; i < ranks_.size(); ++i) {
-      // One that lingers has been outlived by the verdict, which is in rank 0's report.
+      // A rank that has not exited by now counts as successful, since rank 0's report has the
+      // verdict.
       results.push_back({ranks_[i].wait(grace.remaining()).value_or(0), i == 0 ? text_ : "",
                          read_memory_file(errors_[i])});
     }

@@ -1,4 +1,7 @@
-// Starts a stage's ranks, and lets them through their iterations one at a time.
+// A stage is a group of workloads that run at the same time. This file starts a railyard-trafficgen
+// process for each of their ranks, and collects the output. Rank 0 of a workload stops before each
+// iteration until it is sent a line. That stop is called the gate, and lets the caller change
+// faults between iterations.
 #pragma once
 
 #include <functional>
@@ -9,16 +12,19 @@
 namespace railyard {
 
 struct StageControl {
-  std::string trafficgen;
-  /// Ranks go before all else, in the order in which they wake. Only for a machine of our own.
+  std::string trafficgen;  ///< The path of railyard-trafficgen.
+  /// Runs the ranks under SCHED_FIFO, which makes their timing repeatable. That can starve other
+  /// programs, so it is only for Railyard's own virtual machine.
   bool real_time = false;
-  /// Called before each iteration, and at the time that it last returned.
+  /// This is called before each iteration of the first workload. It may return a time, counted from
+  /// the stage's start, at which it wants to be called again.
   std::function<std::optional<Seconds>(Moment)> on_moment;
-  /// What rank 0 is told as its gate opens.
+  /// Returns the line that opens a gate, which names any ranks that are to start late.
   std::function<std::string()> gate_line;
-  int cancel = -1;  ///< Throws when this becomes readable.
+  int cancel = -1;  ///< `run_stage` throws when this descriptor becomes readable.
 };
 
+/// Runs the stage to its end. A workload is killed if an iteration passes its deadline.
 std::vector<JobObservation> run_stage(const Stage& stage, const StageControl& control);
 
 }  // namespace railyard

@@ -11,10 +11,11 @@ namespace railyard {
 namespace {
 
 constexpr int greetings = 3;
-/// lldpd waits a second before it greets on a port that has changed.
+/// lldpd waits a second before it sends on a port that has changed.
 constexpr Seconds greeting_time{1.5};
 
-/// "lldp.swp1.chassis.name=h1" and then "lldp.swp1.port.ifname=r0a"
+/// Parses lldpcli's output, in which a line such as "lldp.swp1.chassis.name=h1" is followed by one
+/// such as "lldp.swp1.port.ifname=r0a".
 std::vector<Neighbour> parse_neighbours(const std::string& node, const std::string& text) {
   constexpr std::string_view prefix = "lldp.";
   constexpr std::string_view system_key = ".chassis.name=";

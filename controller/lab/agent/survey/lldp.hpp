@@ -1,4 +1,6 @@
-// Runs lldpd on the nodes, and asks it who is at the other end of each cable.
+// To find a miswired cable, the diagnosis needs to know where each cable really leads. An operator
+// would ask LLDP, and so does Railyard. This class runs lldpd on the nodes (the emulated hosts and
+// switches), and collects their neighbour tables.
 #pragma once
 
 #include "controller/lab/agent/nodes/lab_parts.hpp"
@@ -10,21 +12,24 @@ class LldpClient {
  public:
   explicit LldpClient(const LabParts& lab) : lab_(lab) {}
 
-  /// Starts the daemons on the first call. Nodes of other images than Railyard's are left out.
+  /// Returns the neighbours, after starting lldpd wherever that is needed. Nodes that do not run
+  /// Railyard's own image are left out.
   Lldp neighbours();
 
  private:
   void start_daemons();
   void ask(const std::string& node);
-  /// Nodes that have a live cable whose other end has not been heard from.
+  /// Refreshes the tables, and returns the nodes that a neighbour has not yet heard from although
+  /// the cable between them is up.
   std::set<std::string> unheard();
 
   const LabParts& lab_;
   std::set<std::string> running_;
-  std::map<std::string, std::vector<int>>
-      started_with_;  ///< The indexes of each node's interfaces.
+  /// Each node's interface indexes when its lldpd started. If they change, lldpd is restarted.
+  std::map<std::string, std::vector<int>> started_with_;
   std::map<std::string, std::vector<Neighbour>> tables_;
-  /// Each node's ports when it was last asked. While they stay the same, so do its neighbours.
+  /// The index and the count of carrier changes of each port, when its node was last asked. While
+  /// they stay the same, so do the node's neighbours.
   std::map<std::string, std::vector<std::pair<int, int>>> asked_at_;
 };
 

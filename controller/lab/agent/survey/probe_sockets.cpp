@@ -32,8 +32,8 @@ struct Payload {
 
 int ip_header(const std::string& address) { return is_ipv6(address) ? 40 : 20; }
 
-/// Listens for probes of this host port's family, on the node's `interface` or, if that is empty,
-/// on all.
+/// Opens a socket for probes of this host port's address family. It listens on the node's
+/// `interface`, or on all interfaces if that is empty.
 Fd open_receiver(const HostPort& host, pid_t node, const std::string& interface) {
   const NetworkVisit visit(node);
   Fd fd(check(socket(AF_PACKET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),

@@ -1,5 +1,7 @@
-// Probes look like RoCE to the switches, so a flow label steers them as it would a queue pair. They
-// name a queue pair that does not exist, and the NIC at the far end discards them.
+// Sends and receives the packets with which Railyard tests paths through its emulated network. A
+// Probe is one path between two host ports, with the results so far. Its packets look like RoCE, so
+// ECMP sends them the same way as an RDMA queue pair with the same UDP source port. They name a
+// queue pair that does not exist, so the receiving NIC discards them.
 #pragma once
 
 #include "controller/lab/agent/nodes/inet.hpp"
@@ -10,18 +12,23 @@ namespace railyard {
 
 class ProbeSockets {
  public:
+  /// A `timed` packet measures delay, and both it and a `counted` one measure loss. A `large` one
+  /// tests the MTU. A `load` packet only fills queues, and its arrival is not recorded.
   enum class Kind : std::uint8_t { timed, counted, large, load };
 
-  /// What arrives is recorded in `probes`.
+  /// The results are written to `probes`, which must outlive this object.
   ProbeSockets(const LabParts& lab, std::vector<Probe>& probes);
 
-  /// `size` is that of the IP packet; the smallest probe if absent.
+  /// Sends one packet along the path of `probes[probe]`. `size` is the size of the IP packet in
+  /// bytes, and 0 gives the smallest possible.
   void send(std::size_t probe, Kind kind, int size = 0);
+  /// Records the packets that have arrived in their probes.
   void collect();
 
   /// Starts listening on every switch, for `sightings`.
   void watch_switches();
-  /// For each probe, the ports that took it in, as a node and the index of its interface.
+  /// Returns, for each probe, the switch ports by which its packets came in. Each is given as the
+  /// switch's name and an interface index.
   std::vector<std::set<std::pair<std::string, int>>> sightings();
 
  private:

@@ -13,7 +13,8 @@ namespace {
 using Kind = ProbeSockets::Kind;
 
 constexpr int timed_probes = 3;
-/// A cable that loses 0.5% shows it on 997 of 1,000 tries.
+/// With this many packets, a cable that loses 0.5% is calculated to lose at least one in 997 of
+/// 1,000 surveys.
 constexpr int packets_per_cable = 1200;
 constexpr int load_packets = 160;
 constexpr int load_packets_per_reading = 32;
@@ -40,6 +41,8 @@ class Prober {
     }
   }
 
+  /// Sends enough packets over each cable to show loss. Packets that a cable has just carried
+  /// without loss, as `recent` shows, count towards that number.
   void count_losses(const std::vector<LinkCounters>& recent) {
     std::map<Port, int> owed;
     for (const auto& [port, rate] : rates_) {
@@ -60,6 +63,7 @@ class Prober {
     finish();
   }
 
+  /// Sends packets of the planned MTU, until two paths have tried each port where there are two.
   void try_large_packets() {
     std::map<Port, int> uses;
     for (std::size_t i = 0; i < probes_.size(); ++i) {
@@ -76,6 +80,7 @@ class Prober {
     finish();
   }
 
+  /// Queues a burst at the cables, a few at a time. How fast a queue drains shows its port's rate.
   void fill_cables() {
     LoadPlanner planner(probes_, rates_);
     for (int round = 0; round < most_load_rounds; ++round) {
@@ -100,6 +105,8 @@ class Prober {
     sockets_.collect();
   }
 
+  /// Sends a burst along each of these probes' paths, and reads the queues until they are empty.
+  /// After healthy ports would have finished, only a few more readings are taken.
   std::vector<QueueHistory> load(const std::vector<std::size_t>& senders) {
     for (int packet = 0; packet < load_packets; ++packet) {
       for (const std::size_t sender : senders) {

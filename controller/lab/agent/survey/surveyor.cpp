@@ -18,7 +18,8 @@ constexpr Seconds listening_time{2};
 /// How long a dead port is watched, in case it flaps.
 constexpr Seconds flap_watch{15};
 
-/// sysfs writes every GID as a full IPv6 address. Empty for an unused entry.
+/// Returns the IP address in a GID, or "" for an unused entry. sysfs writes every GID as a full
+/// IPv6 address.
 std::string address_of_gid(const std::string& gid) {
   in6_addr address{};
   std::array<char, INET6_ADDRSTRLEN> text{};

@@ -1,4 +1,6 @@
-// Looks at a running lab as an operator would, and probes it. It is told of no fault.
+// Railyard's diagnosis is never told which faults were injected. Its input is a survey: what an
+// operator could find out from LLDP, BGP sessions, routes, counters and test packets. The surveyor
+// collects that from a running lab (an emulated network).
 #pragma once
 
 #include "controller/lab/agent/nodes/routing.hpp"
@@ -15,19 +17,24 @@ class Surveyor {
            const std::vector<Shadow>& shadows)
       : lab_(lab), panel_(panel), routing_(routing), shadows_(shadows), lldp_(lab) {}
 
+  /// The counters at one moment.
   struct Reading {
     std::vector<LinkCounters> links;
-    std::vector<Interface> devices;  ///< What RDMA devices exchange with their ports.
+    /// For each RDMA device, the interface that joins it to its host's port. Its counters show how
+    /// much of the port's traffic is RDMA.
+    std::vector<Interface> devices;
   };
   Reading read_counters();
-  /// Gives the counters of the time since `before`, and what of it was not RDMA.
+  /// Returns how much the counters have grown since `before`. It also appends to `other` each host
+  /// port's traffic that was not RDMA.
   std::vector<LinkCounters> counters_since(const Reading& before, std::vector<OtherTraffic>& other);
 
   /// Starts LLDP ahead of the first survey.
   void meet_neighbours() { lldp_.neighbours(); }
-  /// The next survey counts changes of carrier from now.
+  /// Makes the next survey count changes of carrier from this moment.
   void watch_carriers();
-  /// Cables that have just carried traffic, as `recent` shows, need fewer probes.
+  /// Takes a survey. `recent` has the counters of the workloads that have just run, since a cable
+  /// that carried them without loss needs fewer test packets.
   Survey survey(const std::vector<LinkCounters>& recent, const Progress& progress);
 
  private:
@@ -42,7 +49,8 @@ class Surveyor {
   std::map<Port, Interface> watched_;
 };
 
-/// Fills in the survey's probes and loads, along its paths.
+/// Sends test packets along the survey's paths to measure delay, loss, MTU and rate. The results go
+/// into the survey's `probes` and `loads`.
 void run_probes(const LabParts& lab, PatchPanel& panel, const std::vector<LinkCounters>& recent,
                 Survey& survey);
 

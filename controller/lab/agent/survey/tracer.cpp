@@ -89,7 +89,7 @@ void Tracer::trace(std::vector<Path>& paths) {
     }
     return;
   }
-  // For IPv6, Linux hashes a question about a packet differently from the packet itself.
+  // For IPv6, Linux hashes a route query differently from the packet that it describes.
   auto probes = transformed(paths, [](const Path& path) { return Probe{path}; });
   ProbeSockets sockets(lab_, probes);
   sockets.watch_switches();
