@@ -36,7 +36,7 @@ struct Opcode {
   unsigned extensions;
 };
 
-/// Those of a reliable connection, by number.
+/// The opcodes of a reliable connection, indexed by their number.
 constexpr std::array<Opcode, 18> opcodes{{
     {"SEND First", none},
     {"SEND Middle", none},
@@ -105,7 +105,7 @@ void read_roce(std::string_view bth, CapturedPacket& packet) {
   packet.headers.push_back(word_bytes);
 }
 
-/// Lowers `largest_segment` to what a SYN announces, which Linux makes its first option.
+/// Reads a TCP header. A SYN lowers `largest_segment` to its MSS option, which Linux puts first.
 void read_tcp(std::string_view tcp, CapturedPacket& packet, Bytes& largest_segment) {
   constexpr std::array flag_names{"FIN", "SYN", "RST", "PSH", "ACK"};
   constexpr std::uint32_t opens_or_closes = 0b111;

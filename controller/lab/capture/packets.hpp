@@ -1,4 +1,6 @@
-// Reads RoCEv2 and TCP packets from tcpdump's pcap, far enough to count and name them. Pure.
+// To show how RDMA and TCP carry the same data, Railyard captures a transfer with tcpdump and lists
+// its packets. This file parses the pcap data far enough to name each RoCEv2 or TCP packet, and to
+// tell its headers from its payload. It does no I/O.
 #pragma once
 
 #include <cstdint>
@@ -12,27 +14,31 @@
 namespace railyard {
 
 struct CapturedPacket {
-  Seconds time{};  ///< Since the capture's first packet.
-  std::string source;
-  Bytes frame;  ///< Without preamble and FCS.
+  Seconds time{};      ///< The time since the capture's first packet.
+  std::string source;  ///< The source IP address.
+  Bytes frame;         ///< The size of the Ethernet frame, without preamble and FCS.
   Bytes payload;
-  std::vector<std::uint32_t> headers;  ///< Their lengths, from Ethernet's to the ICRC's.
-  std::string name;
-  std::string detail;
-  /// RoCE only.
+  /// The length in bytes of everything but the payload, in order: from the Ethernet header to
+  /// RoCE's trailing checksum (ICRC).
+  std::vector<std::uint32_t> headers;
+  std::string name;    ///< For example "WRITE First" or "TCP SYN,ACK".
+  std::string detail;  ///< The fields of a RoCE extension header, as text.
+  // Only RoCE packets have an opcode and a sequence number (PSN). An ACK, a NAK and some READ
+  // responses also have a syndrome, which is their status code.
   std::optional<std::uint32_t> opcode;
   std::optional<std::uint32_t> sequence;
   std::optional<std::uint32_t> syndrome;
-  /// It opens or closes a TCP connection.
+  /// This is true if the packet opens or closes a TCP connection.
   bool is_set_up = false;
-  /// Several TCP segments, which the kernel passed on in one piece.
+  /// This is true if the packet is several TCP segments, which the kernel passed on in one piece.
   bool is_merged = false;
 };
 
-/// The pcap must be of this machine's byte order, and hold only RoCEv2 or one TCP connection.
+/// Parses the content of a pcap file. It must be in this machine's byte order, and hold only RoCEv2
+/// or one TCP connection.
 std::vector<CapturedPacket> read_packets(std::string_view pcap);
 
-/// Adds the packets of a later capture, which has the same file header.
+/// Appends the packets of the capture `later`, which must have the same file header as `pcap`.
 void append_pcap(std::string& pcap, std::string_view later);
 
 }  // namespace railyard

@@ -1,4 +1,6 @@
-// tcpdump on a port of a running lab.
+// Captures packets on one port of a running lab (an emulated network). The lab may be inside a
+// virtual machine, so tcpdump is started through the agent that owns the lab, and its output comes
+// back over the agent's connection.
 #pragma once
 
 #include <future>
@@ -7,24 +9,26 @@
 
 namespace railyard {
 
-/// Writes a pcap to standard output, packet by packet. A count and a filter may follow.
+/// Returns a tcpdump command that writes a pcap to standard output, packet by packet. The caller
+/// may append a count and a filter.
 std::vector<std::string> tcpdump_arguments(const LabInfo& lab, const Port& port);
 
-/// Empties the file; "-" is standard output. Throws InputError.
+/// Creates or empties the file, and takes "-" to mean standard output. Throws InputError if the
+/// file cannot be written.
 Fd open_capture_file(const std::string& path);
 
-/// A capture that is running from its construction.
+/// A capture into memory. The constructor returns once tcpdump is listening.
 class Recording {
  public:
   Recording(AgentLink& agent, const LabInfo& lab, const Port& port, const std::string& filter);
   ~Recording() { stop_.write.close(); }
 
-  /// Gives the pcap, with every packet up to now. Throws UntrustedError if any was missed.
+  /// Stops tcpdump and returns the pcap data. Throws UntrustedError if tcpdump missed any packet.
   std::string finish();
 
  private:
-  Pipe input_ = make_pipe();
-  Pipe stop_ = make_pipe();
+  Pipe input_ = make_pipe();  ///< Closing this lets tcpdump catch up and exit.
+  Pipe stop_ = make_pipe();   ///< Closing this ends the capture at once.
   std::string pcap_;
   std::string messages_;
   std::future<void> ended_;

@@ -1,4 +1,6 @@
-// Runs cases side by side, each in a guest of its own that resumes from one snapshot.
+// A scenario has many cases, each a run of its workloads under one set of faults. When each case
+// gets its own virtual machine, resumed from one snapshot, they can run in parallel. This is the
+// thread pool that runs them.
 #pragma once
 
 #include <condition_variable>
@@ -11,15 +13,18 @@
 
 namespace railyard {
 
-/// Cases begin in the order of their tickets. Destruction ends those that still run.
+/// Cases start in the order in which they were submitted. The destructor interrupts any that are
+/// still running.
 class CasePool final : public CaseQueue {
  public:
-  /// The runner is called on several threads, whose waits throw Interrupted once the pool ends.
+  /// `runner` is called on up to `jobs` threads at once. When the pool is destroyed, any wait
+  /// inside it throws Interrupted.
   CasePool(Runner runner, std::size_t jobs);
   ~CasePool() override;
 
   Ticket submit(std::string title, CaseRequest request) override;
-  /// One that ran to its end goes before one that threw, so that it is not lost.
+  /// Waits until one of the cases has ended, and returns its index in `tickets`. It prefers a case
+  /// that finished to one that threw, so that the error does not lose a result.
   std::size_t first_ready(const std::vector<Ticket>& tickets) override;
   CaseObservation take(Ticket ticket) override;
 
@@ -36,13 +41,15 @@ class CasePool final : public CaseQueue {
   Runner runner_;
   std::size_t jobs_;
   Pipe stop_ = make_pipe();
-  Pipe finished_ = make_pipe();  ///< Unlike a condition, waiting for this can be interrupted.
+  /// A worker writes a byte here after each case. A wait on a pipe can be interrupted by a signal,
+  /// which a wait on a condition variable cannot.
+  Pipe finished_ = make_pipe();
   std::mutex mutex_;
   std::condition_variable submitted_;
   std::deque<Entry> entries_;
   std::size_t next_ = 0;
   bool stopping_ = false;
-  std::vector<std::jthread> workers_;  ///< Last, so that they end before the other members do.
+  std::vector<std::jthread> workers_;  ///< Declared last, so that the threads are joined first.
 };
 
 }  // namespace railyard

@@ -15,8 +15,8 @@ namespace {
 
 constexpr const char* host_mark = "on-host";
 
-/// Locks lie beside the folders and are never deleted, so that no two processes hold different
-/// ones.
+/// Lock files are kept outside the labs' folders and are never deleted. Otherwise two processes
+/// could each lock a different file of the same name.
 fs::path lock_file(const std::string& name) { return state_folder() / "locks" / name; }
 
 struct flock whole_file() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET}; }

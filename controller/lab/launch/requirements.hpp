@@ -1,4 +1,6 @@
-// What each way of running a lab needs from this machine.
+// Each way of running Railyard needs certain programs, privileges or kernel modules. These
+// functions check for them, so that a command can name everything that is missing before it starts,
+// each with its remedy. `railyard doctor` prints the same checks.
 #pragma once
 
 #include <string>
@@ -14,16 +16,20 @@ struct Requirement {
 
 using Requirements = std::vector<Requirement>;
 
+/// Checks what is needed to run the emulated network in a QEMU guest, which is the default.
 Requirements sandbox_requirements();
-/// For any lab on the host.
+/// Checks what is needed to run it directly on this machine (`--on host`).
 Requirements host_requirements();
-/// For RDMA and shaping on the host. With `load`, missing kernel modules are loaded.
+/// Checks what `--on host` also needs for RDMA and rate limits. With `load`, it loads the kernel
+/// modules instead of only looking for them.
 Requirements host_rdma_requirements(bool load);
 Requirements containerlab_requirements();
 Requirements docker_requirements();
+/// Checks what is needed to run on real RDMA NICs (`--on hardware`).
 Requirements hardware_requirements();
 
-/// Throws MachineError with each remedy that is needed, and then `alternative`.
+/// Throws MachineError if a requirement is not met. The message says that `what` needs it, gives
+/// each remedy, and ends with `alternative`.
 void require(const Requirements& requirements, const std::string& what,
              const std::string& alternative = "");
 

@@ -13,7 +13,8 @@
 namespace railyard {
 namespace {
 
-/// Sharing shows every RDMA device in every node, at about 400 kB for each pair.
+/// Sharing RDMA devices makes each of them appear in every node, which takes about 400 kB for each
+/// pair of a device and a node. This is the limit on such pairs.
 constexpr std::size_t most_shared_devices = 2048;
 constexpr Bytes per_shared_device = 512_KiB;
 
@@ -91,7 +92,7 @@ Machine machine_for(const LabSource& source, const SiteOptions& options) {
   return machine;
 }
 
-/// All that shapes a lab.
+/// Everything that determines how a lab in the sandbox turns out.
 struct Recipe {
   GuestImage image;
   StartRequest request;
@@ -120,13 +121,15 @@ Recipe recipe_for(const LabSource& source, const SiteOptions& options) {
   return {build_guest_image(contents, machine_for(source, options)), std::move(request)};
 }
 
-/// Memory that a guest never touches costs nothing, and few sizes let scenarios share a snapshot.
+/// Rounds up to whole GiB, so that more scenarios can share a snapshot. Memory that a guest never
+/// touches costs nothing.
 Bytes rounded_up(Bytes memory) {
   constexpr std::uint64_t step = (1_GiB).count;
   return {std::max<std::uint64_t>(2, (memory.count + step - 1) / step) * step};
 }
 
-/// Absent unless the entry is whole, and a guest that resumes from it answers.
+/// Returns the cached snapshot, but only if it is undamaged and a guest that resumes from it
+/// answers.
 std::optional<SavedLab> find_working(const SnapshotCache& cache, const std::string& key,
                                      const Machine& machine) {
   auto snapshot = cache.find(key, machine);

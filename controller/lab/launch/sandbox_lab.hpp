@@ -1,4 +1,6 @@
-// Starts a lab in the sandbox: from its boot, or from a snapshot of it converged.
+// Starts a lab (an emulated network) inside the sandbox, which is a QEMU guest. Booting the guest
+// and waiting for routing to converge is slow. So a converged lab can be saved as a snapshot, which
+// is cached on disk, and from which later guests resume.
 #pragma once
 
 #include "controller/lab/launch/site.hpp"
@@ -6,6 +8,7 @@
 
 namespace railyard {
 
+/// Boots a new guest and starts the lab in it, without any snapshot.
 StartedLab boot_lab(const LabSource& source, const SiteOptions& options);
 
 struct SavedLab {
@@ -13,7 +16,7 @@ struct SavedLab {
   LabInfo info;
 };
 
-/// From the cache, or else booted and then kept there.
+/// Returns the lab's snapshot from the cache. If none there works, it boots the lab and saves one.
 SavedLab saved_lab(const LabSource& source, const SiteOptions& options);
 StartedLab resume_lab(const SavedLab& lab, const SiteOptions& options);
 

@@ -1,11 +1,14 @@
-// A guest's kernel can, rarely, panic with a corrupt flags register, which points to QEMU.
+// The kernel of the QEMU guest in which the emulated network runs can panic, on rare occasions. It
+// then shows a corrupt flags register, which points to a bug in QEMU. Such a panic says nothing
+// about the network under test, so the work is tried again.
 #pragma once
 
 #include "controller/lab/protocol/client.hpp"
 
 namespace railyard {
 
-/// Work that makes its own guest gets one more try after a panic, which says nothing of the fabric.
+/// Returns what `work` returns. If its guest panics, this shows a warning that starts with `title`,
+/// and calls `work` once more. `work` must therefore start its own guest.
 template <typename Work>
 auto with_second_try(const std::string& title, const Work& work) {
   try {

@@ -1,4 +1,7 @@
-// Prepares the sandbox or the host for a lab, and starts the lab there.
+// A lab (an emulated network) runs at one of two sites: in the sandbox, which is a QEMU guest, or
+// directly on this machine, the host. This file checks that the chosen site can run the lab, and
+// starts it there. Either way the caller gets an agent, the server that owns the lab and takes
+// requests about it.
 #pragma once
 
 #include <memory>
@@ -11,14 +14,17 @@ struct SiteOptions {
   std::string name;
   bool on_host = false;
   LauncherKind launcher = LauncherKind::netns;
-  bool rdma = true;
-  bool stays_up = false;  ///< Users will run their own commands in it.
-  Bytes workload_memory;
-  bool wall_clock = false;  ///< In the sandbox; the host has no other.
-  bool snapshot = true;
-  bool will_diagnose = false;
-  std::optional<std::size_t>
-      jobs;  ///< Cases at once; by default, as many as cores and memory allow.
+  bool rdma = true;       ///< If false, the lab only routes: it has no RDMA devices or rate limits.
+  bool stays_up = false;  ///< True if users will run their own commands in the lab.
+  Bytes workload_memory;  ///< The memory that the workloads need, on top of the lab's own.
+  /// Makes the sandbox run in real time, instead of on a clock that counts instructions. A lab on
+  /// the host always runs in real time.
+  bool wall_clock = false;
+  bool snapshot = true;        ///< Allows resuming from a saved guest instead of booting.
+  bool will_diagnose = false;  ///< If true, LLDP is started before the snapshot is taken.
+  /// How many cases (runs under one set of faults) go in parallel. The default is as many as the
+  /// cores and memory allow.
+  std::optional<std::size_t> jobs;
 };
 
 inline bool uses_snapshot(const SiteOptions& options) {
@@ -26,19 +32,21 @@ inline bool uses_snapshot(const SiteOptions& options) {
 }
 
 struct StartedLab {
-  std::unique_ptr<OwnedAgent> agent;  ///< Destruction removes the lab.
+  std::unique_ptr<OwnedAgent> agent;  ///< Destroying it removes the lab.
   LabInfo info;
-  int lost_event = -1;  ///< Becomes readable if the sandbox dies.
+  int lost_event = -1;  ///< A descriptor that becomes readable if the sandbox dies.
 };
 
-/// Throws InputError or MachineError for all that can be known before anything starts.
+/// Throws InputError or MachineError for any problem that can be found before starting the lab.
 void check_site(const LabSource& source, const SiteOptions& options);
 
+/// Returns true if any host or switch runs Railyard's own container image.
 bool uses_our_image(const LabSource& source);
-/// Without its paths.
+/// Returns the request that starts the lab. The caller fills in its `paths`.
 StartRequest start_request(const LabSource& source, const SiteOptions& options);
 
-/// On the host, the caller must hold the lab's record.
+/// Starts the lab and waits until it is ready. For a lab on the host, the caller must hold its
+/// LabRecord.
 StartedLab start_lab(const LabSource& source, const SiteOptions& options);
 
 }  // namespace railyard

@@ -27,7 +27,8 @@ void leave_the_terminal(const fs::path& log) {
   fs::current_path("/");
 }
 
-/// Returns only if the sandbox dies. `down` interrupts it.
+/// Passes clients on to the agent, and returns only if the sandbox dies. `railyard down` ends it
+/// with a signal, which makes the wait throw.
 void serve_clients(const Fd& listener, StartedLab& lab) {
   std::array watched{pollfd{listener.get(), POLLIN}, pollfd{lab.lost_event, POLLIN}};
   while (wait_for_events(watched, std::nullopt) && watched[1].revents == 0) {

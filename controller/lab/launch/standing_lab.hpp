@@ -1,20 +1,23 @@
-// A lab that stays up: a background process owns it, and passes requests from a socket to its
-// agent.
+// `railyard up` starts a lab (an emulated network) that stays up until `railyard down`. A
+// background process owns it, and listens on a Unix socket. Later commands connect there, and the
+// process passes their requests to the agent, which is the server that controls the lab.
 #pragma once
 
 #include "controller/lab/launch/site.hpp"
 
 namespace railyard {
 
-/// Returns once the lab has converged. It forks, so no other thread may be running.
+/// Starts the background process, and returns once the lab's routing has converged. It forks, so no
+/// other thread may be running.
 void bring_up(const LabSource& source, const SiteOptions& options);
 
 /// Ends the lab's process if it lives, and removes all that the lab made.
 void take_down(const std::string& name);
 
+/// A client's way to reach a lab that is already up.
 class StandingLab final : public AgentLink {
  public:
-  /// An empty name picks the only lab.
+  /// `wanted` is the lab's name. It may be empty if only one lab is up.
   explicit StandingLab(const std::string& wanted);
 
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -11,7 +11,7 @@ namespace railyard {
 namespace {
 
 std::size_t jobs_that_fit(Bytes workload_memory) {
-  /// QEMU's own, and the snapshot's pages that a guest changes.
+  /// This covers QEMU's own memory, and the snapshot's pages that a guest changes.
   constexpr Bytes per_guest = 512_MiB;
   const std::uint64_t guests = available_memory().count / (workload_memory + per_guest).count;
   return std::clamp<std::size_t>(guests, 1, usable_cores());

@@ -1,4 +1,7 @@
-// Cases that wait for a lab. Whether they share one or each get their own is the queue's affair.
+// A case is one run of a scenario's workloads under one set of faults. Cases either take turns in
+// one lab (an emulated network), or run in parallel in copies of it. This interface hides the
+// difference: the caller submits cases, gets a ticket for each, and exchanges the tickets for
+// results.
 #pragma once
 
 #include <functional>
@@ -14,15 +17,15 @@ class CaseQueue {
 
   virtual ~CaseQueue() = default;
 
-  /// The title goes before the case's lines of progress.
+  /// Queues a case. `title` is put in front of its progress messages.
   virtual Ticket submit(std::string title, CaseRequest request) = 0;
-  /// The position of a ticket that `take` can serve soonest.
+  /// Returns the index in `tickets` of the case whose result can be had soonest. It may block.
   virtual std::size_t first_ready(const std::vector<Ticket>& tickets) = 0;
-  /// Once for each ticket. Throws what running the case threw.
+  /// Waits for the case's result, or throws what running it threw. Call it once for each ticket.
   virtual CaseObservation take(Ticket ticket) = 0;
 };
 
-/// Runs each case as it is taken, in one lab that heals in between.
+/// Runs each case only when `take` is called, so that all of them can share one lab.
 class CasesInTurn final : public CaseQueue {
  public:
   explicit CasesInTurn(Runner runner) : runner_(std::move(runner)) {}
@@ -36,6 +39,7 @@ class CasesInTurn final : public CaseQueue {
   std::vector<std::pair<std::string, CaseRequest>> cases_;
 };
 
+/// Has a lab's agent run the case, and shows its progress under `title`.
 CaseObservation ask_case(AgentLink& agent, const std::string& title, const CaseRequest& request);
 
 }  // namespace railyard

@@ -1,4 +1,7 @@
-// The caller's side of the lab agent, wherever that runs.
+// The agent is the server that owns a lab (an emulated network). It may run in this process, in a
+// QEMU guest, or behind a background process. This file is the client's side, which works the same
+// for all three: open a connection, send one request, and read progress messages until the answer
+// comes.
 #pragma once
 
 #include "common/errors.hpp"
@@ -7,53 +10,60 @@
 
 namespace railyard {
 
+/// This is thrown if the agent was lost because its guest's kernel panicked.
 struct GuestPanic : MachineError {
   using MachineError::MachineError;
 };
 
-/// A way to reach an agent: in this process, in a sandbox, or in a lab that stays up.
+/// A way to reach an agent.
 class AgentLink {
  public:
   virtual ~AgentLink() = default;
 
-  /// A connection for one request.
+  /// Opens a connection, which is good for one request.
   virtual Connection connect() = 0;
-  /// The same, with the request sent.
+  /// Opens a connection and sends the request on it.
   virtual Connection open(const Message& request);
-  /// Why the agent hung up without an answer.
+  /// Returns an error message that explains why the agent disconnected without an answer.
   virtual std::string cause_of_loss() = 0;
-  /// Whether the kernel under it panicked. Its loss is then thrown as a GuestPanic.
+  /// Returns true if the kernel on which the agent ran has panicked.
   [[nodiscard]] virtual bool panicked() const { return false; }
 };
 
-/// A link whose agent belongs to this process, which can therefore pass others' sockets on to it.
+/// An agent that this process owns, either directly or by owning its guest. The process can
+/// therefore hand it the sockets of other clients.
 class OwnedAgent : public AgentLink {
  public:
-  /// The agent serves one request on the socket.
+  /// Has the agent serve one request from the socket.
   virtual void attach(Fd socket) = 0;
   Connection connect() final;
 };
 
+/// Turns an exception into the message that reports it to a client.
 Failure failure_of(const std::exception& exception);
 
-/// Passes on progress until the answer. A Failure is thrown as an Error.
+/// Passes progress messages to `progress` until the answer arrives, and returns the answer. If that
+/// is a Failure, it throws an Error instead.
 Message await_answer(AgentLink& agent, Connection& connection, const Progress& progress);
 /// Sends the request, and awaits its answer.
 Message exchange(AgentLink& agent, const Message& request, const Progress& progress);
 
+/// Does the same as `exchange`, for a caller that knows the answer's type.
 template <typename Answer>
 Answer ask(AgentLink& agent, const Message& request, const Progress& progress = show_progress) {
   return std::get<Answer>(exchange(agent, request, progress));
 }
 
+/// Connects a command that runs in the lab to its caller.
 struct ExecStreams {
-  int in = -1;                                   ///< Negative for no input.
-  std::function<bool(const Output&)> on_output;  ///< False ends the command.
-  int stop = -1;     ///< When this becomes readable, the command is ended.
+  int in = -1;  ///< The descriptor to read its input from, or -1 for no input.
+  /// Receives the command's output. Returning false ends the command.
+  std::function<bool(const Output&)> on_output;
+  int stop = -1;     ///< The command is ended when this descriptor becomes readable.
   int resized = -1;  ///< A signalfd for SIGWINCH; the new size is read from `in`.
 };
 
-/// Gives the command's exit status, or nothing if this side ended it.
+/// Runs a command in the lab. Returns its exit status, or nothing if the caller ended it.
 std::optional<int> exec(AgentLink& agent, const ExecRequest& request, const ExecStreams& streams);
 
 WindowSize window_size(int terminal);

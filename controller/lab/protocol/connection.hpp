@@ -1,4 +1,5 @@
-// Messages over a stream socket.
+// Carries whole messages (messages.hpp) over a stream socket, between a client and the agent, which
+// is the server that owns an emulated network. Sending and receiving both block.
 #pragma once
 
 #include <optional>
@@ -8,18 +9,19 @@
 
 namespace railyard {
 
-/// The bytes that `Connection::send` writes.
+/// Returns the bytes that `Connection::send` would write for the message.
 std::string encode(const Message& message);
 
 class Connection {
  public:
   explicit Connection(Fd socket) : socket_(std::move(socket)) {}
 
-  /// False if the other side has gone.
+  /// Returns false if the other side has closed the connection.
   bool send(const Message& message);
-  /// Absent if the other side has gone.
+  /// Returns nothing if the other side has closed the connection.
   std::optional<Message> receive();
-  /// Readable exactly when `receive` has something to say.
+  /// Returns the socket, for polling. This class buffers nothing, so polling never misses a
+  /// message.
   [[nodiscard]] int fd() const { return socket_.get(); }
 
  private:

@@ -1,5 +1,7 @@
-// Sends a variant of plain structs over a stream socket. Both ends are the same build of Railyard
-// and nothing is stored in this form, so a message is simply its fields in order.
+// Serialises the messages between Railyard's programs, each of which is a std::variant of plain
+// structs. Boost.PFR walks a struct's fields, so a new message needs no code here. Both ends are
+// the same build of Railyard and nothing is stored for another build to read, so the format is
+// simply a header and then the fields in order.
 #pragma once
 
 #include <boost/pfr/core.hpp>
@@ -25,6 +27,8 @@ namespace fields {
       "If this happens with a new lab, install or build all of Railyard's programs again");
 }
 
+/// Writer and Reader are the two archives that `transfer` takes. Their `copy` appends a value to
+/// `bytes`, or takes one from its front.
 struct Writer {
   static constexpr bool reads = false;
   std::string bytes;
@@ -48,6 +52,7 @@ constexpr bool is_a = false;
 template <template <typename...> typename Template, typename... Arguments>
 constexpr bool is_a<Template<Arguments...>, Template> = true;
 
+/// Writes the length of a string or vector, or reads one, and returns it.
 template <typename Archive>
 std::size_t transfer_count(Archive& archive, std::size_t count) {
   archive.copy(&count, sizeof count);
@@ -57,7 +62,8 @@ std::size_t transfer_count(Archive& archive, std::size_t count) {
   return count;
 }
 
-/// Walks a value in the same order for writing and for reading.
+/// Writes `value` or reads it, depending on the archive. One function does both, so the two cannot
+/// disagree about the order.
 template <typename Archive, typename T>
 void transfer(Archive& archive, T& value) {
   if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Seconds>) {
@@ -91,6 +97,7 @@ void transfer(Archive& archive, T& value) {
   }
 }
 
+/// Returns a variant that holds a default value of its alternative number `index`.
 template <typename Message, std::size_t Index = 0>
 Message empty_message(std::size_t index) {
   if constexpr (Index == std::variant_size_v<Message>) {
@@ -103,8 +110,8 @@ Message empty_message(std::size_t index) {
 
 struct Header {
   std::uint64_t build = build_id();
-  std::uint64_t index = 0;
-  std::uint64_t size = 0;
+  std::uint64_t index = 0;  ///< Which alternative of the variant follows.
+  std::uint64_t size = 0;   ///< The number of bytes that follow.
 };
 
 inline bool read_exactly(int fd, void* destination, std::size_t size) {
@@ -131,13 +138,14 @@ std::string encode_fields(Message message) {
   return std::move(writer.bytes);
 }
 
-/// False if the other side has gone.
+/// Returns false if the other side has closed the connection.
 template <typename Message>
 bool send_fields(int socket, Message message) {
   return write_all(socket, encode_fields(std::move(message)));
 }
 
-/// Absent if the other side has gone.
+/// Returns nothing if the other side has closed the connection. Throws MachineError if the message
+/// comes from another build.
 template <typename Message>
 std::optional<Message> receive_fields(int socket) {
   fields::Header header;

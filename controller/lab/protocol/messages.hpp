@@ -1,5 +1,9 @@
-// What the lab agent is asked, and what it answers. A connection carries one request, then any
-// number of ProgressLine and Output messages, then one answer or a Failure.
+// The agent is the server that owns a lab, which is an emulated network of hosts and switches
+// (nodes). These are its requests and answers. A connection carries one request, then any number of
+// ProgressLine and Output messages, and then one answer or a Failure.
+//
+// Times are lab time, which is what the lab's own clocks show, except where a Fault says otherwise.
+// docs/glossary.md explains the other terms.
 #pragma once
 
 #include <string>
@@ -18,29 +22,33 @@ namespace railyard {
 /// Where the agent finds things on its own machine.
 struct AgentPaths {
   std::string work_folder;
-  std::string node_tree;     ///< The unpacked node image, for the embedded launcher.
-  std::string node_archive;  ///< The same as a tar file, for Docker.
+  std::string node_tree;     ///< The nodes' root file system, for the embedded launcher.
+  std::string node_archive;  ///< That file system as a tar file, for Docker.
   std::string containerlab;
   std::string trafficgen;
 };
 
+/// Starts the lab. The answer is a LabInfo.
 struct StartRequest {
   std::string name;
   LabSource source;
   LauncherKind launcher = LauncherKind::netns;
   AgentPaths paths;
-  bool rdma = true;  ///< Without it, the lab only routes: no RDMA devices and no shaping.
-  bool in_sandbox = false;
-  bool virtual_time = false;
-  bool start_lldp = false;  ///< Otherwise the first survey does, which a snapshot would not keep.
+  bool rdma = true;  ///< If false, the lab only routes: it has no RDMA devices or rate limits.
+  bool in_sandbox = false;    ///< True if the agent runs in Railyard's QEMU guest.
+  bool virtual_time = false;  ///< True if that guest's clock counts instructions.
+  /// Starts LLDP with the lab, so that a snapshot of the guest includes it. Otherwise the first
+  /// survey starts it.
+  bool start_lldp = false;
 };
 
-/// One workload: railyard-trafficgen's arguments for each rank.
+/// One workload, as the processes that run it.
 struct Job {
-  std::vector<std::vector<std::string>> ranks;
+  std::vector<std::vector<std::string>> ranks;  ///< railyard-trafficgen's arguments for each rank.
   std::string program;  ///< If not empty, the content of a file that is passed as --program.
-  Seconds deadline{};   ///< For one iteration, after which the ranks are killed.
-  std::vector<Path> queue_pairs;  ///< To be traced: they have no hops yet.
+  Seconds deadline{};   ///< The ranks are killed if one iteration takes longer.
+  /// The ends and source port of each RDMA queue pair. The agent traces the hops between them.
+  std::vector<Path> queue_pairs;
 };
 
 /// Jobs that run at the same time.
@@ -49,21 +57,25 @@ struct Stage {
   std::vector<Job> jobs;
 };
 
+/// Runs a case: injects the faults, and runs the stages in order. The answer is a CaseObservation.
 struct CaseRequest {
   std::vector<Fault> faults;
   std::vector<Stage> stages;
   std::uint64_t seed = 1;
-  bool survey = true;
-  bool heal = true;  ///< A lab that ends with the case need not.
+  bool survey = true;  ///< Whether to collect a Survey for the diagnosis afterwards.
+  bool heal = true;    ///< Whether to undo the faults. A lab that ends with the case need not.
 };
 
 struct JobObservation {
-  std::vector<Finished> ranks;            ///< How each ended.
-  std::vector<Seconds> iteration_starts;  ///< Lab time since the stage's first, as in the next.
-  std::vector<Path> queue_pairs;          ///< Under the lasting faults.
+  std::vector<Finished> ranks;  ///< Each rank's exit status and output.
+  /// When each iteration began, counted from the start of the stage's first iteration.
+  std::vector<Seconds> iteration_starts;
+  /// The path of each queue pair, traced under the faults that last the whole case.
+  std::vector<Path> queue_pairs;
 };
 
-/// When transient faults were in force.
+/// A period in which faults that last for only part of the case were in force. Its times count from
+/// the start of the stage's first iteration.
 struct FaultSpan {
   Seconds from{};
   std::optional<Seconds> to;  ///< Absent if they outlasted the stage.
@@ -78,20 +90,23 @@ struct StageObservation {
 };
 
 struct CaseObservation {
-  std::vector<bool> applied;  ///< For each fault: it was set, and read back from the kernel.
-  Health health;              ///< Under the lasting faults, before any workload.
+  std::vector<bool> applied;  ///< For each fault, whether it was seen to take effect.
+  Health health;  ///< BGP sessions and pings, under the faults that last the whole case.
   std::vector<StageObservation> stages;
-  /// Why no later case can be trusted; empty if the lab came back exactly as it was.
+  /// Describes what could not be restored, in which case no later case in this lab can be trusted.
+  /// It is empty if the lab came back exactly as it was.
   std::string not_healed;
-  std::vector<std::string> lost_daemons;  ///< That stopped by themselves: "bgpd on leaf-a1".
-  std::optional<Survey> survey;           ///< After the stages, under the lasting faults.
+  /// The routing daemons that stopped by themselves, each in the form "bgpd on leaf-a1".
+  std::vector<std::string> lost_daemons;
+  /// What an operator could see after the stages, under the faults that last the whole case.
+  std::optional<Survey> survey;
 };
 
-struct InfoRequest {};
-struct StatusRequest {};
-struct SurveyRequest {};
+struct InfoRequest {};    ///< The answer is a LabInfo.
+struct StatusRequest {};  ///< The answer is a LabStatus.
+struct SurveyRequest {};  ///< The answer is a Survey.
 
-/// Replaces the faults that stay in force, and is answered by a LabStatus.
+/// Replaces the faults that stay in force between cases. The answer is a LabStatus.
 struct SetFaultsRequest {
   std::vector<Fault> faults;
 };
@@ -101,13 +116,15 @@ struct WindowSize {
   int columns = 0;
 };
 
-/// Until its Exited answer, the client may send Input and WindowSize.
+/// Runs a command in a node. The client may send Input and WindowSize messages until the answer,
+/// which is Exited.
 struct ExecRequest {
-  std::string node;  ///< Empty for the agent's own machine.
+  std::string node;  ///< If empty, the command runs on the agent's own machine.
   std::vector<std::string> argv;
   std::optional<WindowSize> terminal;
   std::string term;  ///< The value of TERM.
-  /// Run Railyard's own copy of the program in the node's network, whatever its image holds.
+  /// If true, the program comes from the agent's machine and enters only the node's network
+  /// namespace. It then works even if the node's image lacks it.
   bool network_only = false;
 };
 

@@ -1,4 +1,6 @@
-// The sandbox has one serial line to the outside. This carries many connections over it.
+// The sandbox, the QEMU guest in which the emulated network runs, has no network card. All requests
+// reach it over one serial line. A Multiplexer at each end carries many connections over that line,
+// as frames with a connection's number, and presents each connection as a local socket.
 #pragma once
 
 #include <cstdint>
@@ -10,38 +12,43 @@
 
 namespace railyard {
 
-/// A guest that finds this file serves the request in it, and then stops itself to be saved.
+/// The name of a file in the guest's root. A guest that has it serves the request in it, and then
+/// stops so that the host can take a snapshot.
 inline constexpr const char* built_in_request = "first-request";
 /// Writing 1 to this I/O port, QEMU's pvpanic device, stops the guest at that very instruction.
 inline constexpr int stop_port = 0x505;
 
-/// The guest's sign of life.
+/// The guest sends this regularly, to show that it is alive and what its clock says.
 struct Heartbeat {
   Seconds guest_time{};
-  /// A request other than a user's command is in progress, so time should run as fast as it can.
+  /// This is true while a request other than a user's command is in progress. The host then lets
+  /// the guest's clock run as fast as it can.
   bool working = false;
 };
 
-/// Not thread-safe: one thread calls everything. Only the host's end opens connections.
+/// This class is not thread-safe. Only the host's end may open connections.
 class Multiplexer {
  public:
   struct Handlers {
+    /// Gets the socket of a connection that the host opened.
     std::function<void(Fd)> on_connection;
     std::function<void(Heartbeat)> on_heartbeat;
   };
 
   Multiplexer(Fd line, Handlers handlers);
 
-  /// Joins a local socket to a new connection at the other end, which first gets `opening`.
+  /// Opens a connection, and joins `socket` to it. The other end receives `opening` first.
   void attach(Fd socket, std::string_view opening = {});
-  /// The first connection, if both ends know of it without a word. `unread` goes to the socket.
+  /// Joins `socket` to the first connection without announcing it, so both ends must call this. It
+  /// is used for the `built_in_request`. `unread` is written to the socket as if it had arrived.
   void attach_agreed(Fd socket, std::string unread = {});
   void send_heartbeat(Heartbeat heartbeat);
-  /// Moves what is ready, waiting at most `timeout` for that or for `wake` to become readable.
-  /// False once the other end has gone.
+  /// Waits until data can move, `wake` is readable or `timeout` has passed, and then moves what is
+  /// ready. Returns false once the other end has closed the line.
   bool pump(Seconds timeout, int wake = -1);
 
   [[nodiscard]] bool has_connections() const { return !streams_.empty(); }
+  /// Returns the number of bytes that are waiting to be written to the line.
   [[nodiscard]] std::size_t unsent() const { return outgoing_.size(); }
   /// Grows with everything that this end sends.
   [[nodiscard]] std::uint64_t frames_sent() const { return frames_sent_; }
@@ -55,7 +62,7 @@ class Multiplexer {
   };
   struct Stream {
     Fd socket;
-    std::string pending;
+    std::string pending;  ///< Bytes from the line that have yet to be written to the socket.
     bool closing = false;
   };
 
@@ -63,7 +70,7 @@ class Multiplexer {
   void add_stream(std::uint32_t id, Fd socket);
   void deliver_frames();
   void deliver(const Header& header, std::string_view payload);
-  /// False once the stream is finished.
+  /// Moves the stream's data in both directions. Returns false once the stream has ended.
   bool serve_stream(std::uint32_t id, Stream& stream, short events);
 
   Fd line_;

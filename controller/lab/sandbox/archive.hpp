@@ -1,4 +1,5 @@
-// Writes file trees as the guest's initramfs, or as a tar file for Docker.
+// The emulated hosts and switches get their files either from a QEMU guest's initramfs, or from a
+// Docker image. This class writes both with libarchive: the first as cpio, and the second as tar.
 #pragma once
 
 #include <memory>
@@ -11,17 +12,19 @@ struct archive;
 
 namespace railyard {
 
-/// Everything belongs to root and has no date, so equal trees give equal archives. Of two entries
-/// with one name, the first stays.
+/// Every entry belongs to root and has no date, so equal trees give equal archives. If a name is
+/// added twice, the first entry is kept.
 class ArchiveWriter {
  public:
   enum class Format { cpio, tar };
 
   ArchiveWriter(int fd, Format format);
 
+  /// Adds everything under the folder `tree`, at the archive's root.
   void add_tree(const fs::path& tree);
-  /// Follows a symbolic link at `source`.
+  /// Adds the file `source` under `name`. If `source` is a symbolic link, its target is added.
   void add_file(const fs::path& name, const fs::path& source);
+  /// Adds an executable file with this content.
   void add_script(const fs::path& name, const std::string& content);
   /// Puts the program in /usr/local/bin, and the shared libraries that it needs in their places.
   void add_program(const fs::path& program);

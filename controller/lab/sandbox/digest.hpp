@@ -1,4 +1,6 @@
-// A fast hash, which tells contents apart and notices damage. It does not withstand a forger.
+// Snapshots of the QEMU guest are cached on disk. The cache needs a key for everything that a guest
+// was built from, and a checksum to notice damage. Both cover large files, so they use the fast
+// 128-bit XXH3 hash, which is not cryptographic.
 #pragma once
 
 #include <memory>
@@ -13,11 +15,11 @@ namespace railyard {
 
 class Digest {
  public:
-  static constexpr std::size_t letters = 32;
+  static constexpr std::size_t letters = 32;  ///< The length of what `hex` returns.
 
   Digest();
 
-  /// Where one piece ends and the next begins matters.
+  /// Hashes the piece with its length, so that "ab" then "c" differs from "a" then "bc".
   Digest& add(std::string_view piece);
   Digest& add_file(const Fd& file);
   [[nodiscard]] std::string hex() const;

@@ -42,7 +42,8 @@ const std::map<std::string, std::string> node_files{
     {"etc/pam.d/frr", "auth sufficient pam_permit.so\naccount sufficient pam_permit.so\n"},
 };
 
-/// What Railyard and containerlab need, then what users' labs commonly configure.
+/// The modules that Railyard and containerlab need, followed by those that users' labs commonly
+/// use.
 const std::vector<std::string> kernel_modules{"crc32_generic",
                                               "rdma_rxe",
                                               "rdma_ucm",

@@ -1,4 +1,6 @@
-// The parts that labs and guests are made of. Each is built on first use, and then cached.
+// Railyard ships no images. It builds the file system of its emulated hosts and switches (nodes),
+// and the kernel files of the QEMU guest that they run in, from Debian's packages. These functions
+// return the path of such a part in the user's cache, and build it first if it is not there.
 #pragma once
 
 #include <string>
@@ -8,22 +10,23 @@
 
 namespace railyard {
 
-/// The root file system of every node, and of the guest: FRR, iproute2, verbs and test tools.
+/// Returns the root file system of the nodes and the guest, with FRR, iproute2 and RDMA tools.
 fs::path node_tree();
-/// The same as a tar file, whose name changes with its recipe.
+/// Returns `node_tree` as a tar file for Docker. Its name changes whenever its recipe does.
 fs::path node_archive();
-/// `vmlinuz`, and `tree/` with the modules that labs need.
+/// Returns a folder that holds `vmlinuz`, and `tree/` with the kernel modules that are needed.
 fs::path guest_kernel();
-/// Docker Engine, for the guest.
+/// Returns a folder with Docker Engine unpacked in it, for the guest.
 fs::path docker_tree();
-/// Any further packages, with their dependencies.
+/// Returns a folder with these packages and their dependencies unpacked in it.
 fs::path package_tree(const std::vector<std::string>& packages);
-/// The user's own containerlab if it is on PATH, else one built by `go install`.
+/// Returns the containerlab on PATH, or else one that is built with `go install`.
 fs::path containerlab_program();
-/// The same, but never builds it.
+/// Returns the containerlab on PATH or in the cache, if there is one. It never builds it.
 std::optional<fs::path> find_containerlab();
 
-/// Makes `home` a value for XDG_CACHE_HOME that has this cache's node and kernel, and nothing else.
+/// Makes a fresh cache under `home` that links to this cache's `node_tree` and `guest_kernel`, and
+/// returns `home`. Tests and benchmarks set XDG_CACHE_HOME to it, to start without snapshots.
 fs::path share_images_with(const fs::path& home);
 
 }  // namespace railyard

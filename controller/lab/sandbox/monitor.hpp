@@ -1,4 +1,6 @@
-// QEMU's monitor (QMP), as far as snapshots need it.
+// Saves and restores the state of a QEMU guest through QEMU's control socket, which speaks the JSON
+// protocol QMP. It uses QEMU's migration, but only for the processor and the devices. The guest's
+// memory is already a file (see snapshot.hpp).
 #pragma once
 
 #include <string>
@@ -7,26 +9,27 @@
 
 namespace railyard {
 
-/// Each call throws MachineError if QEMU refuses, has gone, or is silent for `patience`.
+/// Every method throws MachineError if QEMU refuses, has exited, or is silent for `patience`.
 class Monitor {
  public:
   Monitor(Fd socket, Seconds patience) : socket_(std::move(socket)), patience_(patience) {}
 
-  /// Waits for the guest to stop itself, and gives the state of its processor and devices. Memory
-  /// is left out.
+  /// Waits for the guest to stop itself, and returns the state of its processor and devices.
   std::string save_state();
-  /// The guest stays stopped.
+  /// Loads what `save_state` returned. The guest stays stopped until `resume`.
   void load_state(const std::string& state);
-  /// Such as "paused". Asking makes QEMU attend to all its descriptors once.
+  /// Returns the guest's run state, such as "paused". As a side effect, QEMU polls all its
+  /// descriptors once.
   std::string status();
   void resume();
 
  private:
-  /// `arguments` and the answer are JSON. `file` is passed along if it is not negative.
+  /// Runs a command and returns its answer. `arguments` and the answer are JSON. The descriptor
+  /// `file` is passed to QEMU unless it is negative.
   std::string execute(const std::string& command, const std::string& arguments = "{}",
                       int file = -1);
   std::string read_some_in_time(int fd);
-  /// Gives our end of a stream that `command` then migrates over.
+  /// Starts the migration `command` over a new socket pair, and returns our end of it.
   Fd migrate(const std::string& command);
 
   Fd socket_;

@@ -11,8 +11,8 @@ namespace {
 
 constexpr Seconds download_timeout{3600};
 
-/// apt on this machine's sources, believing that nothing is installed, and writing only to
-/// `folder`.
+/// Runs apt with this machine's sources, but with an empty list of installed packages, so that it
+/// fetches every dependency. It writes only to `folder`.
 class Apt {
  public:
   explicit Apt(fs::path folder) : folder_(std::move(folder)) {

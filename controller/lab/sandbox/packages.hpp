@@ -1,4 +1,6 @@
-// Debian packages, downloaded and unpacked without root and without installing them.
+// The file systems of Railyard's emulated hosts, its switches and its QEMU guest are made from
+// Debian packages. These functions download packages with the machine's own apt sources, and unpack
+// them into a folder. They need no root, install nothing, and run no install scripts.
 #pragma once
 
 #include <string>
@@ -8,13 +10,15 @@
 
 namespace railyard {
 
-/// Unpacks the packages and all that they depend on, less manuals, translations and Perl.
+/// Unpacks the packages and their dependencies into `tree`, without manuals, translations or Perl.
 void unpack_with_dependencies(const std::vector<std::string>& packages, const fs::path& tree);
 
-/// Unpacks the distribution's kernel, 6.12 or later where it has one.
+/// Unpacks the distribution's kernel into `tree`. It prefers Linux 6.12 to the default kernel where
+/// that is offered separately.
 void unpack_kernel_package(const fs::path& tree);
 
-/// Names a cache entry, so that another recipe or another release of the distribution gets its own.
+/// Returns a name for a cache entry: `name`, and a hash of the ingredients and of the
+/// distribution's release. A change in either therefore leads to a new entry.
 std::string recipe_key(const std::string& name, const std::vector<std::string>& ingredients);
 
 }  // namespace railyard

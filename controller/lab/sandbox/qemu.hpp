@@ -1,36 +1,41 @@
-// The machine that QEMU emulates for a sandbox.
+// By default the emulated network runs in a QEMU guest, called the sandbox, so that it needs no
+// root and brings its own kernel. This file builds QEMU's command line. The guest has one CPU, no
+// disk and no network card.
 #pragma once
 
 #include "controller/system/process.hpp"
 
 namespace railyard {
 
-/// What drives the guest's clock.
+/// How QEMU runs the guest, which also decides what drives the guest's clock.
 enum class Engine {
-  counted_instructions,  ///< Virtual time.
-  emulation,             ///< Wall time, as is the next.
-  kvm,
+  counted_instructions,  ///< Emulated; an instruction takes 1 ns, and idle time is skipped.
+  emulation,             ///< Emulated, on the wall clock.
+  kvm,                   ///< Run by KVM, on the wall clock.
 };
 
 struct Machine {
   Bytes memory;
   Engine engine = Engine::counted_instructions;
-  /// Lets programs inside nodes open RDMA devices, at a cost that grows with nodes times devices.
+  /// Lets programs inside the emulated hosts open RDMA devices. The memory that this takes grows
+  /// with the number of network namespaces times the number of devices.
   bool share_rdma_devices = false;
 };
 
-/// Descriptors that QEMU inherits; negative for none.
+/// The descriptors that QEMU inherits. A negative one is left out.
 struct MachineFiles {
-  int line = -1;
-  int monitor = -1;
-  int initramfs = -1;  ///< Without it, the guest waits for a snapshot's state.
-  /// A guest that boots writes to this file. One that resumes has a private copy of it.
+  int line = -1;       ///< The socket behind the serial line that carries requests to the guest.
+  int monitor = -1;    ///< The socket for QEMU's control protocol, QMP.
+  int initramfs = -1;  ///< If this is left out and `memory` is given, QEMU waits for a snapshot.
+  /// The file that backs the guest's memory. A guest that boots writes to it, and one that resumes
+  /// from a snapshot maps it copy-on-write.
   int memory = -1;
 };
 
 Command qemu_command(const Machine& machine, const MachineFiles& files);
 
-/// Boots the guest's kernel, as /dev/kvm can open and still never run one. Empty if that worked.
+/// Returns why KVM cannot be used, or "" if it can. It boots the guest's kernel as a test, because
+/// on some machines /dev/kvm opens but cannot run a guest.
 std::string why_no_kvm(const std::string& device = "/dev/kvm");
 
 }  // namespace railyard

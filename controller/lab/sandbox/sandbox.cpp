@@ -93,6 +93,8 @@ void Sandbox::admit_arrivals(Multiplexer& multiplexer) {
   }
 }
 
+/// Waits for the first request, lets QEMU copy it into the stopped guest's memory, and only then
+/// starts the guest.
 void Sandbox::wake_with_first_request(Multiplexer& multiplexer) {
   std::array events{pollfd{wake_.read.get(), POLLIN}, pollfd{exit_event(), POLLIN}};
   wait_for_events(events, std::nullopt);
@@ -139,7 +141,7 @@ std::string Sandbox::watch_over(Multiplexer& multiplexer, Pacer& pacer) {
 void Sandbox::supervise(bool paced, Fd agreed) {
   interrupt_on_close(stop_.read.get());
   Pacer pacer(paced, patience());
-  // QEMU must not see the line close before it has saved the guest, so that is a copy.
+  // The multiplexer gets a duplicate, since the line must stay open until QEMU has saved the guest.
   Multiplexer multiplexer(Fd(fcntl(line_.get(), F_DUPFD_CLOEXEC, 0)),
                           {.on_heartbeat = [&](Heartbeat beat) { pacer.hear(beat); }});
   std::string fate;

@@ -1,4 +1,7 @@
-// A QEMU guest with no network card, that hosts the lab agent.
+// The sandbox is the QEMU guest in which Railyard's emulated network runs, so that it needs no
+// root. The agent, which is the server that owns that network, runs inside it. This class boots the
+// guest or resumes it from a snapshot. A supervisor thread then relays connections to the agent
+// over a serial line, and watches for the guest to hang or die.
 #pragma once
 
 #include <mutex>
@@ -15,27 +18,31 @@ namespace railyard {
 class Multiplexer;
 class Pacer;
 
-/// In virtual time the guest is frozen while nothing is connected to it. Destruction kills it.
+/// A guest whose clock counts instructions is frozen while no client is connected, so that it uses
+/// no CPU. The destructor kills the guest.
 class Sandbox final : public OwnedAgent {
  public:
-  /// While only users' commands run, a `paced` guest's clock is held back to the wall clock.
+  /// Boots a guest. If `paced`, its clock is held back to the wall clock while only users' commands
+  /// run.
   explicit Sandbox(const GuestImage& image, bool paced = false);
-  /// The guest stands still until its first request is in its memory. So the host's load has no say
-  /// in when, on the guest's clock, that work begins.
+  /// Resumes a guest. It stays stopped until its first request is in its memory, so that the host's
+  /// load cannot affect when that work begins on the guest's clock.
   explicit Sandbox(const Snapshot& snapshot, bool paced = false);
   ~Sandbox() override;
 
   void attach(Fd socket) override;
   Connection open(const Message& request) override;
-  /// What became of the guest, with the end of its console.
+  /// Returns what happened to the guest, with the last lines of its console.
   std::string cause_of_loss() override;
   [[nodiscard]] bool panicked() const override;
-  /// Becomes readable when the guest is gone.
+  /// Returns a descriptor that becomes readable when QEMU has exited.
   [[nodiscard]] int exit_event() const { return qemu_->exit_event(); }
-  /// Waits for the answer to the image's request, and ends the guest.
+  /// Waits for the answer to the request that was built into the guest's image, and then takes a
+  /// snapshot and ends the guest. Returns the answer and the snapshot.
   std::pair<Message, Snapshot> save(const Progress& progress);
 
  private:
+  /// A new connection that waits for the supervisor, and its encoded request if that is known.
   struct Arrival {
     Fd socket;
     std::string request;
@@ -44,26 +51,29 @@ class Sandbox final : public OwnedAgent {
   void start_qemu(MachineFiles files);
   void arrive(Arrival arrival);
   void supervise(bool paced, Fd agreed);
-  /// Gives the guest's fate, which is empty if it is to be saved.
+  /// Relays messages until the guest is lost, and returns the reason. Returns "" instead if the
+  /// guest has answered its built-in request and is ready to be saved.
   std::string watch_over(Multiplexer& multiplexer, Pacer& pacer);
   void wake_with_first_request(Multiplexer& multiplexer);
   void admit_arrivals(Multiplexer& multiplexer);
 
   Machine machine_;
-  std::optional<Connection> built_in_;  ///< For the answer to the image's request.
-  Fd memory_;                           ///< Of a guest that will be saved.
-  Fd line_;
-  Fd guests_line_;  ///< Of one that has yet to wake: it shows what QEMU has not read.
+  std::optional<Connection> built_in_;  ///< Receives the answer to the image's built-in request.
+  Fd memory_;                           ///< The guest's memory as a file, if it will be saved.
+  Fd line_;                             ///< Our end of the serial line.
+  /// The guest's end of the serial line, kept until a resumed guest starts, to see how much QEMU
+  /// has yet to read.
+  Fd guests_line_;
   Fd console_ = make_memory_file();
-  Pipe wake_ = make_pipe();
-  Pipe stop_ = make_pipe();
+  Pipe wake_ = make_pipe();   ///< Tells the supervisor of a new arrival.
+  Pipe stop_ = make_pipe();   ///< Closed to end the supervisor.
   Pipe ended_ = make_pipe();  ///< Closed as the supervisor ends.
   std::optional<Process> qemu_;
   std::optional<Monitor> monitor_;
   std::mutex mutex_;
   std::vector<Arrival> arrivals_;
-  std::string fate_;         ///< Empty while the guest lives.
-  std::jthread supervisor_;  ///< Last, so that it ends before the other members do.
+  std::string fate_;         ///< Why the guest was lost, or "" while it lives.
+  std::jthread supervisor_;  ///< Declared last, so that the thread is joined first.
 };
 
 }  // namespace railyard

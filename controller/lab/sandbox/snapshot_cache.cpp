@@ -23,7 +23,8 @@ constexpr std::uint64_t longest_state = (64_MiB).count;
 
 using PageVisitor = std::function<void(std::uint64_t offset, std::string_view page)>;
 
-/// Leaves out pages of zeros, so that it does not matter whether a copy has kept its holes.
+/// Visits every page that is not all zeros. A checksum is then the same whether or not a copy of
+/// the file has kept its holes.
 void visit_pages(const Fd& file, Bytes size, const PageVisitor& visit) {
   static const std::string zeros(page_size, '\0');
   std::string block;
@@ -42,7 +43,8 @@ void visit_pages(const Fd& file, Bytes size, const PageVisitor& visit) {
   }
 }
 
-/// With the key in it, an entry under another's name is damaged too.
+/// Returns the checksum, and sets `used` to the disk space that the entry needs. The checksum
+/// covers the key, so that an entry under the wrong name counts as damaged.
 std::string checksum(const std::string& key, const Snapshot& snapshot, Bytes& used) {
   Digest digest;
   digest.add(key).add(snapshot.state);
@@ -76,7 +78,7 @@ void write_entry(const Fd& file, const Snapshot& snapshot, const std::string& su
   flush(0);
 }
 
-/// Its writer holds a lock on a draft, which ends with the process.
+/// A writer locks its draft until it has finished or died, so an unlocked draft is abandoned.
 bool is_abandoned_draft(const fs::path& path) {
   const Fd file(open(path.c_str(), O_RDWR | O_CLOEXEC));
   return path.extension() == ".part" && file && flock(file.get(), LOCK_EX | LOCK_NB) == 0;
@@ -114,7 +116,7 @@ void SnapshotCache::keep(const std::string& key, Snapshot& snapshot) const {
     shrink_to({});
     return;
   }
-  // Not named by process, as containers that share a cache also share process numbers.
+  // The name is random, because containers that share a cache can have the same process IDs.
   const fs::path draft = folder_ / fmt::format("{}.{}.part", key, std::random_device()());
   try {
     Bytes needed;

@@ -1,4 +1,6 @@
-// Snapshots on disk. A file holds the guest's memory with its holes, its state, and a checksum.
+// Keeps snapshots of the QEMU guest on disk, so that a later run of the same network need not boot
+// it again. Each entry is one sparse file, which holds the guest's memory, a checksum, and the
+// state of the processor and devices. The cache has a size limit.
 #pragma once
 
 #include "controller/lab/sandbox/snapshot.hpp"
@@ -6,16 +8,16 @@
 
 namespace railyard {
 
-/// Processes may share the folder: only whole entries appear, and one that is removed while in use
-/// lives on for its users.
+/// Several processes may share the folder. An entry appears only once it is complete, and one that
+/// is removed while in use stays valid for those who have it open.
 class SnapshotCache {
  public:
   SnapshotCache(fs::path folder, Bytes limit) : folder_(std::move(folder)), limit_(limit) {}
 
-  /// A damaged entry is removed, with a warning.
+  /// Returns the snapshot under `key`, if there is one. A damaged entry is removed, with a warning.
   [[nodiscard]] std::optional<Snapshot> find(const std::string& key, const Machine& machine) const;
-  /// Makes room by removing the entries that were used longest ago, and leaves `snapshot` on the
-  /// new file. A cache that cannot take it is worth only a warning.
+  /// Stores the snapshot, and makes room by removing the least recently used entries.
+  /// `snapshot.memory` then refers to the new file. If storing fails, it only shows a warning.
   void keep(const std::string& key, Snapshot& snapshot) const;
   void forget(const std::string& key) const;
 
@@ -26,7 +28,7 @@ class SnapshotCache {
   Bytes limit_;
 };
 
-/// In the cache folder, and as large as RAILYARD_CACHE_LIMIT says.
+/// Returns the cache in the user's cache folder, with the limit from RAILYARD_CACHE_LIMIT.
 SnapshotCache users_snapshots();
 
 }  // namespace railyard
