@@ -64,10 +64,10 @@ namespace {
 /// Prices one workload in one trial, and adds up how busy it keeps each link.
 class Pricing {
  public:
-  Pricing(Network& network, const Workload& workload, Seating& layout, std::uint64_t draw,
+  Pricing(Network& network, const Workload& workload, Seating& seating, std::uint64_t draw,
           const std::vector<Path>* paths)
-      : layout_(layout),
-        routing_{network, workload, layout.ranks, workload.call.seed + draw, traced_},
+      : seating_(seating),
+        routing_{network, workload, seating.ranks, workload.call.seed + draw, traced_},
         busy_(network.capacities().size()) {
     // TCP sockets choose their own source ports, so they did not take the paths that were traced.
     if (paths != nullptr && !paths->empty() && !workload.tcp) {
@@ -80,12 +80,12 @@ class Pricing {
 
   Tenant tenant(const std::vector<Fault>& faults, int iterations) {
     for (const Fault& fault : faults) {
-      if (fault.kind == FaultKind::straggler && fault.rank < std::ssize(layout_.ranks)) {
-        auto& list = (delayed_ ? *delayed_ : delayed_.emplace(layout_.program)).ranks[fault.rank];
+      if (fault.kind == FaultKind::straggler && fault.rank < std::ssize(seating_.ranks)) {
+        auto& list = (delayed_ ? *delayed_ : delayed_.emplace(seating_.program)).ranks[fault.rank];
         list.insert(list.begin(), traffic::Compute{fault.time});
       }
     }
-    return {delayed_ ? &*delayed_ : &layout_.program, iterations,
+    return {delayed_ ? &*delayed_ : &seating_.program, iterations,
             [this](const traffic::Communicate& call) -> auto& { return legs_of(call); }};
   }
 
@@ -103,7 +103,7 @@ class Pricing {
       found.cable = {network.from(link), network.to(link)};
       found.name = to_string(network.from(link)) + " -> " + to_string(network.to(link));
     } else {
-      const Rank& rank = *std::ranges::find(layout_.ranks, network.gpu_of(link), &Rank::gpu);
+      const Rank& rank = *std::ranges::find(seating_.ranks, network.gpu_of(link), &Rank::gpu);
       found.name = "scale-up port of " + rank_name(network.fabric(), rank);
     }
     return prediction;
@@ -111,11 +111,11 @@ class Pricing {
 
  private:
   const std::vector<Leg>& legs_of(const traffic::Communicate& call) {
-    const std::vector<traffic::Phase>& outline = layout_.outline_of(call);
+    const std::vector<traffic::Phase>& outline = seating_.outline_of(call);
     const auto [entry, is_new] = legs_.try_emplace(&outline);
     for (std::size_t phase = 0; is_new && phase < outline.size(); ++phase) {
       PhasePrice price =
-          price_phase(outline[phase], call.group, layout_.program.groups[call.group], routing_);
+          price_phase(outline[phase], call.group, seating_.program.groups[call.group], routing_);
       if (const auto reason =
               unpriced_congestion(routing_.network.fabric(), price.congested_bytes)) {
         throw Unpriced{*reason};
@@ -133,7 +133,7 @@ class Pricing {
     return entry->second;
   }
 
-  Seating& layout_;
+  Seating& seating_;
   TracedPaths traced_;
   Routing routing_;
   std::optional<traffic::Program> delayed_;
@@ -160,7 +160,7 @@ std::vector<std::pair<std::vector<Fault>, int>> stretches_of(const Trial& trial)
 }  // namespace
 
 struct Predictor::Memory {
-  std::map<const Workload*, Seating> layouts;
+  std::map<const Workload*, Seating> seatings;
   std::vector<Fault> faults;
   std::optional<Network> network;  ///< The fabric under `faults`.
 };
@@ -178,7 +178,7 @@ std::vector<Prediction> Predictor::price(const Trial& trial, const std::vector<F
   std::vector<Tenant> tenants;
   for (const Workload* workload : trial.workloads) {
     const std::size_t index = tenants.size();
-    pricings.emplace_back(*memory_->network, *workload, memory_->layouts.at(workload), trial.draw,
+    pricings.emplace_back(*memory_->network, *workload, memory_->seatings.at(workload), trial.draw,
                           index < trial.paths.size() ? &trial.paths[index] : nullptr);
     // If a workload runs alone, all its iterations take equally long, so one is enough.
     tenants.push_back(
@@ -195,7 +195,7 @@ std::vector<Prediction> Predictor::price(const Trial& trial, const std::vector<F
 
 std::vector<Prediction> Predictor::predict(const Trial& trial) {
   for (const Workload* workload : trial.workloads) {
-    memory_->layouts.try_emplace(workload, fabric_, *workload);
+    memory_->seatings.try_emplace(workload, fabric_, *workload);
   }
   std::vector<Prediction> predictions;
   try {
@@ -220,7 +220,7 @@ std::vector<Prediction> Predictor::predict(const Trial& trial) {
   }
   for (std::size_t index = 0; index < predictions.size(); ++index) {
     predictions[index].ranks =
-        static_cast<int>(memory_->layouts.at(trial.workloads[index]).ranks.size());
+        static_cast<int>(memory_->seatings.at(trial.workloads[index]).ranks.size());
   }
   return predictions;
 }

@@ -35,7 +35,7 @@ std::vector<std::string> recorded_labs() {
   for (const auto& entry : fs::directory_iterator(state_folder() / "labs", absent)) {
     names.push_back(entry.path().filename());
   }
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 
@@ -72,7 +72,7 @@ void check_lab_name(const std::string& name) {
     return is_plain(letter) || letter == '-' || letter == '_' || letter == '.';
   };
   if (name.empty() || name.size() > longest || !is_plain(name.front()) ||
-      !std::all_of(name.begin(), name.end(), is_allowed)) {
+      !std::ranges::all_of(name, is_allowed)) {
     throw InputError(
         fmt::format("\"{}\" cannot name a lab: give --lab a name of up to {} letters, digits, "
                     "\"-\", \"_\" and \".\"",

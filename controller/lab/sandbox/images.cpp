@@ -98,7 +98,7 @@ void copy_modules(const fs::path& from, const fs::path& to) {
   const std::string modinfo = require_program("modinfo", "kmod");
   std::map<std::string, fs::path> available;
   const auto canonical = [](std::string name) {
-    std::replace(name.begin(), name.end(), '-', '_');
+    std::ranges::replace(name, '-', '_');
     return name.substr(0, name.find('.'));
   };
   for (const auto& entry : fs::recursive_directory_iterator(from / "kernel")) {

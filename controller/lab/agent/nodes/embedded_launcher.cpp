@@ -31,7 +31,7 @@ void set_sysctls(const ClabNode& node) {
   write_sysctl("net/ipv4/ip_forward", "1");  // Containers inherit this from Docker's host.
   for (const auto& [name, value] : node.sysctls) {
     std::string path = name;
-    std::replace(path.begin(), path.end(), '.', '/');
+    std::ranges::replace(path, '.', '/');
     if (!write_sysctl(path, value)) {
       throw InputError(
           fmt::format("node {}: the kernel refuses the sysctl {} = {}; correct or remove it",
@@ -64,7 +64,7 @@ void plug_cables(const ClabTopology& topology, const std::map<std::string, pid_t
 
 bool fits_a_batch(const std::vector<std::string>& words) {
   return words.size() > 1 && words[0] == "ip" && !words[1].starts_with('-') &&
-         std::none_of(words.begin(), words.end(), [](const std::string& word) {
+         std::ranges::none_of(words, [](const std::string& word) {
            return word.empty() || word.find_first_of(" \t\n\"'#\\") != std::string::npos;
          });
 }

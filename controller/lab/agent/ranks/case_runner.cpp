@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "controller/lab/agent/survey/tracer.hpp"
 #include "controller/model/observation/queue_watch.hpp"
 
@@ -66,9 +67,7 @@ class CaseRunner {
       rest_under_lasting_faults();
       seen.survey = tools_.surveyor.survey(traffic, progress_);
     }
-    for (const auto& outcome : confirmed_) {
-      seen.applied.push_back(outcome.value_or(false));
-    }
+    seen.applied = transformed(confirmed_, [](auto outcome) { return outcome.value_or(false); });
     return seen;
   }
 
