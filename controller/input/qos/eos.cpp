@@ -251,6 +251,9 @@ void read_eos(const Source& source, Device& device) { EosReader(source.lines, de
 
 }  // namespace
 
-const Vendor eos{"Arista EOS", "an {} running-config", "{} configuration", recognise_eos, read_eos};
+template <>
+Vendor declare_vendor<VendorId::eos>() {
+  return {"Arista EOS", "an {} running-config", "{} configuration", recognise_eos, read_eos};
+}
 
 }  // namespace railyard::qos

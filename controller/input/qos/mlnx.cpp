@@ -272,7 +272,9 @@ void read_mlnx_qos(const Source& source, Device& device) {
 
 }  // namespace
 
-const Vendor mlnx_qos{"mlnx_qos", "the output of {}", "{} output", recognise_mlnx_qos,
-                      read_mlnx_qos};
+template <>
+Vendor declare_vendor<VendorId::mlnx_qos>() {
+  return {"mlnx_qos", "the output of {}", "{} output", recognise_mlnx_qos, read_mlnx_qos};
+}
 
 }  // namespace railyard::qos

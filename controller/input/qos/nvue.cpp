@@ -327,7 +327,10 @@ void read_nvue(const Source& source, Device& device) {
 
 }  // namespace
 
-const Vendor nvue{"Cumulus NVUE", "{}'s YAML or \"nv set\" commands", "{} configuration",
-                  recognise_nvue, read_nvue};
+template <>
+Vendor declare_vendor<VendorId::nvue>() {
+  return {"Cumulus NVUE", "{}'s YAML or \"nv set\" commands", "{} configuration", recognise_nvue,
+          read_nvue};
+}
 
 }  // namespace railyard::qos

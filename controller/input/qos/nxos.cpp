@@ -243,7 +243,9 @@ void read_nxos(const Source& source, Device& device) { NxosReader(source.lines, 
 
 }  // namespace
 
-const Vendor nxos{"Cisco NX-OS", "an {} running-config", "{} configuration", recognise_nxos,
-                  read_nxos};
+template <>
+Vendor declare_vendor<VendorId::nxos>() {
+  return {"Cisco NX-OS", "an {} running-config", "{} configuration", recognise_nxos, read_nxos};
+}
 
 }  // namespace railyard::qos

@@ -323,6 +323,9 @@ void read_sonic(const Source& source, Device& device) { SonicReader(source.text,
 
 }  // namespace
 
-const Vendor sonic{"SONiC", "a {} config_db.json", "{} configuration", recognise_sonic, read_sonic};
+template <>
+Vendor declare_vendor<VendorId::sonic>() {
+  return {"SONiC", "a {} config_db.json", "{} configuration", recognise_sonic, read_sonic};
+}
 
 }  // namespace railyard::qos

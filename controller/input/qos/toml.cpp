@@ -176,8 +176,10 @@ void read_profile(const qos::Source& source, qos::Device& device) {
 
 }  // namespace
 
-const qos::Vendor qos::railyard_profile{"Railyard profile", "a Railyard {}", "a {}",
-                                        recognise_profile, read_profile};
+template <>
+qos::Vendor qos::declare_vendor<qos::VendorId::railyard_profile>() {
+  return {"Railyard profile", "a Railyard {}", "a {}", recognise_profile, read_profile};
+}
 
 QosProfile parse_qos_toml(std::string_view text, const std::string& file) {
   const Value document = parse_toml(text, file);

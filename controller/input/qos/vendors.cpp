@@ -1,11 +1,22 @@
 #include "controller/input/qos/vendors.hpp"
 
+#include <boost/describe/enumerators.hpp>
 #include <fmt/core.h>
 
 namespace railyard::qos {
 namespace {
 
-/// "a, b or c", where `before_last` is " or ".
+template <template <typename...> typename List, typename... Ids>
+const std::vector<Vendor>& declare_all(List<Ids...> /*ids*/) {
+  static const std::vector<Vendor> vendors{declare_vendor<Ids::value>()...};
+  return vendors;
+}
+
+const std::vector<Vendor>& all_vendors() {
+  return declare_all(boost::describe::describe_enumerators<VendorId>());
+}
+
+/// Joins the items as in "a, b or c", where `before_last` is " or ".
 std::string alternatives(Names items, const std::string& before_last) {
   const std::string last = items.back();
   items.pop_back();
@@ -13,12 +24,13 @@ std::string alternatives(Names items, const std::string& before_last) {
 }
 
 std::string list_vendors(std::string_view Vendor::* phrase) {
+  const std::vector<Vendor>& vendors = all_vendors();
   Names phrases;
   Names sharing;
   for (std::size_t i = 0; i < vendors.size(); ++i) {
-    sharing.push_back(split(vendors[i]->name, ' ').back());
-    if (i + 1 == vendors.size() || vendors[i + 1]->*phrase != vendors[i]->*phrase) {
-      phrases.push_back(replace_each(vendors[i]->*phrase, "{}", alternatives(sharing, " or ")));
+    sharing.push_back(split(vendors[i].name, ' ').back());
+    if (i + 1 == vendors.size() || vendors[i + 1].*phrase != vendors[i].*phrase) {
+      phrases.push_back(replace_each(vendors[i].*phrase, "{}", alternatives(sharing, " or ")));
       sharing.clear();
     }
   }
@@ -57,9 +69,9 @@ const Vendor& vendor_of(const Source& source) {
   }
   const Vendor* chosen = nullptr;
   Match best;
-  for (const Vendor* vendor : vendors) {
-    if (const Match match = vendor->recognise(source); match.sign != Sign::none && match > best) {
-      chosen = vendor;
+  for (const Vendor& vendor : all_vendors()) {
+    if (const Match match = vendor.recognise(source); match.sign != Sign::none && match > best) {
+      chosen = &vendor;
       best = match;
     }
   }

@@ -1,7 +1,13 @@
-// A QoS file may come from any of several vendors, and nothing in its name says which. Each vendor
-// has one source file, which defines a Vendor: how to recognise its files, and how to read one.
-// Every vendor is asked about a file, and the one with the strongest match reads it.
+// A QoS file holds a switch's or a NIC's settings for PFC, ECN and queues. It may come from any of
+// several vendors, and its name seldom says which. Each vendor therefore has one source file, which
+// says how to recognise that vendor's files and how to read one. Every vendor is asked about a
+// file, and the one with the strongest match reads it.
+//
+// To add a vendor, add its name to VendorId, and define its `declare_vendor` in a new file in this
+// folder. The end of eos.cpp is an example.
 #pragma once
+
+#include <boost/describe/enum.hpp>
 
 #include <algorithm>
 
@@ -9,7 +15,8 @@
 
 namespace railyard::qos {
 
-/// A QoS file, both as text and as lines of words. There is at least one line.
+/// A QoS file, both as text and as lines of words. Vendors are only given a Source that has at
+/// least one line.
 struct Source {
   const std::string& file;
   const std::string& text;
@@ -24,11 +31,11 @@ struct Source {
 /// What shows that a file is a vendor's, from the weakest sign to the strongest.
 enum class Sign {
   none,
-  guess,         ///< Any other vendor's sign is a better one.
-  keywords,      ///< It has commands that other vendors have too, as EOS and NX-OS do.
-  syntax,        ///< It has a syntax that only this vendor uses.
-  keys,          ///< It has this vendor's keys, in a syntax that another may use, such as JSON.
-  name_and_keys  ///< It has this vendor's keys, and its extension too.
+  guess,         ///< The file may be this vendor's, if no other vendor claims it.
+  keywords,      ///< The file has commands in a style that vendors share, as EOS and NX-OS do.
+  syntax,        ///< The file has a syntax that only this vendor uses.
+  keys,          ///< The file has this vendor's keys, in a shared syntax such as JSON.
+  name_and_keys  ///< The file has this vendor's keys, and its extension too.
 };
 
 struct Match {
@@ -47,23 +54,31 @@ struct Vendor {
                    Recognise& recognise, Read& read)
       : name(name), in_errors(in_errors), in_help(in_help), recognise(recognise), read(read) {}
 
-  std::string_view name;  ///< As reports give it: "Arista EOS".
-  /// How errors and the help ask for its files, as in "an {} running-config". The last word of the
-  /// name replaces "{}". Neighbours in `vendors` that have the same phrase share it.
+  std::string_view name;  ///< The name that reports show, such as "Arista EOS".
+  /// `in_errors` and `in_help` are the phrases with which error messages and the help ask for this
+  /// vendor's files, such as "an {} running-config". The last word of `name` replaces "{}".
+  /// Neighbours in VendorId that have the same phrase share it: "an EOS or NX-OS running-config".
   std::string_view in_errors;
   std::string_view in_help;
   Recognise& recognise;
   Read& read;
 };
 
-extern const Vendor sonic, nvue, eos, nxos, mlnx_qos, railyard_profile;
-/// In the order in which messages list them. Of two equal matches, the earlier vendor's wins.
-inline constexpr std::array vendors{&sonic, &nvue, &eos, &nxos, &mlnx_qos, &railyard_profile};
+// This is the list of vendors: an ordinary enum class, whose values Boost can also enumerate.
+// Messages name the vendors in this order, and of two equal matches the earlier vendor's wins.
+BOOST_DEFINE_ENUM_CLASS(VendorId, sonic, nvue, eos, nxos, mlnx_qos, railyard_profile)
 
-/// Throws InputError if the file is empty, or no vendor's.
+/// Each vendor's source file specialises this function. A file whose vendor is not in VendorId does
+/// not compile, and a VendorId without a file does not link.
+template <VendorId Id>
+Vendor declare_vendor();
+
+/// Returns the vendor that matches the file best. Throws InputError if the file is empty, or if no
+/// vendor recognises it.
 const Vendor& vendor_of(const Source& source);
 
-/// For the help: "SONiC, NVUE, EOS or NX-OS configuration, mlnx_qos output, or a profile".
+/// Lists the formats for the help: "SONiC, NVUE, EOS or NX-OS configuration, mlnx_qos output, or a
+/// profile".
 std::string known_formats();
 
 }  // namespace railyard::qos
