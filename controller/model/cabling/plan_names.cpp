@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view digits = "0123456789";
 
-/// NX-OS appends "(SERIAL)", and a host name cannot hold the underscores of a plan.
+/// Reduces a node's name to a form for comparing. It drops the "(SERIAL)" that NX-OS appends, and
+/// turns underscores into hyphens, because a plan may have them where a host name cannot.
 std::string folded(std::string_view name) {
   std::string text = lower(trim(name.substr(0, name.find('('))));
   std::ranges::replace(text, '_', '-');

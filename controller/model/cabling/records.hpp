@@ -10,15 +10,16 @@
 namespace railyard {
 
 struct CablingPlan {
-  std::string format;         ///< The kind of file that it was read from, such as "DOT".
-  std::vector<Cable> cables;  ///< Each cable once, without a rate or an MTU.
+  std::string format;         ///< The kind of file that held the plan, such as "DOT".
+  std::vector<Cable> cables;  ///< Each cable is listed once, and has no rate or MTU.
   std::set<std::string> nodes;
-  /// Ports that lead out of the plan, or are shut down: whatever they see is right.
+  /// Ports that are not checked, because they lead out of the plan or are shut down.
   std::set<Port> exempt;
-  /// Ports that the plan names by their LLDP description.
+  /// Ports whose name in the plan is their LLDP port description, rather than their LLDP port id.
   std::set<Port> described;
   std::map<std::string, Port> macs;  ///< Ports by their MAC addresses, in lower case.
-  std::string node_prefix;           ///< What containerlab puts before a node's name.
+  /// The text that containerlab puts before a node's name, such as "clab-mylab-".
+  std::string node_prefix;
   std::vector<std::string> warnings;
 };
 
@@ -28,24 +29,24 @@ struct Advertisement {
   std::string system_name;
   std::string chassis_id;
   std::string port_id;
-  std::string port_id_type;  ///< "ifname", "mac", "local" and so on.
+  std::string port_id_type;  ///< What `port_id` holds: "ifname", "mac", "local" and so on.
   std::string port_description;
 };
 
-/// The neighbours of one node.
+/// The LLDP neighbours of one node, as `lldpctl` listed them there.
 struct LldpDump {
   std::string file;
   std::string own_name;  ///< The node's name for itself, which only SONiC's dumps give.
   std::vector<Advertisement> neighbours;
 };
 
-/// Dumps by the plan's name for their node.
+/// Each node's dump, keyed by the plan's name for the node.
 using LldpDumps = std::map<std::string, LldpDump>;
 
 struct CablingRecords {
   CablingPlan plan;
   LldpDumps dumps;
-  std::vector<std::string> warnings;  ///< What looked wrong in the plan's file or in a dump's.
+  std::vector<std::string> warnings;  ///< What looked wrong in the plan or in a dump.
 };
 
 }  // namespace railyard

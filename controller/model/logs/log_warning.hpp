@@ -1,5 +1,6 @@
-// A damaged line of a log is no reason to refuse the rest. A reader leaves it out with a warning,
-// and also warns of failures that the log itself reports.
+// A damaged line in a log of NCCL or nccl-tests is no reason to refuse the whole log. The log's
+// reader leaves the line out, and records a warning for the user. It also warns of failures that
+// the log itself reports.
 #pragma once
 
 #include <cstdint>
@@ -9,15 +10,15 @@
 namespace railyard {
 
 struct LogWarning {
-  std::uint64_t line = 0;  ///< From 1; 0 where it concerns no one line.
+  std::uint64_t line = 0;  ///< Lines count from 1. A warning about no particular line has 0.
   std::string message;
 };
 
-/// Keeps the first warnings and counts the rest, as a damaged log can have millions.
+/// Keeps the first 100 warnings and only counts later ones, as a damaged log can have millions.
 class LogWarnings {
  public:
   void add(std::uint64_t line, std::string message);
-  /// In the order of their lines.
+  /// Returns the warnings in the order of their lines, and then one that counts those not kept.
   [[nodiscard]] std::vector<LogWarning> sorted() const;
 
  private:
@@ -26,7 +27,7 @@ class LogWarnings {
   std::uint64_t first_left_out_ = 0;
 };
 
-/// "file:line: message".
+/// Formats the warning as "file:line: message".
 std::string describe(const LogWarning& warning, const std::string& file);
 
 }  // namespace railyard

@@ -1,20 +1,22 @@
-// One file can hold both the tables of nccl-tests and NCCL's own debug lines, for example when
-// nccl-tests runs with NCCL_DEBUG set. This is everything that was read from such a file.
-// NCCL prints its communicators and calls with NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,COLL.
+// An NcclLog is everything that was read from the output of a job that uses NCCL, NVIDIA's library
+// of collectives. One file can hold both the tables of the nccl-tests benchmarks and NCCL's own
+// debug lines. With NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,COLL, those debug lines describe each
+// communicator (INIT) and each call (COLL).
 #pragma once
 
 #include "controller/model/logs/tests_run.hpp"
 
 namespace railyard {
 
-/// One rank's handle on a communicator. An address that is freed and used again makes a new one.
+/// One rank's handle on a communicator, which is a group of ranks that run collectives together. If
+/// a process frees a handle and uses its address again, that is a new NcclCommunicator.
 struct NcclCommunicator {
   std::string host;
   std::int64_t pid = 0;
   int device = 0;
-  std::string address;      ///< "0x55b6aa64a990", which means something only in its process.
-  std::string id;           ///< The same for all ranks of a communicator; empty without INIT lines.
-  std::optional<int> rank;  ///< Known only from INIT lines.
+  std::string address;  ///< The handle's address in its own process, such as "0x55b6aa64a990".
+  std::string id;  ///< All ranks of a communicator share this id. It is empty without INIT lines.
+  std::optional<int> rank;  ///< The rank is known only from INIT lines.
   int ranks = 0;
 };
 
@@ -22,16 +24,18 @@ struct NcclCommunicator {
 struct NcclCall {
   std::uint64_t line = 0;
   std::uint32_t communicator = 0;  ///< An index into NcclLog::communicators.
-  int root = 0;                    ///< The peer of send and recv.
-  std::uint64_t op_count = 0;      ///< Shared by grouped calls; always 0 in some one-host jobs.
-  std::uint64_t count = 0;         ///< Elements, as passed to NCCL.
-  Bytes size;  ///< As nccl-tests counts it: the larger of a rank's input and output.
-  /// all_reduce, all_gather, reduce_scatter, broadcast, reduce, all_to_all, gather, scatter, send
-  /// or recv.
+  int root = 0;                    ///< The root rank, or for send and recv the peer.
+  /// NCCL's sequence number for the call. Calls that were grouped share one, and in some jobs on
+  /// one host it is always 0.
+  std::uint64_t op_count = 0;
+  std::uint64_t count = 0;  ///< The number of elements, as passed to NCCL.
+  Bytes size;  ///< The larger of a rank's input and output, which is how nccl-tests counts size.
+  /// One of all_reduce, all_gather, reduce_scatter, broadcast, reduce, all_to_all, gather, scatter,
+  /// send and recv.
   std::string_view collective;
-  /// int8, uint8, int32, uint32, int64, uint64, half, float, double, bfloat16, f8e4m3 or f8e5m2.
+  /// The name of the elements' type, such as "float" or "bfloat16". words.cpp lists them all.
   std::string_view datatype;
-  /// sum, prod, max, min, avg or mulsum; none where nothing is reduced.
+  /// The reduction: sum, prod, max, min, avg or mulsum. It is "none" if nothing is reduced.
   std::string_view op;
 };
 

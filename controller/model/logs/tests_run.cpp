@@ -11,7 +11,7 @@
 namespace railyard {
 namespace {
 
-/// Of the collectives whose size is one block for each rank.
+/// Chooses among the collectives whose size is one block of `count` elements for each rank.
 Names with_blocks(const TestsRow& row, OpColumn column) {
   if (row.root >= 0) {
     return {"gather", "scatter"};
@@ -36,8 +36,9 @@ Names without_blocks(const TestsRow& row, std::optional<int> ranks) {
   if (row.op == "none") {
     return {"send_recv"};
   }
-  // Bus bandwidth is 2(n-1)/n times algorithm bandwidth for all-reduce, and equal for send-recv,
-  // which prints "sum" too. On two ranks, only that send-recv is never checked in place is left.
+  // All-reduce and send-recv remain, because both print "sum". Bus bandwidth is 2(n-1)/n times
+  // algorithm bandwidth for all-reduce, and equal to it for send-recv. On two ranks that factor is
+  // 1, and the only clue left is that send-recv is never checked in place.
   const TestsTiming& timing = row.out_of_place;
   constexpr double last_digit = 0.01;
   if (std::abs(timing.busbw_GBps - timing.algbw_GBps) > last_digit / 2) {

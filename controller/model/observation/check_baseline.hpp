@@ -1,5 +1,5 @@
-// `check --baseline` reports only what is worse than at an earlier check. This is what it keeps of
-// that earlier check.
+// `railyard check` tests the health of a running fabric. With `--baseline`, it reports only what is
+// worse than at an earlier check. A CheckBaseline is what it needs to know of that earlier check.
 #pragma once
 
 #include <map>
@@ -10,8 +10,10 @@ namespace railyard {
 
 struct CheckBaseline {
   std::map<std::string, BitRate> ports;  ///< The measured rate of each port.
-  std::map<std::string, int> widths;     ///< Each switch's widest ECMP group.
-  /// These were known then, and so are accepted. Only their kinds and places count.
+  /// The number of next hops in each switch's widest ECMP group.
+  std::map<std::string, int> widths;
+  /// The earlier check's findings. A new finding of the same kind and place becomes a mere note,
+  /// unless it is a slow cable that has become slower.
   std::vector<Finding> findings;
 };
 

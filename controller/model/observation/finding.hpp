@@ -30,27 +30,28 @@ inline constexpr FindingKind first_note_kind = FindingKind::ecmp_collision;
 
 struct Finding {
   FindingKind kind = FindingKind::unchecked;
-  /// Cables, each with the end nearer to the hosts first. There are several where the evidence
-  /// cannot choose between them.
+  /// The cables concerned, each with the end nearer to the hosts first. There can be several, for
+  /// example where the evidence cannot choose between them.
   std::vector<std::pair<Port, Port>> links;
-  Direction direction = Direction::both;  ///< Seen from the first end of each cable.
+  /// The direction at fault, as seen from the first end of each cable.
+  Direction direction = Direction::both;
   std::vector<std::string> nodes;
   std::vector<int> ranks;
-  std::string summary;  ///< A clause that can follow "because".
+  std::string summary;  ///< What is wrong, as a clause that a report can put after "because".
   std::string evidence;
   std::string remedy;
 };
 
 std::string to_string(FindingKind kind);
-/// The kind of finding or note that has this name, if there is one.
+/// Returns the kind of finding or note that has this name, if there is one.
 std::optional<FindingKind> finding_kind_named(std::string_view name);
-/// The names of the kinds of finding, in the order in which findings are listed.
+/// Returns the names of the kinds of finding, in the order in which findings are listed.
 std::vector<std::string> finding_kinds();
-/// The names of the kinds of note.
+/// Returns the names of the kinds of note.
 std::vector<std::string> note_kinds();
 
-/// Whether the finding names `place`, which is a port, a node or "rank 3". A finding that names a
-/// cable also names the nodes at its ends.
+/// Returns true if the finding names `place`, which is a port, a node or a rank such as "rank 3". A
+/// finding that names a cable also names the nodes at its ends.
 bool names(const Finding& finding, const std::string& place);
 
 }  // namespace railyard

@@ -1,5 +1,9 @@
-// What an operator can see of a lab's ports: counters, queue depths, and the paths that packets
-// take. The diagnosis is built on these values, so nothing here may know about faults.
+// These types hold what an operator can see of the ports of an emulated fabric (a lab): counters,
+// queue depths, and the paths that packets take. The diagnosis is built on them, so nothing here
+// may reveal which faults were injected.
+//
+// Lab time is what the clocks show inside a lab, which runs slower than the real fabric. An ASIC
+// port is one that models a switch chip's priorities, PFC and ECN, rather than a plain Linux queue.
 #pragma once
 
 #include <cstdint>
@@ -11,53 +15,59 @@
 
 namespace railyard {
 
-/// One egress queue of an ASIC port, and the pauses that the port asked for at that priority.
+/// The counters of one priority on an ASIC port: those of its egress queue, and those of PFC.
 struct PriorityCounters {
   int priority = 0;
   Bytes bytes;
   std::uint64_t drops = 0;
   std::uint64_t ecn_marks = 0;
-  std::uint64_t pause_frames = 0;  ///< Sent by this port, to stop the far end.
+  std::uint64_t pause_frames = 0;  ///< The pause frames that this port sent to the far end.
   Seconds paused{};                ///< Lab time for which the far end stopped this port.
   std::uint64_t watchdog_trips = 0;
-  Bytes queued;  ///< At the moment of reading; never summed.
-  /// Came in by this port and found no headroom. They are also `drops` of the queue they were for.
+  Bytes queued;  ///< The queue's depth when it was read. `accumulate` does not sum it.
+  /// Packets that came in by this port, and were dropped because its PFC headroom was full. They
+  /// also count as `drops` of the egress queue that they were bound for.
   std::uint64_t headroom_drops = 0;
 };
 
-/// One direction of a cable. Routing protocols and neighbour discovery are not counted.
+/// The counters of one direction of a cable. They leave out routing protocols and neighbour
+/// discovery.
 struct LinkCounters {
   Port from;
   Port to;
-  Bytes bytes;  ///< Whole Ethernet frames.
+  Bytes bytes;  ///< The bytes sent, counting whole Ethernet frames.
   std::uint64_t packets = 0;
-  std::uint64_t drops = 0;  ///< For want of buffer, and those `lost`.
+  std::uint64_t drops = 0;  ///< Frames dropped for lack of buffer, plus the `lost` frames.
   /// Frames that this end sent and the far end never took in: the difference of their counters.
   std::uint64_t lost = 0;
-  std::uint64_t fcs_errors = 0;  ///< Those of them that arrived damaged.
+  std::uint64_t fcs_errors = 0;  ///< The `lost` frames that arrived damaged.
   /// Lab time for which pauses or congestion control kept the port from sending what it held.
   Seconds held{};
-  Bytes queued;                              ///< At the moment of reading; never summed.
-  std::vector<PriorityCounters> priorities;  ///< Only on ASIC ports, and only those ever used.
-  /// On the lab's clock, where ports are read one by one: a busy lab can hold their reader up.
+  Bytes queued;  ///< The bytes waiting when the port was read. `accumulate` does not sum them.
+  /// Only ASIC ports have these counters, and only for the priorities that were ever used.
+  std::vector<PriorityCounters> priorities;
+  /// The lab time at which this port was read. It is set where ports are read one by one, because a
+  /// busy lab can delay the reader between two ports.
   std::optional<Seconds> read_at;
 };
 
-/// The time between two readings of a port that had a queue at either, or sent pause frames.
+/// The interval between two readings of a port. It is recorded only if the port had a queue at
+/// either reading, or sent pause frames between them.
 struct QueueWindow {
-  Seconds start{};  ///< Lab time since the watch began, as are `length` and `held`.
-  Seconds length{};
+  Seconds start{};   ///< The lab time from the beginning of the watch to the first reading.
+  Seconds length{};  ///< The lab time between the two readings.
   Seconds held{};
   Bytes sent;
   Bytes queued_before;
   Bytes queued_after;
-  std::vector<std::pair<int, Bytes>> priorities_after;  ///< The depth of each, on an ASIC port.
-  std::uint64_t pause_frames = 0;                       ///< Sent by this port.
+  /// On an ASIC port, each priority and the depth of its queue at the second reading.
+  std::vector<std::pair<int, Bytes>> priorities_after;
+  std::uint64_t pause_frames = 0;  ///< The pause frames that this port sent.
 };
 
 struct QueueHistory {
   Port port;
-  BitRate peak;  ///< In lab time, over any two readings in a row.
+  BitRate peak;  ///< The highest rate between two consecutive readings, in lab time.
   std::vector<QueueWindow> windows;
 };
 
@@ -66,20 +76,24 @@ struct Path {
   Port from;
   Port to;
   int source_port = 0;
-  std::vector<Port> hops;  ///< The ports that they leave by, `from` first.
-  bool arrives = false;    ///< Otherwise the node behind the last hop has no route, or it loops.
+  std::vector<Port> hops;  ///< The ports that the packets leave by, starting with `from`.
+  bool arrives = false;  ///< False if the path loops, or the node after the last hop has no route.
 };
 
-/// Adds each row of `more`, times `sign`, to the row of `total` for the same direction.
+/// Adds the counters in `more` to those in `total` for the same cable and direction. A `sign` of -1
+/// subtracts them instead.
 void accumulate(std::vector<LinkCounters>& total, const std::vector<LinkCounters>& more,
                 int sign = 1);
 
-/// What the usual checks say, which can be nothing although collectives are slow.
+/// The outcome of an operator's usual checks, BGP state and ping. Both can pass on a fabric whose
+/// collectives are slow.
 struct Health {
-  int sessions = 0;                        ///< BGP, counted at each end.
-  std::vector<std::string> sessions_down;  ///< "leaf-a1: BGP session on swp5 is Idle"
+  int sessions = 0;  ///< The number of BGP sessions, counting each at both of its ends.
+  /// Each entry reads like "leaf-a1: BGP session on swp5 is Idle".
+  std::vector<std::string> sessions_down;
   int pings = 0;
-  std::vector<std::string> pings_lost;  ///< "h1:r0a to h2:r0a"
+  /// Each entry names two host ports, as in "h1:r0a to h2:r0a".
+  std::vector<std::string> pings_lost;
 };
 
 }  // namespace railyard

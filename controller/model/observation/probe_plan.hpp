@@ -1,3 +1,4 @@
+// To diagnose an emulated fabric, Railyard surveys it by sending probe packets between host ports.
 // A fabric has far more paths than a survey has time to probe. These functions choose a few paths
 // that still test every cable, and plan the bursts that measure each cable's rate.
 #pragma once
@@ -9,21 +10,27 @@
 
 namespace railyard {
 
-/// One path for each pair of ports, and more until every cable is on several.
+/// Chooses the paths to probe: one for each pair of host ports, and more until every cable is on
+/// several.
 std::vector<Probe> choose_probes(const std::vector<TracedPath>& paths);
 
-/// How many packets each probe must send, for each port to send the number that it is `owed`.
+/// Returns how many packets to send on each probe's path, so that every port on those paths sends
+/// at least the number that `owed` gives for it.
 std::vector<int> spread_packets(const std::vector<Probe>& probes, std::map<Port, int> owed);
 
-/// Plans rounds in which hosts send at their full rate, so as to fill the cables not yet measured.
+/// A cable's rate can be measured only while the cable is full. A LoadPlanner plans rounds in which
+/// some hosts send at their full rate, so as to fill the cables that are not yet measured.
 class LoadPlanner {
  public:
-  /// `rates` are the planned ones, by sending port. Probes that never arrived are not used.
+  /// `rates` holds the planned rate of each sending port. A probe's path is used only if most of
+  /// its packets arrived. `probes` must outlive the planner.
   LoadPlanner(const std::vector<Probe>& probes, std::map<Port, BitRate> rates);
 
-  /// Indexes of probes, at most one for each host port. Empty when nothing is left to try.
+  /// Returns the indexes of the probes whose paths to load next, at most one for each sending host
+  /// port. The result is empty when nothing is left to try.
   std::vector<std::size_t> next_round();
-  /// `loads` are the round's, with rates in the same time as the planned ones.
+  /// Takes in what the ports did during a round, so that measured cables are not tried again. The
+  /// rates in `loads` must be on the same time scale as the constructor's `rates`.
   void learn(const std::vector<QueueHistory>& loads);
 
  private:
@@ -32,12 +39,14 @@ class LoadPlanner {
 
   const std::vector<Probe>& probes_;
   std::map<Port, BitRate> rates_;
+  /// The usable probes that leave by each port.
   std::map<Port, std::vector<std::size_t>> crossing_;
   std::map<Port, int> tries_left_;
   std::set<Port> slow_;
 };
 
-/// The rate of a port over the windows that began and ended with a queue, if there were enough.
+/// Returns the rate at which a port sent while it had a standing queue and was not paused. Returns
+/// nothing if that lasted too briefly to give a reliable rate.
 std::optional<BitRate> rate_under_load(const QueueHistory& history);
 
 /// A cable below this share of its planned rate is slow. It is chosen to leave room for the error

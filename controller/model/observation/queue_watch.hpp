@@ -11,11 +11,14 @@ namespace railyard {
 
 class QueueWatch {
  public:
-  /// True if any port has sent anything since the last reading.
+  /// Records a reading of all ports, taken at `time`. Returns true if any port has sent anything
+  /// since the previous reading.
   bool add(Seconds time, const std::vector<LinkCounters>& reading);
+  /// Returns the history of each port that sent anything or had a queue.
   [[nodiscard]] std::vector<QueueHistory> histories() const;
 
  private:
+  /// One port's history so far, and the values of its latest reading.
   struct Watched {
     QueueHistory history;
     Seconds time{};

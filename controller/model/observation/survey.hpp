@@ -1,5 +1,7 @@
-// After a case, the lab is inspected as an operator would inspect it: carriers, LLDP, BGP sessions,
-// routes and GIDs are read, and probes are sent across every cable. A Survey holds all of that.
+// After workloads have run, Railyard inspects the emulated fabric as an operator would. It reads
+// carriers, LLDP neighbours, BGP sessions, routes and RDMA addresses (GIDs), and sends probe
+// packets across every cable. A Survey holds all of that, for the diagnosis to work from. Its times
+// are lab time: what the clocks show inside the emulation, which runs slower than the real fabric.
 #pragma once
 
 #include <optional>
@@ -12,45 +14,49 @@ struct PortState {
   Port port;
   bool carrier = false;
   int mtu = 0;
-  int carrier_changes = 0;  ///< While it was watched.
+  int carrier_changes = 0;  ///< How often the carrier changed while the port was watched.
 };
 
 struct Neighbour {
   Port port;
-  Port seen;
+  Port seen;  ///< The neighbour that `port` sees over LLDP.
 };
 
 struct Lldp {
-  std::vector<std::string> nodes;  ///< Those that were asked.
+  std::vector<std::string> nodes;  ///< The nodes that were asked for their neighbours.
   std::vector<Neighbour> neighbours;
 };
 
 struct BgpSession {
   Port end;  ///< The node, and its name for the neighbour.
   std::string state;
-  int prefixes = 0;  ///< Accepted from the neighbour.
+  int prefixes = 0;  ///< The number of prefixes accepted from the neighbour.
 };
 
-/// A switch's best route to a host port. There is no row where it has none.
+/// A switch's best route to a host port. A switch with no route there has no Forwarding for it.
 struct Forwarding {
   std::string node;
   Port destination;
-  std::vector<std::string> ports;
-  bool by_default = false;
+  std::vector<std::string> ports;  ///< The ports of the route's next hops.
+  bool by_default = false;         ///< Only the default route covers the destination.
 };
 
-/// How many of the flow labels that were tried between two ports take this path.
+/// One of the ECMP paths between two host ports. The survey tries many flow labels, each of which
+/// gives a flow another UDP source port, and `labels` counts those that took this path.
 struct TracedPath {
   Path path;
   int labels = 0;
 };
 
+/// What became of the probe packets that were sent along one path.
 struct Probe {
   Path path;
   int sent = 0;
   int received = 0;
-  std::optional<Seconds> delay;  ///< The least of one way, in lab time.
-  int large_size = 0;            ///< An IP packet as large as the plan allows.
+  std::optional<Seconds> delay;  ///< The shortest one-way delay of any packet, in lab time.
+  /// The size in bytes of an extra probe that tests the MTU. It is the largest IP packet that the
+  /// fabric's design allows.
+  int large_size = 0;
   bool large_arrived = false;
 };
 
@@ -62,7 +68,7 @@ struct Gid {
 
 struct GidTable {
   Port port;
-  std::string address;  ///< The port's own.
+  std::string address;  ///< The port's IP address, which one of the GIDs should match.
   std::vector<Gid> gids;
 };
 
@@ -77,14 +83,15 @@ struct Survey {
   std::vector<PortState> ports;
   Lldp lldp;
   std::vector<BgpSession> sessions;
-  std::vector<std::string> silent_routers;  ///< They should run bgpd, and it has no neighbour.
+  /// The nodes that should run BGP, but report no BGP neighbour.
+  std::vector<std::string> silent_routers;
   std::vector<Forwarding> routes;
   std::vector<GidTable> gids;
-  std::vector<OtherTraffic> other_traffic;  ///< While nothing of ours ran.
+  std::vector<OtherTraffic> other_traffic;  ///< Counted while Railyard itself sent nothing.
   std::vector<TracedPath> paths;
   std::vector<Probe> probes;
-  std::vector<LinkCounters> links;  ///< While the probes ran.
-  std::vector<QueueHistory> loads;  ///< While probes filled each cable in turn.
+  std::vector<LinkCounters> links;  ///< What the ports counted while the probes ran.
+  std::vector<QueueHistory> loads;  ///< The ports' queues while probes filled each cable in turn.
 };
 
 }  // namespace railyard

@@ -1,5 +1,7 @@
-// What a QoS file says about a switch or a NIC, in terms that all vendors share: a packet gets a
-// traffic class, and the class has an egress queue and perhaps a PFC priority.
+// Every vendor has its own syntax for QoS. A Device holds what a file says about a switch or a NIC,
+// in terms that all vendors share: a packet's DSCP or PCP (the priority in its VLAN tag) gives it a
+// traffic class, and the class has an egress queue and perhaps a PFC priority. The readers in
+// input/qos fill in a Device, and the review in analysis/qos checks it.
 #pragma once
 
 #include <array>
@@ -11,12 +13,13 @@
 namespace railyard::qos {
 
 inline constexpr int dscp_count = 64;
-/// SONiC numbers classes and queues beyond the eight priorities.
+/// The number of traffic classes, and of queues. It exceeds the eight priorities because SONiC uses
+/// higher numbers too.
 inline constexpr int class_count = 16;
 /// Stands for the PCP of a frame without a VLAN tag.
 inline constexpr int untagged = priority_count;
 
-/// The PCP, or the class, that a DSCP has by default: the top three of its six bits.
+/// Returns the PCP, or the class, that a DSCP has by default: the top three of its six bits.
 constexpr int top_bits(int dscp) { return dscp / 8; }
 
 /// A value that is an assumed default until the file states it.
@@ -29,32 +32,40 @@ struct Setting {
   bool operator==(const Setting&) const = default;
 };
 
+/// The header field by which a port classifies packets.
 enum class Trust { dscp, pcp, none };
 
-/// A class of a policy map.
+/// One class of a policy map. It matches a packet whose DSCP is in `dscps` and whose PCP is in
+/// `pcps`.
 struct Rule {
   std::string name;
   std::bitset<dscp_count> dscps = ~0ULL;
   std::bitset<untagged + 1> pcps = ~0ULL;
-  std::optional<int> traffic_class;  ///< If absent, the trusted field decides.
+  std::optional<int> traffic_class;  ///< If this is absent, the port's trusted field decides.
   bool operator==(const Rule&) const = default;
 };
 
+/// PFC's thresholds. A port pauses its neighbour when it holds `xoff` bytes, and lets it resume at
+/// `xon`. `headroom` is the room for what still arrives after the pause is sent.
 struct Thresholds {
   std::optional<Bytes> xoff;
   std::optional<Bytes> xon;
   std::optional<Bytes> headroom;
-  bool dynamic = false;  ///< `xoff` holds for one congested port, and falls as the pool fills.
+  /// The threshold is a share of a common buffer. `xoff` is then its value with one congested port,
+  /// and the real threshold falls as the buffer fills.
+  bool dynamic = false;
   bool operator==(const Thresholds&) const = default;
 };
 
 struct TrafficClass {
   Setting<int> queue;
-  int priority = 0;  ///< The one that its pause frames name.
+  int priority = 0;  ///< The PFC priority that pauses this class.
   Thresholds thresholds;
   bool operator==(const TrafficClass&) const = default;
 };
 
+/// ECN's thresholds. The chance of a mark rises from 0 at a queue depth of `kmin` to `pmax` at
+/// `kmax`.
 struct Wred {
   Bytes kmin;
   Bytes kmax;
@@ -62,51 +73,55 @@ struct Wred {
   bool operator==(const Wred&) const = default;
 };
 
+/// How a queue shares its port's bandwidth: by strict priority, or by weight.
 struct Share {
   bool strict = false;
-  std::optional<int> weight;  ///< If absent, the device decides.
+  std::optional<int> weight;  ///< The weight is absent if the file leaves it to the device.
   bool operator==(const Share&) const = default;
 };
 
 struct Queue {
   Setting<Share> share;
   Setting<std::optional<Wred>> ecn;
-  bool drops_early = false;  ///< WRED that drops instead of marking.
+  bool drops_early = false;  ///< The queue's WRED drops packets instead of marking them.
   bool operator==(const Queue&) const = default;
 };
 
 struct PortQos {
-  /// Each DSCP has the class of its top three bits, and each class the queue of its number.
+  /// By default, each DSCP gets the class of its top three bits, and each class the queue of the
+  /// same number.
   PortQos();
 
-  std::vector<Rule> rules;  ///< The first that matches goes before `trust`.
+  std::vector<Rule> rules;  ///< The first rule that matches a packet overrides `trust`.
   Setting<Trust> trust;
-  std::array<Setting<int>, dscp_count> by_dscp;
-  std::array<Setting<int>, priority_count> by_pcp;
-  Setting<int> default_class;
+  std::array<Setting<int>, dscp_count> by_dscp;     ///< The traffic class of each DSCP.
+  std::array<Setting<int>, priority_count> by_pcp;  ///< The traffic class of each PCP.
+  Setting<int> default_class;  ///< The class of a packet that nothing else classifies.
   bool may_be_tagged = true;
   std::array<TrafficClass, class_count> classes;
   std::array<Queue, class_count> queues;
 
-  Setting<std::set<int>> pfc;
-  /// Why PFC, though the file asks for it, does not work here.
+  Setting<std::set<int>> pfc;  ///< The priorities for which PFC is on.
+  /// Why PFC does not work on this port although the file sets it up. It is empty otherwise.
   std::string pfc_obstacle;
-  Setting<std::optional<Seconds>> watchdog;
-  std::optional<Seconds> watchdog_restore;
+  Setting<std::optional<Seconds>> watchdog;  ///< A queue paused for this long drops its packets.
+  std::optional<Seconds> watchdog_restore;   ///< How long the queue then goes on dropping.
 
   std::optional<BitRate> rate;
   std::optional<double> cable_metres;
   std::optional<int> mtu;
 
-  // What a NIC sends.
+  // Only NICs and Railyard's own profiles set `roce_dscp`, `cnp_dscp` and `without_dcqcn`.
   std::optional<int> roce_dscp;
   std::optional<int> cnp_dscp;
-  std::set<int> without_dcqcn;  ///< Priorities.
+  std::set<int> without_dcqcn;  ///< The priorities for which DCQCN congestion control is off.
 
-  /// Its ECN comes with every port of the switch, and is no sign that it carries RoCE.
+  /// The switch gives these ECN settings to every port, so they are no sign that this port carries
+  /// RoCE.
   bool ecn_is_common = false;
 
-  /// Whether the file gives it PFC or ECN, which tells RoCE's ports from a switch's others.
+  /// Returns true if the file sets up PFC or ECN for this port in particular. That tells the ports
+  /// that carry RoCE from a switch's other ports.
   [[nodiscard]] bool is_tuned() const;
   bool operator==(const PortQos&) const = default;
 };
@@ -117,51 +132,57 @@ struct PortGroup {
   PortQos qos;
 };
 
+/// A QoS setting that the file has and Railyard does not model. Reports list such lines.
 struct UnmodelledLine {
-  int line = 0;  ///< 0 in JSON.
+  int line = 0;  ///< The line's number, or 0 in a JSON file.
   std::string text;
 };
 
-/// One of Railyard's profiles describes switches and NICs alike.
+/// What a file describes. `profile` is Railyard's own format, which covers switches and NICs alike.
 enum class Role { network_switch, nic, profile };
 
 struct Device {
-  std::string name;  ///< For messages.
+  std::string name;  ///< The name by which messages call the device.
   std::string file;
   std::string format;
   Role role = Role::network_switch;
   std::vector<PortGroup> groups;
-  bool classifies = true;  ///< False for a file that holds only buffers.
+  /// False if the file maps no packet to a class, as when it holds only buffers.
+  bool classifies = true;
   std::optional<Bytes> buffer;
   std::vector<std::string> assumptions;
-  std::vector<std::string> undefined;  ///< What the file uses and does not define.
+  std::vector<std::string> undefined;  ///< The objects that the file uses but does not define.
   std::vector<UnmodelledLine> unmodelled;
 
+  /// Adds the port to the group that has the same settings, or to a new group.
   void add_port(const std::string& port, const PortQos& qos);
-  // These three ignore a repeat.
+  // `assume`, `miss` and `skip` add an entry to `assumptions`, `undefined` and `unmodelled`
+  // respectively, unless it is already there.
   void assume(const std::string& assumption);
   void miss(const std::string& definition);
   void skip(int line, const std::string& text);
 
-  /// The tuned groups, or all if none is. The one with the most ports comes first.
+  /// Returns the groups that seem to carry RoCE, largest first. They are those that pass
+  /// `is_tuned`, or all groups if none does or the device is a NIC.
   [[nodiscard]] std::vector<const PortGroup*> roce_groups() const;
 };
 
-/// Where a packet goes on a port.
+/// The traffic class, queue and PFC priority that a port gives to a packet.
 struct Landing {
   Setting<int> traffic_class;
-  std::string reason;  ///< "the DSCP map", or a rule's name.
-  bool needs_tag = false;
+  std::string reason;      ///< What chose the class, such as "the DSCP map" or a rule's name.
+  bool needs_tag = false;  ///< Without its VLAN tag, the packet would get another class.
   Setting<int> queue;
   int priority = 0;
   bool lossless = false;
 };
 
+/// Classifies a packet with this DSCP and PCP, as the port would.
 Landing land(const PortQos& port, int dscp, int pcp);
 
-/// "Ethernet0, Ethernet4 and 62 more"
+/// Lists ports briefly, as in "Ethernet0, Ethernet4 and 62 more".
 std::string describe_ports(const std::vector<std::string>& ports);
-/// "3, 24-31", or "none"
+/// Lists numbers with ranges, as in "3, 24-31". An empty set gives "none".
 std::string describe_numbers(const std::set<int>& numbers);
 
 }  // namespace railyard::qos

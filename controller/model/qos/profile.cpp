@@ -10,8 +10,9 @@ namespace {
 constexpr Bytes assumed_buffer = 64_MiB;
 constexpr Bytes least_assumed_xoff = 256_KiB;
 
-/// A profile has one queue for each priority. So a lossless class takes its PFC priority, and the
-/// lossy classes of a queue share one that PFC does not use.
+/// Returns the priority that a packet gets in a profile, which has one queue for each priority. A
+/// lossless class keeps its PFC priority. A lossy class takes a priority that PFC does not use: the
+/// number of its queue if possible, then that of its class, and otherwise the lowest.
 int model_priority(const PortQos& port, const Landing& landing) {
   if (landing.lossless) {
     return landing.priority;
@@ -55,7 +56,8 @@ Pfc pfc_of(const PortQos& port, const Landing& roce, const std::optional<Ecn>& e
   return pfc;
 }
 
-/// A profile has one WRED line: that of RoCE's queue, or else of the first queue that marks.
+/// A profile has only one set of ECN thresholds. It takes those of RoCE's queue, or else those of
+/// the first queue that marks.
 std::optional<Ecn> ecn_of(const std::map<int, const Queue*>& queues, int roce_priority) {
   std::optional<Ecn> ecn;
   std::vector<int> marking;

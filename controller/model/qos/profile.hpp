@@ -1,5 +1,6 @@
-// A vendor's file describes a Device in more detail than a lab's ports can run, which is a
-// QosProfile. These functions convert each into the other.
+// Railyard has two descriptions of QoS settings. A Device holds everything that a vendor's file
+// says, port by port. A QosProfile is the simpler form that the emulated switch ports can run, with
+// one set of settings for a whole node. These functions convert each into the other.
 #pragma once
 
 #include "controller/model/qos/device.hpp"
@@ -8,7 +9,8 @@ namespace railyard::qos {
 
 Device device_of(const QosProfile& profile);
 
-/// Of the device's largest group of RoCE ports. What a vendor leaves to its silicon is filled in.
+/// Returns the profile of the device's largest group of RoCE ports. Values that the file leaves to
+/// the switch, such as the size of its buffer, are filled in with assumed ones.
 QosProfile profile_of(const Device& device);
 
 }  // namespace railyard::qos
