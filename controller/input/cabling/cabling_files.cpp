@@ -12,7 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The files that one argument names, each after its node's name as the user wrote it.
+/// Returns the dumps that one argument names, as pairs of a node's name (as the user wrote it) and
+/// a file.
 std::vector<std::pair<std::string, fs::path>> dump_files(const std::string& argument) {
   std::error_code error;
   if (fs::is_directory(argument, error)) {

@@ -9,13 +9,14 @@
 
 namespace railyard {
 
-/// Tells the format from the extension, or else from the content.
+/// Reads a plan. Its format is taken from the file's extension, or else from its content.
 CablingPlan read_cabling_plan(const std::filesystem::path& file);
 
 /// Reads what `lldpctl -f json` or `-f json0` printed on one node.
 LldpDump read_lldp_dump(const std::filesystem::path& file);
 
-/// Each of `dumps` is NODE=FILE, a file that is named for its node, or a folder of such files.
+/// Reads a plan and the LLDP dumps of its nodes. Each of `dumps` is NODE=FILE, a file that is named
+/// after its node, or a folder of such files.
 CablingRecords read_cabling(const std::filesystem::path& plan,
                             const std::vector<std::string>& dumps);
 

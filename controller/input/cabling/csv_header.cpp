@@ -33,7 +33,8 @@ const std::map<std::string, Sense>& vocabulary() {
   return words;
 }
 
-/// "srcportname" is "src", "port" and "name". Fails if any part is unknown, as in "Peer Type".
+/// Splits a title into known words: "srcportname" into "src", "port" and "name". Returns false if
+/// any part is unknown, as in "Peer Type".
 bool split_words(std::string_view text, std::set<std::string>& words) {
   return text.empty() || std::ranges::any_of(vocabulary(), [&](const auto& entry) {
            if (!text.starts_with(entry.first) ||
@@ -54,7 +55,8 @@ struct Column {
                                [&](const auto& word) { return vocabulary().at(word) == sense; });
   }
 
-  /// "End" is the far side in "EndDevice", and says nothing in "A End Device".
+  /// Returns -1 for the cable's near end, 1 for its far end, and 0 if the title does not say. "End"
+  /// means the far end in "EndDevice", but not in "A End Device".
   [[nodiscard]] int side() const {
     if (has(Sense::near)) {
       return -1;
@@ -72,7 +74,8 @@ bool names_one_node(const std::string& letters) {
          std::ranges::any_of(starts, [&](const char* start) { return letters.starts_with(start); });
 }
 
-/// Of more than two, drops a bare "Name" or a "Node ID" beside the ends' own columns.
+/// If there are more than two candidates, drops those such as "Node ID", and then those that name
+/// neither end of the cable.
 void narrow(Columns& columns) {
   if (columns.size() > 2) {
     std::erase_if(columns, [](const Column& column) { return column.words.contains("id"); });
@@ -96,6 +99,7 @@ void fill(Columns& columns, Columns vague) {
   }
 }
 
+/// Scores how well a port's title goes with a node's, as "Switch Port" does with "Switch".
 std::ptrdiff_t affinity(const Column& node, const Column& port) {
   return (node.side() == port.side() ? 2 : 0) +
          std::ranges::count_if(node.words, [&](const auto& word) {

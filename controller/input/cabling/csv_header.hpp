@@ -1,5 +1,6 @@
-// Every site titles the columns of its cabling sheet differently: "Source Device", "A-Node Name",
-// "Host NIC". This finds the columns of the two nodes and the two ports, whatever they are called.
+// Every site titles the columns of its cabling spreadsheet differently: "Source Device", "A-Node
+// Name", "Host NIC". `cable_columns` finds the columns that hold the node and the port at each end
+// of a cable, whatever they are called.
 #pragma once
 
 #include <array>
@@ -9,14 +10,15 @@
 
 namespace railyard {
 
+/// The indexes of a sheet's columns. Each array has one index for each end of the cable.
 struct CableColumns {
   std::array<std::size_t, 2> nodes{};
-  /// Absent where a cell of `nodes` holds NODE:PORT.
+  /// This is absent if the sheet has no port columns, and its node columns hold NODE:PORT.
   std::optional<std::array<std::size_t, 2>> ports;
-  std::optional<std::size_t> enabled;
+  std::optional<std::size_t> enabled;  ///< The column that says whether a cable is in use.
 };
 
-/// Absent unless the cells name exactly two ends.
+/// Returns nothing unless the row's titles describe exactly two ends of a cable.
 std::optional<CableColumns> cable_columns(const std::vector<std::string>& header);
 
 }  // namespace railyard

@@ -8,13 +8,13 @@
 namespace railyard {
 namespace {
 
-/// The rows of RFC 4180, with any separator.
+/// Reads the rows of a CSV file (RFC 4180), with any separator.
 class Rows {
  public:
   Rows(std::string_view text, char separator) : rest_(text), separator_(separator) {}
 
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
-  /// Where the last row began.
+  /// Returns the number of the line on which the latest row began.
   [[nodiscard]] int line() const { return line_; }
   [[nodiscard]] bool ended_in_quotes() const { return quoted_; }
 
@@ -53,12 +53,13 @@ class Rows {
 };
 
 struct Sheet {
-  Rows rows;  ///< Those below the header.
+  Rows rows;  ///< The rows below the header.
   Names header;
   CableColumns columns;
 };
 
-/// A header of four columns wins over one of two, which may be a row of titles above it.
+/// Finds the separator and the header row. A header with node and port columns wins over one with
+/// only two columns, which may be a row of titles above the real header.
 Sheet find_sheet(const std::string& text, const std::string& file) {
   constexpr int most_title_lines = 100;
   std::optional<Sheet> two_columns;
@@ -93,7 +94,7 @@ Port end_of(const Names& cells, const CableColumns& columns, std::size_t side) {
                        : split_port(node).value_or(Port{node, ""});
 }
 
-/// Blank, a comment, a ruled line, or the header again.
+/// Returns true for a row that is blank, a comment, a ruled line, or the header again.
 bool is_filler(const Names& cells, const Sheet& sheet) {
   const bool numbered = sheet.header[0].starts_with('#') && sheet.columns.nodes[0] != 0;
   return cells == sheet.header || (cells[0].starts_with('#') && !numbered) ||

@@ -12,7 +12,7 @@
 namespace railyard {
 namespace {
 
-/// cgraph's callback for errors and warnings takes no context.
+/// Collects cgraph's errors and warnings. It is global because cgraph's callback takes no context.
 std::string complaints;
 
 int keep_complaint(char* text) {
@@ -25,7 +25,8 @@ std::string attribute(void* object, std::string name) {
   return value != nullptr ? std::string(trim(value)) : "";
 }
 
-/// A strict graph merges the edges between two nodes, and parallel cables with them.
+/// Blanks out the keyword "strict". A strict graph merges the edges between two nodes, which would
+/// lose parallel cables.
 std::string without_strict(std::string text) {
   const std::string lowered = lower(text);
   for (auto at = lowered.find("strict"); at != std::string::npos;
@@ -38,7 +39,8 @@ std::string without_strict(std::string text) {
   return text;
 }
 
-/// The end of the string or comment that `text` starts with, or of its first letter.
+/// Returns the length of the string or comment that `text` starts with, or 1 if it starts with
+/// neither.
 std::size_t token_end(std::string_view text) {
   const auto through = [&](std::string_view end) {
     const auto at = text.find(end, 1);
@@ -88,7 +90,8 @@ Port end_of(Agedge_t* edge, Agnode_t* node, const std::string& side) {
   return split_port(name).value_or(Port{name, attribute(edge, side + "label")});
 }
 
-/// PTM's `match_type`, from the edge, a template that it names, or the graph.
+/// Returns true if the edge's ports are named by their LLDP descriptions. Cumulus's Prescriptive
+/// Topology Manager sets that with `match_type`, on the edge, in a template or on the graph.
 bool matches_descriptions(Agraph_t* graph, Agedge_t* edge) {
   for (const std::string& settings : {attribute(edge, "LLDP"), attribute(graph, "LLDP")}) {
     std::string all = settings;

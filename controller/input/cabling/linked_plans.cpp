@@ -9,7 +9,7 @@
 namespace railyard {
 namespace {
 
-/// Absent for a bare word, such as Air's "outbound".
+/// Reads one end of a link. Returns nothing for a bare word, such as Air's "outbound".
 std::optional<Port> read_end(const Value& value, PlanBuilder& plan) {
   if (value.type != Value::Type::table) {
     return split_port(value.as_string());
@@ -46,7 +46,7 @@ void read_air_link(const Value& link, PlanBuilder& plan) {
   }
 }
 
-/// `outside` are the ends that are no LLDP speakers: the machine itself, and its bridges.
+/// `outside` names the nodes that do not run LLDP: the machine that hosts the lab, and its bridges.
 void read_clab_link(const Value& value, const std::set<std::string>& outside, PlanBuilder& plan) {
   const Table link(value, "a link");
   const Value* single = link.find("endpoint");

@@ -1,5 +1,6 @@
-// `json0` wraps everything in a list. `json` does so only where there are several, and makes a key
-// of the name of an interface or a chassis, if it has one.
+// Reads both of lldpctl's JSON formats. `-f json0` wraps every value in a list. `-f json` uses a
+// list only where there are several values, and uses the name of an interface or a chassis as its
+// key.
 #include <span>
 
 #include "common/text.hpp"

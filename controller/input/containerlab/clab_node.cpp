@@ -120,7 +120,7 @@ class NodeReader {
     }
   }
 
-  /// The embedded launcher has no use for these, but containerlab has.
+  /// Copies a vendor node's startup configuration and licence, which only containerlab uses.
   void copy_vendor_files() {
     for (const char* key : {"startup-config", "license"}) {
       const Value* file = settings_.find(key);
@@ -186,7 +186,7 @@ class NodeReader {
   ClabContext& context_;
   std::string lab_folder_;  ///< Where containerlab keeps a deployed lab's files.
   ClabNode node_;
-  std::map<std::string, std::string> sources_;  ///< By target.
+  std::map<std::string, std::string> sources_;  ///< The handle to mount at each path in the node.
 };
 
 }  // namespace

@@ -1,4 +1,7 @@
-// What the parts of the containerlab reader share.
+// The reader of containerlab's topology files is split over several sources, for nodes, for links,
+// and for the review of what Railyard can run. This header declares what they share. The review is
+// needed because Railyard usually starts a topology with its own embedded launcher, which uses
+// network namespaces instead of containers and so cannot do all that containerlab does.
 #pragma once
 
 #include <optional>
@@ -11,7 +14,8 @@
 
 namespace railyard {
 
-/// Remarks on a topology. A cause that many nodes share is one line, at its first place.
+/// Collects remarks about a topology for the user. If many nodes have a remark with the same cause,
+/// they share one line, which gives the place of the first.
 class ClabRemarks {
  public:
   void add(const Place& place, const std::string& cause, const std::string& node = {});
@@ -29,11 +33,12 @@ class ClabRemarks {
 struct ClabContext {
   std::string lab_name;
   LabFolder folder;
-  ClabRemarks needs_containerlab;
-  ClabRemarks left_out;
+  ClabRemarks needs_containerlab;  ///< The reasons why only containerlab can run this topology.
+  ClabRemarks left_out;            ///< What the embedded launcher will ignore when it runs it.
 };
 
-/// A node's own table, and those of its group, its kind and the defaults.
+/// A node's settings come in four layers: the topology's defaults, the node's kind, its group, and
+/// the node's own table. NodeSettings looks a key up through all of them.
 class NodeSettings {
  public:
   NodeSettings(const Value& node, const Table& topology);
@@ -41,13 +46,14 @@ class NodeSettings {
   [[nodiscard]] const std::string& name() const { return node_->key; }
   [[nodiscard]] const Place& place() const { return node_->key_place; }
   [[nodiscard]] const std::string& kind() const { return kind_; }
-  /// From the least specific to the most.
+  /// Returns the layers, from the defaults to the node's own table.
   [[nodiscard]] const std::vector<Table>& layers() const { return layers_; }
 
-  /// The most specific value.
+  /// Returns the key's value in the most specific layer that sets it, or null.
   [[nodiscard]] const Value* find(std::string_view key) const;
-  /// Every layer's items, least specific first, without repeats.
+  /// Joins the key's lists from all layers, least specific first, and leaves out repeated items.
   [[nodiscard]] std::vector<Value> list(std::string_view key) const;
+  /// Merges the key's tables from all layers. A more specific layer overrides a less specific one.
   [[nodiscard]] std::map<std::string, std::string> map(std::string_view key) const;
 
  private:
@@ -56,19 +62,21 @@ class NodeSettings {
   std::vector<Table> layers_;
 };
 
-/// Whether nodes of this kind are plain Linux containers, which the embedded launcher imitates.
+/// Returns true if nodes of this kind are plain Linux containers, which the embedded launcher can
+/// imitate.
 bool is_linux_kind(const std::string& kind);
 bool is_frr_kind(const std::string& kind);
 bool binds_frr_files(const ClabNode& node);
 
-/// Binds are left with handles of `context.folder` as their sources.
+/// Reads one node. The source of each of its bind mounts is a handle of `context.folder`, which the
+/// caller must turn into a key once all nodes are read.
 ClabNode read_clab_node(const NodeSettings& settings, ClabContext& context);
 
 std::vector<ClabLink> read_clab_links(const Value& links, const std::vector<NodeSettings>& nodes,
                                       ClabContext& context);
 
-/// Remarks on whatever the embedded launcher cannot do for this node, and takes out the commands
-/// that only concern the management port.
+/// Adds a remark to `context` for whatever the embedded launcher cannot do for this node. It also
+/// removes the node's commands that only concern containerlab's management network.
 void review_clab_node(ClabNode& node, const NodeSettings& settings,
                       const std::vector<ClabLink>& links, ClabContext& context);
 

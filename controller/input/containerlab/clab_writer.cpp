@@ -98,7 +98,8 @@ std::string host_node(const Fabric& fabric, const Node& host) {
 }
 
 std::string switch_node(const Node& node) {
-  // A seed of 0 asks for a random one. The key came with Linux 6.11, hence "-e" and not `sysctls`.
+  // A seed of 0 would ask for a random one. Linux before 6.11 lacks this sysctl, so it is set with
+  // "sysctl -e", which ignores unknown keys, and not under `sysctls`.
   const std::uint64_t seed = stable_hash(node.name) % INT32_MAX + 1;
   return fmt::format(
       "    {0}:\n"

@@ -7,7 +7,8 @@
 namespace railyard {
 namespace {
 
-/// Every build of FRR in common use takes this many, and it leaves room for a miswired uplink.
+/// The least value that is written for maximum-paths. Every build of FRR in common use accepts it,
+/// and it leaves room for a miswired uplink.
 constexpr std::size_t usual_max_paths = 64;
 
 struct HostLink {
@@ -101,8 +102,8 @@ std::string switch_config(const Fabric& fabric, const Node& node, bool ipv4) {
   for (const auto& link : ports.to_hosts) {
     routes += fmt::format("  network {}\n", link.host->subnet);
   }
-  // Hosts hear only the plane's prefix, so that each of their rails has an equal route to all of
-  // it.
+  // Hosts are sent only the prefix of the whole plane, so that each of their rails has an equally
+  // good route to every address in it.
   if (!ports.to_bgp_hosts.empty()) {
     const std::string& plane = fabric.plane_prefixes.at(static_cast<std::size_t>(*node.plane));
     lists = fmt::format(

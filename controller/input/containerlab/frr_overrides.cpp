@@ -16,10 +16,10 @@ namespace fs = std::filesystem;
 struct Replacement {
   fs::path file;
   std::string node;
-  std::string name;  ///< Inside /etc/frr.
+  std::string name;  ///< The file's name inside /etc/frr.
 };
 
-/// Sorted, and without hidden files.
+/// Returns the folder's entries, without hidden files.
 std::set<fs::path> entries_of(const fs::path& folder) {
   std::set<fs::path> entries;
   std::error_code error;
@@ -48,7 +48,8 @@ std::vector<Replacement> find_replacements(const fs::path& folder, const LabSour
         found.push_back({file, entry.filename(), file.filename()});
       }
     } else if (!lab.fabric.generated || !lab.files.contains(entry.filename())) {
-      // A rendered lab's other files are passed over, so that an edited copy of it serves.
+      // The other files that `railyard render` writes are skipped, so that the user can give an
+      // edited copy of its whole folder.
       if (lower(entry.extension().string()) != ".conf") {
         fail_at({entry}, "this file matches no node; name it NODE.conf or NODE/frr.conf");
       }

@@ -1,4 +1,6 @@
-// Puts the FRR configurations that a user's automation produced in place of a lab's own.
+// Users often generate their switches' FRR configurations with their own automation, and want to
+// test those. This puts such files in place of the ones that an emulated fabric would otherwise
+// start with.
 #pragma once
 
 #include <filesystem>
@@ -7,7 +9,8 @@
 
 namespace railyard {
 
-/// `folder` holds NODE.conf, or NODE/frr.conf and NODE/daemons.
+/// `folder` holds NODE.conf, or NODE/frr.conf and NODE/daemons, for each node to change. Throws
+/// InputError if the folder is empty, or if a file matches no node that runs FRR.
 void replace_frr_configs(LabSource& lab, const std::filesystem::path& folder);
 
 }  // namespace railyard

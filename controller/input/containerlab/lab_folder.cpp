@@ -102,7 +102,7 @@ bool LabFolder::copy_tree(const fs::path& source, const std::string& handle) {
       return false;
     }
   } else {
-    // Keys are files, so an empty folder is kept by an empty file in it.
+    // Only files are stored, so an empty folder is kept by putting an empty file in it.
     if (fs::is_empty(source)) {
       by_handle_[handle + "/.keep"] = {};
     }

@@ -1,5 +1,6 @@
-// TOML, YAML and KEY=VALUE words all become one kind of tree, whose every value knows its place.
-// One set of accessors then checks types and ranges, and words every complaint the same way.
+// Users give Railyard settings in TOML, in YAML, and as KEY=VALUE words on the command line. All
+// three are parsed into one kind of tree, in which every value knows its file and line. One set of
+// accessors then checks types and ranges, so that errors read the same in every format.
 #pragma once
 
 #include <cstdint>
@@ -16,23 +17,27 @@
 
 namespace railyard {
 
-/// A key or a choice that is none of the `valid` ones. The schemas are tested against these.
+/// The error for a key or a choice that is not among the `valid` names. Tests use `valid` to check
+/// that the published JSON schemas allow the same names as the readers.
 struct UnknownName : InputError {
   UnknownName(const Place& place, const std::string& problem, Names names)
       : InputError(to_string(place) + ": " + problem), valid(std::move(names)) {}
   Names valid;
 };
 
-/// The accessors throw InputError for a value of the wrong type or out of range.
+/// One node of the tree: a scalar, a list or a table. The `as_` accessors throw InputError if the
+/// value has the wrong type or is out of range.
 struct Value {
-  /// YAML scalars are `untyped`. So is a command line's `word`, which may also be a comma list.
+  /// A YAML scalar is `untyped`: the accessor decides how to read its text. A `word` comes from the
+  /// command line. It is untyped too, and can also be read as a list with commas. `other` is a TOML
+  /// boolean, date or time.
   enum class Type { null, integer, real, string, untyped, word, other, list, table };
 
   Type type = Type::null;
   Place place;
-  std::string text;          ///< Of any scalar.
-  std::vector<Value> items;  ///< Of a list, or of a table, in the file's order.
-  std::string key;           ///< The nearest key above this value.
+  std::string text;          ///< A scalar's value, as text.
+  std::vector<Value> items;  ///< A list's items or a table's entries, in the file's order.
+  std::string key;           ///< The value's key. A list's items have the key of the list.
   Place key_place;
 
   [[noreturn]] void fail(std::string_view problem) const { fail_at(place, problem); }
@@ -46,29 +51,34 @@ struct Value {
   [[nodiscard]] BitRate as_rate() const;
   [[nodiscard]] Seconds as_time(Seconds most) const;
   [[nodiscard]] std::vector<Value> as_list() const;
-  /// The index of this value in `names`. Letter case, "-" and "_" matter only to settle a tie.
+  /// Returns the index of this value in `names`. If no name matches exactly, letter case, "-" and
+  /// "_" are ignored. `what` says in an error what is being chosen, such as "link type".
   [[nodiscard]] std::size_t as_choice(const Names& names, std::string_view what) const;
 };
 
 /// Changes a file's content after it is parsed and before it is checked.
 using DocumentEdit = std::function<void(Value& document)>;
 
-/// A view of a table. A key without a value counts as absent.
+/// A view of a Value that is a table, which must outlive the view. A key without a value counts as
+/// absent.
 class Table {
  public:
-  /// `what` names the table in messages: "a workload".
+  /// `what` names the table in messages, as in "a workload".
   Table(const Value& value, std::string what);
 
-  /// Refuses every key but the `known`.
+  /// Throws UnknownName if the table has a key that is not in `known`.
   void allow(const Names& known) const;
 
+  /// Returns null if the key is absent.
   [[nodiscard]] const Value* find(std::string_view key) const;
+  /// Throws InputError if the key is absent.
   [[nodiscard]] const Value& at(std::string_view key) const;
-  /// The key's own place, or else the table's.
+  /// Returns the place of the key's value, or that of the table if the key is absent.
   [[nodiscard]] const Place& place_of(std::string_view key) const;
   [[nodiscard]] const std::vector<Value>& entries() const { return value_->items; }
 
-  /// Leaves `target` alone if the key is absent.
+  /// `read_int` and `read_bool` store the key's value in `target`, and leave `target` alone if the
+  /// key is absent.
   template <typename Target>
   void read_int(std::string_view key, Target& target, int least, int most) const {
     if (const Value* value = find(key)) {
@@ -77,7 +87,8 @@ class Table {
   }
 
   void read_bool(std::string_view key, bool& target) const;
-  /// Refuses each of these keys, with the `reason` after its name.
+  /// Throws InputError if the table has any of `keys`. The message is the key's name followed by
+  /// `reason`.
   void forbid(const Names& keys, std::string_view reason) const;
 
  private:
@@ -85,16 +96,17 @@ class Table {
   std::string what_;
 };
 
-/// Refuses a `format` other than 1.
+/// Throws InputError if the file's `format` key gives a version other than 1.
 void check_format(const Table& file);
 
 inline constexpr Bytes max_yaml_size = 16_MiB;
 
 Value parse_toml(std::string_view text, const std::string& file);
 Value read_toml(const std::filesystem::path& file);
-/// Expands aliases and merge keys.
+/// Parses YAML, and expands its aliases and merge keys ("<<").
 Value parse_yaml(const std::string& text, const std::string& file);
-/// `what` stands as the place of the table as a whole.
+/// Makes a table from KEY=VALUE words. An error about the table as a whole gives `what` where it
+/// would give a file's name.
 Value parse_words(const std::vector<std::string>& words, const std::string& what);
 
 }  // namespace railyard

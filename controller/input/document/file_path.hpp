@@ -1,5 +1,5 @@
-// One file often names another: a scenario names its fabric, and a fabric its QoS profile. This
-// resolves such a name, and helps the user when there is no such file.
+// One input file often names another: a scenario names its fabric's file, and a fabric its QoS
+// profile. `read_path` resolves such a name, and helps the user when there is no such file.
 #pragma once
 
 #include <filesystem>
@@ -8,11 +8,11 @@
 
 namespace railyard {
 
-/// The file that `value` names, relative to `folder`. If it is missing, the error offers the
-/// nearest name in the same folder.
+/// Returns the file that `value` names, relative to `folder`. If there is no such file, it throws
+/// an InputError that suggests the most similar name in the same folder.
 std::filesystem::path read_path(const Value& value, const std::filesystem::path& folder);
 
-/// Judges by the extension alone.
+/// Returns true if the file's extension is that of a containerlab topology: .yml, .yaml or .gotmpl.
 bool is_containerlab_file(const std::filesystem::path& file);
 
 }  // namespace railyard

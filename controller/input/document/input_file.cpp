@@ -6,7 +6,8 @@ namespace {
 constexpr std::string_view byte_order_mark = "\ufeff";
 constexpr std::string_view no_break_space = "\u00a0";
 
-/// Text that is copied from a README or a chat often brings its fence. Lines keep their numbers.
+/// Removes the Markdown code fence that text copied from a README or a chat often has around it.
+/// Lines keep their numbers.
 void drop_code_fence(std::string& text) {
   constexpr std::string_view fence = "```";
   const std::string_view body = trim(text);

@@ -1,7 +1,7 @@
 // Files reach Railyard as editors, terminals and web pages left them: with a byte-order mark, with
-// Windows line endings, or with no-break spaces. This is the one step from those bytes to text.
-// Every reader takes it, so no parser knows about such bytes. Text is UTF-8; no other encoding is
-// guessed or converted.
+// Windows line endings, or with no-break spaces. Every reader turns a file's bytes into text with
+// these functions, so that no parser has to deal with such things. Text must be UTF-8; no other
+// encoding is guessed or converted.
 #pragma once
 
 #include <optional>
@@ -29,16 +29,19 @@ class TextDecoder {
 
 /// Decodes a whole file, and drops a Markdown code fence around it. Lines keep their numbers.
 std::string clean_text(std::string_view bytes, const std::string& file);
+/// Reads a file and passes it through `clean_text`. Throws InputError if it is larger than `limit`.
 std::string read_text(const std::filesystem::path& file, Bytes limit);
 
 // Decoding leaves no-break spaces alone, because one may stand in a quoted string on purpose. A
 // format that has only words replaces them. A format that has quoted strings refuses them.
 
 std::string without_no_break_spaces(std::string_view text);
-/// Also replaces the narrow and zero-width spaces that spreadsheets leave in pasted cells.
+/// Replaces no-break spaces with plain ones, and also the narrow and zero-width spaces that
+/// spreadsheets leave in pasted cells.
 std::string without_unusual_spaces(std::string_view text);
 
-/// The position of the first no-break space, unless one of the characters `quotes` comes before it.
+/// Returns the position of the first no-break space. Returns nothing if there is none, or if one of
+/// the characters in `quotes` comes before it, since it may then be inside a string.
 std::optional<std::size_t> find_no_break_space(std::string_view text, std::string_view quotes = "");
 [[noreturn]] void refuse_no_break_space(const Place& place);
 

@@ -1,15 +1,17 @@
-// Reads JSON into the same tree as TOML and YAML. LLDP dumps and cabling plans need this rather
-// than JsonInput, because the order of their keys matters, and lldpd may repeat a key.
+// This reads JSON into the same tree of Values as TOML and YAML (see document.hpp). LLDP dumps and
+// cabling plans use it rather than JsonInput, the other JSON reader, because the order of their
+// keys matters, and because lldpd may repeat a key.
 #pragma once
 
 #include "controller/input/document/document.hpp"
 
 namespace railyard {
 
-/// Keeps the order of keys, and keys that repeat. Every scalar is `untyped`, and has no line.
+/// Parses JSON, keeping the order of keys and any keys that repeat. Numbers, strings and booleans
+/// all get the type `untyped`, and no value has a line number.
 Value parse_json(std::string_view text, const std::string& file);
 
-/// Null unless `value` is a table that has the key.
+/// Returns the value of `key`, or null unless `value` is a table that has that key.
 const Value* member(const Value& value, std::string_view key);
 
 }  // namespace railyard

@@ -7,15 +7,16 @@
 namespace railyard {
 
 struct Place {
-  std::string file;  ///< Or the word of a command line.
-  int line = 0;      ///< From 1; 0 where there is none.
+  std::string file;  ///< The file's name, or the argument if the input is a command line.
+  int line = 0;      ///< Lines and columns count from 1, and are 0 if unknown.
   int column = 0;
 };
 
-/// "file:line:column", as far as they are known.
+/// Returns "file:line:column", without the parts that are unknown.
 std::string to_string(const Place& place);
 
-/// Throws InputError. `problem` is the cause and the remedy.
+/// Throws an InputError that reads "place: problem". `problem` should give both the cause and the
+/// remedy.
 [[noreturn]] void fail_at(const Place& place, std::string_view problem);
 
 }  // namespace railyard

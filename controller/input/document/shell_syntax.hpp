@@ -1,4 +1,6 @@
-// The parts of shell syntax that input files borrow. No shell ever runs.
+// containerlab's topology files borrow some syntax from the shell: quoted commands, $VARIABLES and
+// files of environment variables. These functions read that syntax themselves, and never run a
+// shell.
 #pragma once
 
 #include <map>
@@ -12,19 +14,19 @@ namespace railyard {
 
 using Variables = std::map<std::string, std::string>;
 
-/// Splits at blanks, and honours quotes, backslashes and "#" comments.
+/// Splits a command into words at white space, honouring quotes, backslashes and "#" comments.
 std::vector<std::string> split_command(std::string_view command, const Place& place);
 
 struct Substituted {
   std::string text;
-  Variables used;  ///< Those that the text names and that are set.
+  Variables used;  ///< The environment variables that the text names and that are set.
 };
 
-/// Expands $VAR, ${VAR} and ${VAR:-default} with its relatives from this process's environment,
-/// as containerlab does: "$$" is a dollar, and a variable without a value stays as written.
+/// Expands $VAR, ${VAR}, ${VAR:-default} and similar forms from this process's environment, as
+/// containerlab does. "$$" gives a dollar sign, and a variable without a value stays as written.
 Substituted substitute_variables(std::string_view text, const std::string& file);
 
-/// Lines of NAME=value.
+/// Parses a file whose lines have the form NAME=value.
 Variables parse_env_file(std::string_view text, const std::string& file);
 
 }  // namespace railyard

@@ -86,7 +86,8 @@ class Converter {
   Bytes expanded_;
 };
 
-/// yaml-cpp reads some files with the wrong kind of blank as another tree instead of refusing them.
+/// Refuses tabs as indentation, and no-break spaces. yaml-cpp accepts some such files, and silently
+/// builds a different tree from the one that their author meant.
 void refuse_false_blanks(std::string_view text, const std::string& file) {
   for (int number = 1; !text.empty(); ++number) {
     const std::string_view line = take_line(text);

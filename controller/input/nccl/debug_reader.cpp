@@ -18,7 +18,7 @@ constexpr std::string_view warning_mark = "NCCL WARN";
 struct Function {
   std::string_view logged;
   std::string_view collective;
-  bool counts_one_block = false;  ///< The size is the count for each of the ranks.
+  bool counts_one_block = false;  ///< The logged count is for one rank's block, not for the whole.
   bool reduces = false;
 };
 
@@ -34,7 +34,8 @@ constexpr std::array<Function, 11> functions{{{"AllReduce:", "all_reduce", false
                                               {"Gather:", "gather", true},
                                               {"Scatter:", "scatter", true}}};
 
-/// Higher values are handles from ncclRedOpCreatePreMulSum.
+/// Names a value of ncclRedOp_t. Values beyond the built-in ones come from
+/// ncclRedOpCreatePreMulSum.
 std::string_view op_name(std::uint32_t code) {
   constexpr std::array<std::string_view, 5> names{"sum", "prod", "max", "min", "avg"};
   return code < names.size() ? names[code] : "mulsum";
@@ -87,7 +88,8 @@ std::string_view DebugReader::read(std::string_view line, std::uint64_t number) 
   line_ = number;
   std::size_t mark = find_mark(line, 0);
   if (mark == none) {
-    // The list of devices names hosts that may later be glued to a number.
+    // Remember the hosts in nccl-tests' list of devices. That helps find_host() when a message
+    // follows a row's figure with no space between them.
     if (line.find(" Pid ") != none) {
       split_words(line, words_);
       if (const std::string_view host = word_after(words_, "on"); !host.empty()) {
@@ -237,7 +239,8 @@ void DebugReader::read_membership(const Origin& origin, std::string_view message
   const std::string_view parent = word_after(words_, "parent");
   if (const auto found = handles_.find(std::tuple(origin.pid, parent, origin.host));
       id.empty() && found != handles_.end()) {
-    // A split has no id of its own, but its ranks agree on the parent, the turn and the colour.
+    // A communicator that was split from another has no id of its own. Its ranks agree on the
+    // parent, the number of the split and the colour, so those make one.
     if (const std::string& base = log_.communicators[found->second.index].id; !base.empty()) {
       id = fmt::format("{}/{}/{}", base, word_after(words_, "splitCount"),
                        word_after(words_, "color"));

@@ -1,5 +1,7 @@
-// Takes NCCL's own messages out of a log's lines. NCCL prints them wherever the program's output
-// happens to stand, which can be in the middle of a row of nccl-tests.
+// With NCCL_DEBUG=INFO, NCCL logs its communicators and its calls to collectives. It prints these
+// messages wherever the program's own output happens to stand, which can be in the middle of a row
+// of a benchmark's table. A DebugReader takes the messages out of each line and records them, and
+// gives back the program's own text.
 #pragma once
 
 #include <map>
@@ -16,22 +18,27 @@ class DebugReader {
  public:
   explicit DebugReader(LogWarnings& warnings) : warnings_(warnings) {}
 
-  /// Returns the part of the line that is not NCCL's.
+  /// Records any NCCL messages in the line whose number is `number`. Returns the text before them,
+  /// which is the whole line if it has none.
   std::string_view read(std::string_view line, std::uint64_t number);
   [[nodiscard]] bool saw_nccl() const { return saw_nccl_; }
-  /// The communicators and calls so far. The warnings stay in the constructor's `warnings`.
+  /// Hands over the communicators and calls that were read. Warnings are not included: they are in
+  /// the LogWarnings that the constructor was given.
   NcclLog take() { return std::move(log_); }
 
  private:
-  /// "host:pid:tid [device]", and the text before it.
+  /// The "host:pid:tid [device]" that starts each message, and the text before it on the line.
   struct Origin {
     std::string_view before;
     std::string_view host;
     std::int64_t pid = 0;
     int device = 0;
   };
+  /// What a communicator's address currently stands for in one process.
   struct Handle {
-    std::uint32_t index = 0;
+    std::uint32_t index = 0;  ///< An index into NcclLog::communicators.
+    /// True once a call has used the handle, or it was destroyed. A later "Init" at the same
+    /// address then begins a new communicator.
     bool used = false;
   };
 
@@ -45,6 +52,7 @@ class DebugReader {
   LogWarnings& warnings_;
   NcclLog log_;
   std::set<std::string, std::less<>> hosts_;
+  /// The handles, keyed by process id, address and host.
   std::map<std::tuple<std::int64_t, std::string, std::string>, Handle, std::less<>> handles_;
   Words words_;
   std::uint64_t line_ = 0;

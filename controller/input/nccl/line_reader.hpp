@@ -11,13 +11,15 @@ class LineReader {
  public:
   explicit LineReader(const std::filesystem::path& file);
 
-  /// The line is valid until the next call. Its tabs and no-break spaces become spaces.
+  /// Returns the next line, or nothing at the end of the file. The view is valid until the next
+  /// call. Tabs and no-break spaces in the line become plain spaces.
   std::optional<std::string_view> next();
-  /// The number of the line last returned, from 1.
+  /// Returns the number of the line that `next` last returned, counting from 1.
   [[nodiscard]] std::uint64_t number() const { return number_; }
-  /// The start of what has not been returned yet.
+  /// Returns the text that is buffered but not yet returned, without consuming it.
   [[nodiscard]] std::string_view ahead() const { return std::string_view(buffer_).substr(start_); }
-  /// All that has not been returned yet, with its tabs and no-break spaces.
+  /// Reads to the end of the file, and returns all the text that `next` has not returned. Tabs and
+  /// no-break spaces are left as they are.
   std::string rest();
 
  private:
@@ -26,10 +28,10 @@ class LineReader {
 
   std::string file_;
   InputStream stream_;
-  std::optional<TextDecoder> decoder_;  ///< Made from the first block.
+  std::optional<TextDecoder> decoder_;  ///< The constructor makes it from the file's first bytes.
   std::string buffer_;
-  std::string respaced_;
-  std::size_t start_ = 0;
+  std::string respaced_;   ///< A copy of the current line, if its spaces had to be replaced.
+  std::size_t start_ = 0;  ///< Where the next line begins in `buffer_`.
   std::uint64_t number_ = 0;
 };
 

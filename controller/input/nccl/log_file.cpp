@@ -21,7 +21,7 @@ std::optional<JsonInput> read_if_json(LineReader& lines, const std::string& file
   const bool is_object = start.starts_with('{') && !trim(start.substr(1)).starts_with('\'');
   const bool is_log = start.find(" NCCL INFO ") != std::string_view::npos ||
                       start.find("# nThread") != std::string_view::npos;
-  // By its name, so that damage at the start of a JSON file is reported as that.
+  // The name counts too, so that a JSON file with a damaged start is reported as damaged JSON.
   const bool named_json = lower(file).ends_with(".json") && !start.starts_with('#');
   if (is_log || !(is_object || named_json)) {
     return std::nullopt;

@@ -24,7 +24,7 @@ bool is_cell(std::string_view word) { return word == "N/A" || to_number<double>(
 
 bool is_time_column(std::string_view word) { return word == "time" || word == "cputime"; }
 
-/// Types that NCCL has yet to add are spelt like the present ones.
+/// Also accepts names such as "fp4", so that a type that NCCL adds later still makes a row.
 bool is_type(std::string_view word) {
   return nccl_type(word) || word == "char" || word == "int" || word.starts_with("fp") ||
          (word.size() > 1 && word[0] == 'f' &&
@@ -206,7 +206,8 @@ void RunReader::end_row(bool is_last) {
   const auto out_of_place = timing_at(first);
   row.in_place = timing_at(first + cells_per_timing_);
   const bool whole = cells_.size() == expected && (row.in_place || timings_ == 1);
-  // Anywhere else than between pieces or at the end, the missing figure could be any of them.
+  // A short row is usable only if it stops after its first timing, or is the run's last. Otherwise
+  // there is no telling which of its figures is missing.
   const bool cut =
       cells_.size() < expected && (is_last || cells_.size() == first + cells_per_timing_);
   const double root = has_root_ && !cells_.empty() ? cells_[0].value_or(NAN) : -1;

@@ -1,5 +1,7 @@
-// The table that nccl-tests prints differs between its versions, and a log may have lost or split
-// any of its lines. A RunReader builds one run from those lines that are there.
+// A program of nccl-tests, NCCL's benchmark suite, prints a table with a row for each message size,
+// between comments that start with "#". The table differs between versions, and a log may have lost
+// or split any of its lines. A RunReader builds one run from the lines that are there. TableReader
+// decides which lines belong to which run.
 #pragma once
 
 #include <map>
@@ -13,23 +15,26 @@ namespace railyard {
 /// The parts of a run, in the order of printing. Any of them can be missing.
 enum class RunPart { version, name, settings, devices, columns, rows, summary };
 
-/// Takes the words after a line's "#". Returns nothing for a comment that says nothing of the run.
+/// Returns the part of a run that a comment belongs to, given the words after its "#". Returns
+/// nothing for a comment that says nothing about the run.
 std::optional<RunPart> part_of_comment(const Words& words);
-/// Where "size count type" stands among words that may start with a launcher's prefix.
+/// Returns the index at which a row's first three cells (size, count and type) begin, if the words
+/// hold a row. A launcher such as mpirun may have put other words before them.
 std::optional<std::size_t> find_row(const Words& words);
 
 class RunReader {
  public:
-  /// `hint` is the collective of a command line that came before the run.
+  /// `line` is the number of the run's first line. `hint` is the collective named by a command line
+  /// that the log showed before the run, or is empty.
   RunReader(std::uint64_t line, std::string hint, LogWarnings& warnings);
 
-  /// False if the part can only belong to the next run.
+  /// Returns false if this run is already past `part`, so that the line must begin a new run.
   [[nodiscard]] bool accepts(RunPart part) const;
   [[nodiscard]] bool in_table() const;
   void read_comment(RunPart part, const Words& words, std::uint64_t line);
   void start_row(std::span<const std::string_view> words, std::uint64_t line);
-  /// A row is printed in three pieces, and other output can come between them. False if the words
-  /// are no such piece.
+  /// Adds figures to an unfinished row. nccl-tests prints a row in three pieces, and other output
+  /// can come between them. Returns false if the words are not such a piece.
   bool continue_row(const Words& words, std::uint64_t line);
   TestsRun finish();
 
@@ -48,16 +53,17 @@ class RunReader {
   std::string hint_;
   std::optional<RunPart> reached_;
   std::uint64_t last_line_ = 0;
-  std::map<std::string, int> group_sizes_;
+  std::map<std::string, int> group_sizes_;  ///< The number of ranks in each communicator.
 
   bool has_columns_ = false;
   bool has_root_ = false;
-  bool counts_wrong_ = true;  ///< Old versions print the largest error instead.
+  /// The table counts wrong values; old versions print the largest error.
+  bool counts_wrong_ = true;
   OpColumn op_column_ = OpColumn::filled;
-  std::size_t timings_ = 2;
+  std::size_t timings_ = 2;  ///< A row is timed out of place, and usually also in place.
   std::size_t cells_per_timing_ = 4;
 
-  std::optional<TestsRow> row_;
+  std::optional<TestsRow> row_;  ///< The unfinished row, whose figures so far are in `cells_`.
   std::vector<Cell> cells_;
 };
 

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t absent = std::string_view::npos;
 
-/// "0:" from srun, "node7:" from pdsh or "[3]" from MPICH, but no time, which differs by line.
+/// Recognises a launcher's label: "0:" from srun, "node7:" from pdsh or "[3]" from MPICH. A
+/// timestamp is not a label, because it differs from line to line.
 bool is_label(std::string_view word) {
   constexpr int most_tasks = 1'000'000;
   const bool bracketed = word.starts_with('[') && word.ends_with(']');

@@ -1,5 +1,6 @@
-// A job's log mixes the tables of nccl-tests with the output of other programs and of other
-// machines. A TableReader picks out the lines of each run, and hands them to that run's RunReader.
+// A job's log mixes the tables of the nccl-tests benchmarks with the output of other programs and
+// of other machines. A TableReader picks out the lines of each benchmark run, and hands them to
+// that run's RunReader.
 #pragma once
 
 #include <map>
@@ -13,7 +14,7 @@ class TableReader {
   explicit TableReader(LogWarnings& warnings) : warnings_(warnings) {}
 
   void read(std::string_view line, std::uint64_t number);
-  /// In the order of their first lines.
+  /// Ends the runs that are still open, and returns all runs in the order of their first lines.
   std::vector<TestsRun> finish();
 
  private:
@@ -25,13 +26,14 @@ class TableReader {
 
   LogWarnings& warnings_;
   std::vector<TestsRun> runs_;
-  /// By the launcher's label: under pdsh or srun, the runs of several machines interleave.
+  /// The unfinished runs, keyed by the label that a launcher puts before each line, such as srun's
+  /// "0:". Under pdsh or srun, the runs of several machines interleave.
   std::map<std::string, RunReader> open_;
-  std::string hint_;
+  std::string hint_;  ///< The collective in the latest command line that the log showed.
 
   std::uint64_t line_ = 0;
-  std::string label_;
-  std::string untagged_;
+  std::string label_;     ///< The current line's label.
+  std::string untagged_;  ///< The current line without Open MPI's tags.
   Words words_;
 };
 

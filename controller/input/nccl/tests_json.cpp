@@ -19,7 +19,8 @@ std::optional<TestsTiming> read_timing(const JsonInput& timing) {
                      timing["nwrong"].number_if_any()};
 }
 
-/// nccl-tests has a program for each collective, and railyard-trafficgen takes its name.
+/// Finds the collective in a run's command line. nccl-tests has a program for each collective,
+/// whereas railyard-trafficgen takes the collective as an argument.
 std::string named_collective(const JsonInput& arguments) {
   const std::vector<JsonInput> words = arguments.items_if_any();
   for (const JsonInput& item : words) {
@@ -104,7 +105,7 @@ TestsRun read_tests_json(const JsonInput& document, LogWarnings& warnings) {
     warnings.add(0, fmt::format("the {} run is truncated: it stops after {}", collective_label(run),
                                 counted(run.rows.size(), "row")));
   }
-  // The first releases with -J misspell it.
+  // The first releases that have -J misspell "bandwidth".
   const JsonInput average =
       document[document.has("average_bus_bandwidith") ? "average_bus_bandwidith"
                                                       : "average_bus_bandwidth"];

@@ -1,4 +1,6 @@
-// The file that nccl-tests and railyard-trafficgen write with -J.
+// With -J, the nccl-tests benchmarks and Railyard's own railyard-trafficgen also write their
+// results as JSON. These functions recognise such a file, and read it into the same TestsRun as a
+// printed table.
 #pragma once
 
 #include "controller/input/document/json_input.hpp"

@@ -1,4 +1,5 @@
-// Arista EOS. A traffic class is taken to be paused by the PFC priority of its number.
+// Reads the running-config of an Arista EOS switch. Each traffic class is assumed to be paused by
+// the PFC priority of the same number.
 #include <algorithm>
 
 #include "controller/input/qos/switch_config.hpp"
@@ -10,7 +11,8 @@ namespace {
 /// What a port's lines say, before the rules between them are applied.
 struct Draft {
   PortQos port;
-  Queue* queue = nullptr;  ///< Whose mode the lines are in.
+  /// The queue of the latest "tx-queue" line, which later lines configure.
+  Queue* queue = nullptr;
   bool in_multicast_queue = false;
   bool pfc_on = false;
   bool watchdog_on = false;
@@ -188,7 +190,7 @@ class EosReader {
       routed = text == "no switchport" || (routed && text != "switchport");
     }
     draft.port.trust.value = routed ? Trust::dscp : Trust::pcp;
-    // A port's own lines go before its profile's, wherever they stand.
+    // A port's own lines override its profile's wherever they stand, so the profile is read first.
     for (const Line& line : lines) {
       if (line.starts("service-profile")) {
         if (const Section* profile = config_.use("profile", line.word(1))) {

@@ -152,7 +152,8 @@ std::vector<int> Line::numbers(std::size_t first, std::size_t end, std::string_v
 
 Bytes Line::size_after(std::string_view key, BitRate rate) const {
   const double per_second = rate.bits_per_second / 8;
-  // Segments and packets are buffer cells, whose size depends on the chip.
+  // Segments and packets are buffer cells. Their size depends on the chip, and 208 bytes is
+  // assumed.
   const std::map<std::string, double> units{
       {"kbytes", 1024},         {"mbytes", 1024 * 1024},
       {"segments", 208},        {"packets", 208},

@@ -1,5 +1,6 @@
-// Most QoS files are a switch's configuration or a copied terminal session. This cuts such a file
-// into lines of words, which know their place, so that every vendor's reader words errors alike.
+// Most QoS files are a switch's configuration or a copied terminal session. This header cuts such a
+// file into lines of words. Each line knows its file and number, so that the readers of all vendors
+// report errors in the same way.
 #pragma once
 
 #include <optional>
@@ -9,7 +10,8 @@
 
 namespace railyard::qos {
 
-/// The accessors throw InputError, which names the line.
+/// One line of a file. The functions that read a number throw an InputError that quotes the line if
+/// the number is missing or outside 0 to `most`. Their `what` names the number in that error.
 struct Line {
   Place place;
   std::size_t indent = 0;
@@ -18,47 +20,54 @@ struct Line {
 
   /// Returns an empty word for an index past the end.
   [[nodiscard]] const std::string& word(std::size_t index) const;
-  /// The word in lower case, for comparing with a keyword. Names keep their case.
+  /// Returns the word in lower case, for comparing with a keyword. Use `word` for names, whose case
+  /// matters.
   [[nodiscard]] std::string keyword(std::size_t index) const;
-  /// Whether the words of `phrase` come first, in any letter case.
+  /// Returns true if the line begins with the words of `phrase`, in any letter case.
   [[nodiscard]] bool starts(std::string_view phrase) const;
   [[nodiscard]] bool starts_any(std::initializer_list<std::string_view> phrases) const;
-  /// The index of the first such word, or the number of words.
+  /// Returns the index of the first match for `word` in any letter case, or `words.size()` if there
+  /// is none.
   [[nodiscard]] std::size_t find(std::string_view word) const;
   [[nodiscard]] bool has(std::string_view word) const { return find(word) < words.size(); }
 
   [[nodiscard]] int number(std::size_t index, std::string_view what, int most) const;
   [[nodiscard]] int number_after(std::string_view key, int most) const;
   [[nodiscard]] double real(std::size_t index, std::string_view what) const;
-  /// The numbers in words such as "1,3" and "24-31". If `most` is 63, they are DSCPs, and may
-  /// have names such as "af31".
+  /// Returns the numbers that the words from index `first` up to `end` list, such as "1,3" and
+  /// "24-31". If `most` is 63, they are taken for DSCPs, and may have names such as "af31".
   [[nodiscard]] std::vector<int> numbers(std::size_t first, std::size_t end, std::string_view what,
                                          int most) const;
-  /// A number and the unit after it; bytes if none follows. A time counts at `rate`.
+  /// Reads the number and unit that follow the word `key`. Without a unit, the number is in bytes.
+  /// A time is converted to the bytes that a port sends in that time at `rate`.
   [[nodiscard]] Bytes size_after(std::string_view key, BitRate rate) const;
   [[noreturn]] void fail(std::string_view problem) const;
 };
 
 Line make_line(const Place& place, std::string_view text);
-/// Leaves out blank lines, and prompts such as "leaf1(config-if)#".
+/// Cuts a file into lines. It leaves out blank lines, and removes prompts such as
+/// "leaf1(config-if)#".
 std::vector<Line> lines_of(std::string_view text, const std::string& file);
 
-/// A top-level command with the lines of its mode.
+/// A top-level command, such as "interface Ethernet1", and the lines that belong under it.
 struct Section {
   Line head;
   std::vector<Line> body;
 };
 
-/// By indentation or, where a pasted text has lost it, by the commands that begin a section.
+/// Groups lines into sections by their indentation. Where pasted text has lost its indentation, a
+/// section runs until the next command that is known to begin one.
 std::vector<Section> sections_of(const std::vector<Line>& lines);
 
-/// Whether a line that no reader understood deserves to be listed.
+/// Returns true if the line has a QoS keyword. If no reader understands such a line, the user
+/// should be told.
 bool concerns_qos(const Line& line);
+/// Records the line as a setting of the device that Railyard does not model.
 void skip(Device& device, const Line& line);
 
-/// "400g", "100gfull", "400g-8" or, in Mb/s, "100000".
+/// Parses a port's speed, such as "400g", "100gfull" or "400g-8". A bare number is in Mb/s.
 std::optional<BitRate> port_speed(std::string_view word);
-/// Refuses a minimum above the maximum.
+/// Returns `wred` unchanged. Throws InputError if its minimum threshold is above its maximum.
 Wred checked_wred(const Place& place, Wred wred);
 
 }  // namespace railyard::qos

@@ -1,4 +1,5 @@
-// What mlnx_qos prints, alone or in a session with the commands that set RoCE's traffic class.
+// Reads a NIC's settings from the output of mlnx_qos. The output may stand alone, or in a terminal
+// session with the commands that set RoCE's traffic class.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,13 +15,14 @@ namespace {
 struct Nic {
   std::string name;
   PortQos port;
-  std::optional<int> forced_tos;  ///< The device's traffic_class, which overrides the next.
-  std::optional<int> asked_tos;   ///< By RDMA CM or NCCL.
-  std::set<std::pair<std::string, int>> ecn_off;  ///< By role, np or rp, and priority.
-  bool printed = false;                           ///< Since the last command.
+  std::optional<int> forced_tos;  ///< The device's traffic_class, which overrides `asked_tos`.
+  std::optional<int> asked_tos;   ///< The traffic class that RDMA CM or NCCL asks for.
+  /// The DCQCN roles ("np" or "rp") that are switched off, each with its priority.
+  std::set<std::pair<std::string, int>> ecn_off;
+  bool printed = false;  ///< mlnx_qos has printed this NIC's state since the last command.
 };
 
-/// The same line, cut at punctuation too.
+/// Returns the line with its words split at punctuation as well as at spaces.
 Line finely(Line line) {
   std::string text = line.text;
   std::ranges::replace_if(
@@ -162,7 +164,8 @@ class MlnxReader {
     return true;
   }
 
-  /// What a line that names a sysfs file or a setting would set, and the index of that name.
+  /// If the line names a sysfs file or a setting that matters, returns a function that stores its
+  /// value, and the index of that name in the line.
   std::pair<Setter, std::size_t> knob_of(const Line& line) {
     const auto into = [this](std::optional<int> Nic::* tos) {
       return [this, tos](const Line& value, std::size_t index) {
@@ -252,7 +255,7 @@ class MlnxReader {
   Device& device_;
   std::vector<Nic> nics_{1};
   std::size_t current_ = 0;
-  std::optional<int> queue_;  ///< Whose priorities are being listed.
+  std::optional<int> queue_;  ///< The queue whose priorities the output is listing.
   Setter awaited_;            ///< Takes a number that stands alone on the next line.
 };
 

@@ -1,4 +1,5 @@
-// Cumulus Linux's NVUE. A switch priority is a traffic class here, and its "traffic class" a queue.
+// Reads the NVUE configuration of a Cumulus Linux switch. What NVUE calls a switch priority is a
+// traffic class in a Device, and what NVUE calls a traffic class is a queue.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -198,7 +199,8 @@ PortQos defaults_of(const std::string& roce_mode) {
 }
 
 struct NvuePort {
-  std::map<std::string, std::string> profiles;  ///< By feature.
+  /// The name of the port's profile for each feature.
+  std::map<std::string, std::string> profiles;
   bool watched = false;
   std::optional<BitRate> rate;
 };

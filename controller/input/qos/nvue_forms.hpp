@@ -1,6 +1,7 @@
-// An NVUE configuration comes either as "nv set" commands, or as a tree in YAML or JSON. Both forms
-// say the same, so both become one list of settings. Each setting is the words that would follow
-// "nv set", for one interface.
+// NVUE is the configuration system of Cumulus Linux switches. Its configuration comes either as "nv
+// set" commands, or as a tree in YAML or JSON. Both forms say the same, so both are turned into one
+// list of settings for nvue.cpp to read. Each setting is the words that would follow "nv set", and
+// names at most one interface.
 #pragma once
 
 #include "controller/input/qos/vendors.hpp"
@@ -12,7 +13,7 @@ inline constexpr std::size_t most_nvue_interfaces = 4096;
 bool is_nvue_command(const Line& line);
 bool is_nvue_tree(const Source& source);
 
-/// The settings of QoS and of links that remain after every "unset".
+/// Returns the file's settings for QoS and for links, without those that a later "unset" removes.
 std::vector<Line> nvue_settings(const Source& source);
 
 }  // namespace railyard::qos

@@ -1,5 +1,5 @@
-// Cisco NX-OS, as on the Nexus 9000: a qos-group is a traffic class, and has the queue of its
-// number.
+// Reads the running-config of a Cisco NX-OS switch, such as a Nexus 9000. What NX-OS calls a
+// qos-group is a traffic class in a Device, and uses the queue of the same number.
 #include <algorithm>
 
 #include "controller/input/qos/switch_config.hpp"
@@ -83,7 +83,8 @@ class NxosReader {
     return true;
   }
 
-  /// The built-in classes, such as c-out-8q-q3 and c-8q-nq-default, have it in their names.
+  /// Returns the qos-group that a class matches. Built-in classes, such as c-out-8q-q3 and
+  /// c-8q-nq-default, have no class map in the file, but their names give the group.
   std::optional<int> qos_group(const std::string& type, const std::string& name) {
     if (const Section* map = config_.find("class-map " + type, name)) {
       for (const Line& line : map->body) {
@@ -102,7 +103,8 @@ class NxosReader {
     return std::nullopt;
   }
 
-  /// Calls `read` with each line of the policy and its qos-group, and lists those it does not take.
+  /// Calls `read` with each line of the policy and its qos-group. A line for which `read` returns
+  /// false is recorded as unmodelled.
   void read_policy(const std::string& type, const std::string& name,
                    const std::function<bool(const Line&, int)>& read) {
     const std::string kind = "policy-map " + type;

@@ -1,5 +1,7 @@
-// Reads a QoS file of any vendor, or one of Railyard's own profiles. `railyard qos` needs all that
-// the file says, as a Device. A lab needs only the QosProfile that its ports can run.
+// These functions read the QoS settings (PFC, ECN and queues) of a switch or a NIC, from any
+// supported vendor's file or from one of Railyard's own TOML profiles. `railyard qos` reviews
+// everything that the file says, and so needs a Device. An emulated fabric needs only the simpler
+// QosProfile that its ports can run.
 #pragma once
 
 #include <optional>
@@ -13,14 +15,16 @@ namespace qos {
 struct Device;
 }
 
-/// Tells the kind of file from its content.
+/// Works out the file's vendor from its content, and reads it. Throws InputError if it cannot.
 qos::Device parse_qos_device(const std::string& text, const std::string& file);
 qos::Device read_qos_device(const std::filesystem::path& file);
 
-/// `path` is relative to `folder`.
+/// Reads the QoS file that `path` names, relative to `folder`, and reduces it to a profile.
 QosProfile read_qos_profile(const Value& path, const std::filesystem::path& folder);
 
-/// The `qos` and `node_qos` keys of a fabric, or of a scenario beside a containerlab file.
+/// Reads the files that a table names in its keys `qos` (for all nodes) and `node_qos` (for the
+/// nodes that differ). The table is that of a fabric file, or of a scenario that uses a
+/// containerlab file. Returns nothing if it has no `qos` key.
 std::optional<FabricQos> read_fabric_qos(const Table& table, const std::filesystem::path& folder);
 
 }  // namespace railyard

@@ -1,4 +1,4 @@
-// SONiC's config_db.json, or the part of it that qos.json or buffers.json holds.
+// Reads SONiC's config_db.json, or the part of it that qos.json or buffers.json holds.
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -90,7 +90,8 @@ class SonicReader {
     }
   }
 
-  /// A value as a line, so that lists are read, and errors worded, as in the other formats.
+  /// Wraps a JSON value in a Line, so that lists are read, and errors worded, as in the other
+  /// formats.
   [[nodiscard]] Line as_line(const std::string& key, std::string value) const {
     std::erase_if(value,
                   [](char letter) { return letter == '[' || letter == ']' || letter == '"'; });
@@ -108,7 +109,8 @@ class SonicReader {
     return Bytes{static_cast<std::uint64_t>(as_line(key, entry[key].shown()).real(0, key))};
   }
 
-  /// Older releases write a reference as "[TABLE|name]".
+  /// Returns the entry of `table` that a reference names. Older releases write a reference as
+  /// "[TABLE|name]".
   JsonInput follow(const JsonInput& reference, const std::string& table) {
     std::string name = reference.shown();
     if (name.starts_with('[') && name.ends_with(']')) {
@@ -140,7 +142,8 @@ class SonicReader {
     return ports;
   }
 
-  /// Over a table whose keys are like "Ethernet0,Ethernet4|3-4".
+  /// Calls `read_entry` for each port and index of a table whose keys are like
+  /// "Ethernet0,Ethernet4|3-4".
   void for_each_index(const std::string& table,
                       void (SonicReader::*read_entry)(const JsonInput&, PortQos&, int)) {
     for (const auto& key : keys_of(root_[table])) {

@@ -10,7 +10,8 @@
 namespace railyard::qos {
 namespace {
 
-/// "policy-map qos", "class-map queuing", "profile" or "access-list"; empty for any other section.
+/// Returns what a section defines, such as "policy-map qos", "class-map queuing", "profile" or
+/// "access-list". The result is empty for any other section.
 std::string type_of(const Line& head) {
   if (head.starts_any({"class-map", "policy-map"})) {
     const std::string type = head.keyword(1) == "type" ? head.keyword(2) : "qos";
@@ -42,7 +43,8 @@ std::bitset<Count> bits_of(const std::vector<int>& numbers) {
   return bits;
 }
 
-/// The DSCPs of RoCE packets that an entry matches; nothing if that depends on more than DSCP.
+/// Returns the DSCPs of the RoCE packets that an access list's entry matches. Returns nothing if
+/// the match depends on more than the DSCP, for example on addresses.
 std::optional<std::bitset<dscp_count>> entry_dscps(const Line& entry, std::size_t protocol) {
   if (!contains({"ip", "ipv6", "udp"}, entry.keyword(protocol))) {
     return 0;

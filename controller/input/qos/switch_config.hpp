@@ -1,5 +1,6 @@
-// EOS and NX-OS write interfaces, access lists, class maps and policy maps in nearly the same way.
-// SwitchConfig reads those parts once, for both, and for any other vendor with such a syntax.
+// Arista EOS and Cisco NX-OS write interfaces, access lists, class maps and policy maps in nearly
+// the same way. SwitchConfig reads those parts of a running-config for both vendors' readers, and
+// could serve any other vendor with such a syntax.
 #pragma once
 
 #include "controller/input/qos/lines.hpp"
@@ -8,7 +9,7 @@ namespace railyard::qos {
 
 struct Interface {
   std::string name;
-  std::vector<Line> lines;  ///< Those of its port channel come first.
+  std::vector<Line> lines;  ///< The interface's settings, preceded by those of its port channel.
 };
 
 class SwitchConfig {
@@ -16,18 +17,23 @@ class SwitchConfig {
   SwitchConfig(const std::vector<Line>& lines, Device& device);
 
   [[nodiscard]] const std::vector<Section>& sections() const { return sections_; }
-  /// The front ports that are not shut down.
+  /// Returns the Ethernet ports that are not shut down. A port channel is listed only if it has no
+  /// member.
   [[nodiscard]] std::vector<Interface> interfaces() const;
-  /// `type` is that of a map, "profile" or "access-list". A repeated section is joined to the
-  /// first.
+  /// Returns the section that defines `name`, or null. `type` is "profile", "access-list", or a
+  /// kind of map such as "policy-map qos" or "class-map queuing". If the file defines a name twice,
+  /// the section holds the lines of both definitions.
   [[nodiscard]] const Section* find(const std::string& type, const std::string& name) const;
-  /// As `find`, but records that it is used, or that it is missing.
+  /// Works like `find`, but also records that the definition is used. If it is missing, that is
+  /// recorded in the device.
   const Section* use(const std::string& type, const std::string& name);
   [[nodiscard]] Names names(const std::string& type) const;
 
-  /// The rules of a policy map that classifies packets, in the order in which they are tried.
+  /// Returns the rules of a policy map that classifies packets, in the order in which they are
+  /// tried.
   std::vector<Rule> rules(const std::string& policy);
-  /// Lists the definitions that no port uses, and the QoS lines outside them that are not `read`.
+  /// Records in the device what its reader left unmodelled: the profiles and policies that no port
+  /// uses, and the QoS lines outside ports and definitions for which `read` returns false.
   void skip_rest(const std::function<bool(const Line&)>& read);
 
  private:
@@ -41,7 +47,8 @@ class SwitchConfig {
   std::set<const Section*> used_;
 };
 
-/// Reads a line about the link itself: its speed, MTU or tagging. False for any other.
+/// Reads a line about the link itself: its speed, MTU or VLAN tagging. Returns false for any other
+/// line.
 bool read_link(const Line& line, PortQos& port);
 /// Gives `queue` the thresholds of a "random-detect" line, in which `chance` is the word before the
 /// percentage. Returns false if the line also averages the queue's depth, which is not modelled.

@@ -14,7 +14,7 @@ constexpr int max_dscp = qos::dscp_count - 1;
 constexpr Bytes largest = 16_GiB;
 constexpr Seconds longest{60};
 
-/// The key of `entry`, which is a number here.
+/// Returns the key of `entry` as a number, for tables whose keys are DSCPs or priorities.
 int key_number(const Value& entry, std::string_view what, int most) {
   for (int number = 0; number <= most; ++number) {
     if (entry.key == std::to_string(number)) {

@@ -9,7 +9,8 @@
 
 namespace railyard {
 
-/// Refuses what cannot be modelled, but not a bad choice: those are there to be rehearsed.
+/// Throws InputError for settings that cannot be modelled. It accepts settings that are merely
+/// unwise, such as ECN thresholds above PFC's, because users may want to see what they do.
 QosProfile parse_qos_toml(std::string_view text, const std::string& file);
 
 }  // namespace railyard
