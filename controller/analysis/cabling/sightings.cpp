@@ -13,9 +13,9 @@ namespace {
 /// A neighbour, as far as it could be identified.
 struct Peer {
   Port port;
-  bool in_plan = false;  ///< Its node is.
+  bool in_plan = false;  ///< The plan has the neighbour's node.
   bool node_named = true;
-  bool port_named = true;  ///< Otherwise `port` holds an address or an index.
+  bool port_named = true;  ///< If this is false, `port` holds an address or an index.
 
   auto operator<=>(const Peer&) const = default;
 };
@@ -66,7 +66,8 @@ class Matcher {
   }
 
  private:
-  /// A name is no abbreviation of another that the same node uses.
+  /// Returns the plan's name for one of the node's own ports. If the dump also uses that planned
+  /// name, then `name` is another port and not an abbreviation of it, so it stays as it is.
   [[nodiscard]] Port local_port(const std::string& node, const std::string& name,
                                 const LldpDump& dump) const {
     const auto planned = names_.port(node, name);
@@ -150,7 +151,9 @@ class Matcher {
            (!peer.port_named || peer.port.name == port.name);
   }
 
-  /// Leaves out the management network, and guests or a NIC's own agent beside the real neighbour.
+  /// Returns the neighbours that may be at the far end of the port's cable. It leaves out the
+  /// management network, and any virtual machine or NIC firmware that speaks LLDP beside the real
+  /// neighbour.
   std::vector<Peer> cabled_peers(const Port& port, const std::set<Peer>& peers) {
     const Port* planned = names_.peer(port);
     const auto weight = [&](const Peer& peer) {
@@ -234,7 +237,7 @@ class Matcher {
   std::map<std::string, std::string> own_names_;
   std::map<std::string, std::set<std::string>> chassis_names_;
   std::map<Port, std::set<Peer>> peers_;
-  std::multimap<Port, Port> seers_;  ///< By the port that they see.
+  std::multimap<Port, Port> seers_;  ///< For each port, the ports that see it.
   Sightings result_;
 };
 

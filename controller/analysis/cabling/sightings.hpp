@@ -1,6 +1,6 @@
-// A device rarely names itself and its ports as the plan does: it says "Leaf1.example.com" and
-// "Et1/1", or gives only a MAC address. This turns LLDP dumps into neighbours that bear the plan's
-// names, so that the two can be compared.
+// In LLDP, a device rarely names itself and its ports as the cabling plan does: it says
+// "Leaf1.example.com" and "Et1/1", or gives only a MAC address. `match_to_plan` translates the
+// neighbours in LLDP dumps into the plan's names, so that the two can be compared.
 #pragma once
 
 #include "controller/model/cabling/records.hpp"
@@ -11,8 +11,10 @@ namespace railyard {
 
 struct Sightings {
   Lldp lldp;
-  /// One note for each port whose neighbour was left out, or says too little to be identified. A
-  /// note of the second sort names the planned cable, and `lldp` shows that cable as planned.
+  /// There is a note for each port whose neighbour was left out, for example because it belongs to
+  /// the management network. There is also one for each neighbour that says too little to be
+  /// identified, but could be the planned one. Such a note names the planned cable, and `lldp`
+  /// shows that cable as planned.
   std::vector<Finding> notes;
 };
 

@@ -201,7 +201,7 @@ class Repair {
     std::string words;
     if (now_.contains(right)) {
       const Port other = now_.at(right);
-      // Either pair of plugs will do.
+      // Exchanging the plugs at either end would work, so prefer two that are on the same node.
       const bool near_end = kept.node == other.node && wrong.node != right.node;
       words = fmt::format("exchange the plugs in {} and {}", to_string(near_end ? kept : right),
                           to_string(near_end ? other : wrong));

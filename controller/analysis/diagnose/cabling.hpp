@@ -1,5 +1,5 @@
-// Compares a cabling plan with what LLDP shows, and works out which plugs to move. Both the
-// diagnosis of a lab and the audit of a real fabric use it.
+// This compares a cabling plan with the neighbours that LLDP shows, and works out which plugs to
+// move. Both the diagnosis of an emulated fabric and the audit of a real one use it.
 #pragma once
 
 #include "controller/model/observation/finding.hpp"
@@ -7,8 +7,9 @@
 
 namespace railyard {
 
-/// Findings of the kinds "swap", "misplaced", "missing" and "unexpected", each with the moves that
-/// mend it. A cable is judged only if LLDP was asked on one of its ends.
+/// Returns findings of the kinds "swap", "misplaced", "missing" and "unexpected", each with the
+/// steps that mend it. A cable is reported as missing only if `lldp` covers the node at one of its
+/// ends.
 std::vector<Finding> check_cabling(const std::vector<Cable>& plan, const Lldp& lldp);
 
 }  // namespace railyard

@@ -1,6 +1,7 @@
-// `railyard check` asks whether a lab that is up is healthy. It runs the diagnosis on a survey, and
-// sorts the outcome into topics such as cabling, BGP and bandwidth. An earlier checkup can serve as
-// the baseline.
+// `railyard check` asks whether a running emulated fabric is healthy. It runs the diagnosis on a
+// survey of the fabric's state and of probe packets, and sorts the outcome into topics such as
+// cabling, BGP and bandwidth. An earlier checkup can serve as the baseline, so that only what has
+// become worse is reported.
 #pragma once
 
 #include "controller/analysis/diagnose/evidence.hpp"
@@ -8,13 +9,17 @@
 
 namespace railyard {
 
+/// The verdict on one topic, such as "cabling".
 struct Check {
   std::string name;
-  std::optional<bool> passed;  ///< Absent if this lab cannot show it.
+  /// There is no verdict if the topic cannot be tested on this fabric.
+  std::optional<bool> passed;
   std::string detail;
 };
 
-/// The slowest cable of a path, or the sum of a rail's ports, in fabric time.
+/// The bandwidth of a path or of a rail. A path has the rate of its slowest cable. A rail, which is
+/// the port in the same position on every host, has the sum of those ports' rates. Rates are scaled
+/// up from the slowed emulation to those of the real fabric.
 struct Bandwidth {
   std::string name;
   BitRate measured;
@@ -25,8 +30,10 @@ struct Checkup {
   std::vector<Check> checks;
   std::vector<Bandwidth> rails;
   std::vector<Bandwidth> paths;
-  std::map<std::string, BitRate> ports;  ///< Those that probes could fill, or found slow.
-  std::map<std::string, int> widths;     ///< Each switch's widest ECMP group.
+  /// The measured rate of each port that probes could fill, or found to be slow.
+  std::map<std::string, BitRate> ports;
+  /// The number of next hops in each switch's widest ECMP group.
+  std::map<std::string, int> widths;
   Diagnosis diagnosis;
 };
 

@@ -1,6 +1,7 @@
-// A diagnosis is a series of examinations, each of one kind of trouble. One fault has many
-// symptoms: a dead cable also takes down a BGP session and a route. The examinations therefore
-// share a DiagnosisContext, so that each can leave alone what an earlier one has explained.
+// The diagnosis of a fabric is a series of examinations, each of which looks for one kind of
+// trouble. One fault has many symptoms: a dead cable also takes down a BGP session and a route. The
+// examinations therefore share a DiagnosisContext, so that each can leave alone what an earlier one
+// has explained.
 #pragma once
 
 #include <map>
@@ -19,28 +20,31 @@ class DiagnosisContext {
   const Survey& survey;
   std::vector<Finding> findings;
   std::vector<Finding> notes;
-  std::vector<LinkCounters> links;  ///< The counters of all stages and of the survey, summed.
+  /// Each port's counters, summed over all the jobs and the survey's probes.
+  std::vector<LinkCounters> links;
   /// Both ends of each cable that is dead, flapping or miswired. Routing is right to avoid them.
   std::set<Port> broken_ports;
 
-  /// The far end of the port's cable, as LLDP shows it, or else as planned.
+  /// Returns the far end of the port's cable, as LLDP shows it, or else as planned.
   [[nodiscard]] const Port& peer(const Port& port) const { return peers_.at(port); }
   [[nodiscard]] const Cable& planned_cable(const Port& end) const { return *cables_.at(end); }
-  /// The lower of the planned rates of the port and of its peer, in fabric time.
+  /// Returns the lower of the planned rates of the port and of its peer. This is the real fabric's
+  /// rate; the emulation runs `plan.dilation` times slower.
   [[nodiscard]] BitRate planned_rate(const Port& port) const;
-  /// The port's cable, with the end that is nearer to the hosts first.
+  /// Returns the two ends of the port's cable, with the end nearer to the hosts first.
   [[nodiscard]] std::pair<Port, Port> link(const Port& port) const;
   /// Sorts ports into one set for each cable.
   [[nodiscard]] std::vector<std::set<Port>> by_cable(const std::set<Port>& ports) const;
 
   [[nodiscard]] bool found(FindingKind kind) const;
-  /// Whether a finding so far names the port's cable.
+  /// Returns true if an earlier finding names the port's cable.
   [[nodiscard]] bool is_blamed(const Port& port) const;
 
-  /// A finding with the cables and the direction of the traffic that leaves by `senders`. The
-  /// caller writes its summary, evidence and remedy.
+  /// Returns a finding that names the cables of `senders`, in the direction in which those ports
+  /// send. The caller writes its summary, evidence and remedy.
   [[nodiscard]] Finding finding_on(FindingKind kind, const std::set<Port>& senders) const;
-  /// Adds such a finding to `findings`. The reference is valid until another one is added.
+  /// Adds the result of `finding_on` to `findings`. The reference is valid until another finding is
+  /// added.
   Finding& blame(FindingKind kind, const std::set<Port>& senders) {
     return findings.emplace_back(finding_on(kind, senders));
   }
@@ -50,11 +54,12 @@ class DiagnosisContext {
   std::map<Port, Port> peers_;
 };
 
-/// "h3:r0a to leaf-a1:swp3", in the direction at fault, with "or" between cables.
+/// Names a finding's cables in the direction at fault, as in "h3:r0a to leaf-a1:swp3". Several
+/// cables are joined with "or".
 std::string describe_cables(const Finding& finding);
-/// "25%". A share below a tenth gets one decimal, as in "0.5%".
+/// Formats a share of 0.25 as "25%". A share below a tenth gets one decimal, as in "0.5%".
 std::string percent(double share);
-/// Whether the path leaves by any of the ports.
+/// Returns true if the path leaves a node by any of the ports.
 bool crosses(const Path& path, const std::set<Port>& ports);
 
 // The examinations, in the order in which diagnose() runs them.

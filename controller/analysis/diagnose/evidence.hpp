@@ -1,6 +1,8 @@
-// The diagnosis must work from what an operator could see, or it would prove nothing. Evidence is
-// all that it gets: the plan, a survey of the fabric, and what was counted while jobs ran. The
-// injected faults are not among it.
+// Railyard injects faults into an emulated fabric, and then tries to diagnose them. The diagnosis
+// must work from what an operator could see, or it would prove nothing. Evidence is all that it
+// gets: the fabric as planned, a survey of its state, and what was counted while jobs ran. The
+// injected faults are not part of it. Times here are lab time: what the clocks show inside the
+// emulation, which runs slower than the real fabric.
 #pragma once
 
 #include "controller/model/observation/finding.hpp"
@@ -8,31 +10,33 @@
 
 namespace railyard {
 
-/// One queue pair's data, or one socket's.
+/// The data that one RDMA queue pair, or one socket, carried between two ranks (processes) of a
+/// job.
 struct FlowEvidence {
-  int from = 0;  ///< Ranks.
-  int to = 0;
+  int from = 0;  ///< The sending rank.
+  int to = 0;    ///< The receiving rank.
   Path path;
   Bytes payload;
 };
 
 struct JobEvidence {
   std::string name;
-  std::optional<Seconds> time;  ///< Of an iteration, in lab time. Absent if the job failed.
+  std::optional<Seconds> time;  ///< The time of one iteration. It is absent if the job failed.
   int iterations = 1;
-  bool sockets = false;
-  std::optional<int> gid_index;
-  int traffic_class = 0;
+  bool sockets = false;          ///< The job ran over TCP instead of RDMA.
+  std::optional<int> gid_index;  ///< The index into the RDMA address table, if the user chose one.
+  int traffic_class = 0;         ///< The IP header's DSCP and ECN bits, as one byte.
   int path_mtu = 0;
-  bool soft_roce = false;
+  bool soft_roce = false;  ///< The job used Linux's software RoCE driver, rxe.
   std::vector<std::string> rank_names;
   std::vector<std::vector<Port>> rank_ports;
-  /// For each rank, the longest after the common start that it entered an iteration.
+  /// For each rank, the longest time by which it began an iteration after the common start.
   std::vector<Seconds> lateness;
   std::vector<FlowEvidence> flows;
 };
 
-/// Jobs that ran at the same time, and what the ports counted meanwhile.
+/// A stage is a set of jobs that ran at the same time. This holds the jobs, and what the ports
+/// counted meanwhile.
 struct StageEvidence {
   std::vector<JobEvidence> jobs;
   std::vector<LinkCounters> links;
@@ -47,8 +51,8 @@ struct Evidence {
 };
 
 struct Diagnosis {
-  std::vector<Finding> findings;  ///< The most likely cause first.
-  std::vector<Finding> notes;
+  std::vector<Finding> findings;  ///< The faults that were found, with the most likely cause first.
+  std::vector<Finding> notes;     ///< Limits that follow from the design or the workload.
 };
 
 }  // namespace railyard

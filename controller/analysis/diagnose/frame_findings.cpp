@@ -98,7 +98,7 @@ bool is_too_large(const Probe& probe) {
   return probe.large_size > 0 && !probe.large_arrived && probe.received > 0;
 }
 
-/// Paths across the port's cable on which small probes arrive, and large ones do not.
+/// Counts the paths across the port's cable on which small probes arrive, and large ones do not.
 std::ptrdiff_t paths_stopped(const DiagnosisContext& context, const Port& port) {
   return std::ranges::count_if(context.survey.probes, [&](const Probe& probe) {
     return is_too_large(probe) && crosses(probe.path, {port, context.peer(port)});

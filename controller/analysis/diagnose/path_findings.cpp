@@ -1,5 +1,5 @@
-// Finds what only probes can show: added delay, and packets that vanish with no counter missing
-// them.
+// Finds what only probes can show: added delay, and packets that vanish although no counter records
+// a loss.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -75,7 +75,7 @@ void examine_delays(DiagnosisContext& context) {
     return *probe->delay -
            plan.hop_latency * plan.dilation * static_cast<double>(probe->path.hops.size());
   };
-  std::set<Port> queueing;  // A probe's wait there says nothing of the cable.
+  std::set<Port> queueing;  // A probe may have queued at these ports, whatever the cable's delay.
   for (const LinkCounters& link : context.survey.links) {
     if (link.held > Seconds{}) {
       queueing.insert(link.from);
@@ -107,7 +107,7 @@ void examine_delays(DiagnosisContext& context) {
   }
 }
 
-/// Probes that vanish inside a node, where no cable's counters miss them.
+/// Finds probes that vanish inside a node, where no cable's counters record the loss.
 void examine_silent_drops(DiagnosisContext& context) {
   std::set<Port> dropping;
   for (const LinkCounters& link : context.survey.links) {
@@ -155,7 +155,7 @@ void examine_silent_drops(DiagnosisContext& context) {
 
 void examine_paths(DiagnosisContext& context) {
   if (context.found(FindingKind::background)) {
-    return;  // Its queues delay probes all along its way.
+    return;  // Background traffic builds queues, which delay probes all along its path.
   }
   const bool routes_are_suspect = !context.broken_ports.empty() ||
                                   context.found(FindingKind::config) ||

@@ -1,5 +1,7 @@
-// The QoS diagnosis asks the same few questions of many queues, such as what the queue at the far
-// end of a cable counted. QosCounters arranges one stage's counters to answer them.
+// The QoS part of the diagnosis looks for PFC storms, congestion and misconfigured devices in the
+// ports' per-priority counters. It asks the same few questions of many queues, such as what the
+// queue at the far end of a cable counted. QosCounters arranges the counters of one stage, which is
+// a set of jobs that ran at the same time, to answer them.
 #pragma once
 
 #include <map>
@@ -10,7 +12,7 @@
 
 namespace railyard {
 
-/// One port at one priority.
+/// Identifies a queue by its port and its priority.
 struct QueueAt {
   Port port;
   int priority = 0;
@@ -21,22 +23,22 @@ class QosCounters {
  public:
   QosCounters(const Fabric& fabric, const StageEvidence& observed);
 
-  /// Returns zeros for a queue that was never used.
+  /// Returns the queue's counters, which are all zero if it was never used.
   [[nodiscard]] PriorityCounters at(const QueueAt& queue) const { return value_or(queues, queue); }
   [[nodiscard]] const Port& peer(const Port& port) const { return links_.at(port)->to; }
-  /// The queue of the same priority at the far end of the cable.
+  /// Returns the queue of the same priority at the far end of the cable.
   [[nodiscard]] QueueAt facing(const QueueAt& queue) const {
     return {peer(queue.port), queue.priority};
   }
-  /// Null for a port that counted nothing.
+  /// Returns the counters of the whole port, or null if the stage has none for it.
   [[nodiscard]] const LinkCounters* link(const Port& port) const { return value_or(links_, port); }
-  /// The intervals between readings in which the port had a queue or sent pause frames.
+  /// Returns the intervals between readings in which the port had a queue or sent pause frames.
   [[nodiscard]] const std::vector<QueueWindow>& windows(const Port& port) const;
-  /// The queue's depth at the end of each of its port's windows.
+  /// Returns the queue's depth at the end of each of its port's `windows`.
   [[nodiscard]] std::vector<Bytes> depths(const QueueAt& queue) const;
-  /// The pause frames that all of a node's ports sent for the priority.
+  /// Returns the number of pause frames that all of a node's ports sent for the priority.
   [[nodiscard]] std::uint64_t pause_frames_of(const std::string& node, int priority) const;
-  /// The port's cable as a finding gives it: the end nearer to the hosts first.
+  /// Returns the two ends of the port's cable, with the end nearer to the hosts first.
   [[nodiscard]] std::pair<Port, Port> cable_of(const Port& port) const;
 
   const Fabric& plan;
@@ -48,13 +50,15 @@ class QosCounters {
   std::map<Port, const QueueHistory*> histories_;
 };
 
-/// Queues that sent pause frames with no full buffer behind them.
+/// Returns the queues that sent pause frames although no full buffer called for them.
 std::set<QueueAt> find_storms(const QosCounters& counters);
 Finding describe_storm(const QosCounters& counters, const QueueAt& storm);
-/// Notes on each tree of pauses that has a congested port for its root, and on other congestion.
+/// Returns notes on the congested ports whose pauses spread upstream, and on the queue that dropped
+/// or marked the most packets.
 std::vector<Finding> describe_congestion(const QosCounters& counters);
 
-/// Switches and NICs that do not treat RoCE as the plan, or their neighbours, do.
+/// Returns a finding for each switch or NIC that treats RoCE differently from its planned QoS
+/// profile, or from its neighbours. Drops that `storms` explain are not held against it.
 std::vector<Finding> find_mismatches(const QosCounters& counters, const std::set<QueueAt>& storms);
 
 }  // namespace railyard

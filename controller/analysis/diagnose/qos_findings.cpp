@@ -1,4 +1,4 @@
-// What the counters of ASIC ports say about priorities and pauses.
+// Finds PFC storms, congestion and QoS mismatches, in fabrics whose ports count by priority.
 #include <algorithm>
 
 #include "controller/analysis/diagnose/context.hpp"

@@ -219,7 +219,7 @@ class MismatchFinder {
     }
   }
 
-  /// For a switch's port to a host: marks should bring CNPs back.
+  /// Checks that a host answers with CNPs when the switch port that faces it marks packets.
   void check_notification(const QueueAt& queue, const PriorityCounters& counted) {
     const Port& nic = counters_.peer(queue.port);
     const QosProfile& profile = qos_.of(nic.node);
@@ -241,7 +241,8 @@ class MismatchFinder {
   const std::set<QueueAt>& storms_;
   std::map<Port, Traffic> traffic_;
   std::set<std::string> blamed_;
-  std::set<std::pair<std::string, int>> explained_;  ///< Drops, by switch and priority.
+  /// The switches and priorities whose drops check_pauses() has already explained.
+  std::set<std::pair<std::string, int>> explained_;
   bool nic_misclassifies_ = false;
   std::vector<Finding> findings_;
 };

@@ -162,7 +162,8 @@ class RoutingExaminer {
     return route == routes_.end() ? std::vector<std::string>{} : route->second->ports;
   }
 
-  /// Whether BGP accepted as much on this port as on the one that is used instead.
+  /// Returns true if BGP accepted at least as many prefixes on this port as on the port that the
+  /// route uses instead.
   [[nodiscard]] bool has_learned(const Port& port, const Port& destination) const {
     const auto hops = next_hops(port.node, destination);
     const auto used = sessions_.find({port.node, hops.empty() ? "" : hops.front()});
@@ -234,7 +235,8 @@ class RoutingExaminer {
 void examine_routing(DiagnosisContext& context) {
   RoutingExaminer examiner(context);
   examiner.examine_sessions();
-  // A flap moves routes between one switch's reading and the next's.
+  // A flapping cable changes routes while the switches are being read, so their tables would
+  // disagree.
   if (context.plan.generated && !context.found(FindingKind::flap)) {
     examiner.examine_routes();
   }

@@ -28,7 +28,7 @@ class PassagesByValue {
     return {names.begin(), names.end()};
   }
 
-  /// "priority 3 on a.cfg; priority 5 on b.txt"
+  /// Says who has which value, as in "priority 3 on a.cfg (Ethernet1); priority 5 on b.txt (swp1)".
   [[nodiscard]] std::string evidence() const {
     std::vector<std::string> clauses;
     for (const auto& [value, passages] : by_value_) {

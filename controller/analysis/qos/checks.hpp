@@ -1,11 +1,13 @@
-// A review has two kinds of check: those of one port, and those of the agreement between ports.
-// Both add their remarks to one list, which this header declares.
+// A review of QoS settings (see review.hpp) has two kinds of check: those of one port, and those of
+// the agreement between ports. This header declares both, and the list to which they add their
+// remarks.
 #pragma once
 
 #include "controller/analysis/qos/review.hpp"
 
 namespace railyard::qos {
 
+/// A finding is a mistake. A note is something that may be intended, or could not be checked.
 enum class Weight { finding, note };
 
 struct Wording {
@@ -14,7 +16,8 @@ struct Wording {
   std::string remedy;
 };
 
-/// Gathers remarks, and says once what holds for several groups of a device's ports.
+/// Gathers remarks. If the same remark is made about several groups of a device's ports, it is kept
+/// once, with all of those ports.
 class Remarks {
  public:
   void add(Weight weight, const std::string& check, std::vector<std::string> nodes,
@@ -31,13 +34,15 @@ class Remarks {
   std::vector<Entry> entries_;
 };
 
-/// `all` are the checked passages of every device.
+/// Checks how one group of ports treats RoCE. `all` holds the checked passages of every device.
 void check_passage(const Passage& passage, const std::vector<Passage>& all, const Given& given,
                    Remarks& remarks);
+/// Checks that all devices and ports agree on RoCE's DSCP and priority, on PFC and on DCQCN.
 void check_agreement(const std::vector<Passage>& all, Remarks& remarks);
 
-/// The least that can still arrive after a pause is sent: one round trip of the cable and the
-/// sender's reaction time, at the port's rate, and two frames.
+/// Returns a lower bound for a port's PFC headroom, which must hold what still arrives after a
+/// pause is sent. That is two frames, plus what the port's rate brings in during one round trip of
+/// the cable and the sender's reaction time.
 Bytes needed_headroom(BitRate rate, double cable_metres, std::optional<int> mtu);
 
 }  // namespace railyard::qos

@@ -88,7 +88,8 @@ void check_trust(const Passage& passage, const std::vector<Passage>& all, Remark
   if (!goes_by_pcp(passage)) {
     return;
   }
-  // PCP throughout is a design, but it is also what a NIC does until it is configured.
+  // Trusting PCP on every device can be a design. But it is also what a NIC does until it is
+  // configured, so it is a finding if only NICs were given.
   const bool mixed = std::ranges::any_of(all, [&](const Passage& other) {
     return other.device != passage.device && other.device->classifies && !goes_by_pcp(other);
   });
@@ -166,7 +167,7 @@ void check_scheduling(const Passage& passage, Remarks& remarks) {
     cause = "which has no share of the bandwidth";
   }
   if (!cause.empty()) {
-    // It does not matter on a device that is set up for a fabric without ECN.
+    // A device that is set up for a fabric without ECN sees no CNPs, so it only gets a note.
     const bool sent = passage.queue().ecn.value || is_nic(passage) ||
                       (passage.device->role != Role::profile && passage.port().is_tuned());
     remarks.add(

@@ -26,7 +26,8 @@ Traffic traffic_of(const PortQos& port, const Given& given) {
   return traffic;
 }
 
-/// Profiles speak for the hosts only if no NIC does.
+/// Returns the kind of device that says what the hosts send: the NICs' files if there are any, and
+/// otherwise Railyard's profiles.
 Role sending_role(const std::vector<Device>& devices) {
   return std::ranges::count(devices, Role::nic, &Device::role) > 0 ? Role::nic : Role::profile;
 }
@@ -123,7 +124,7 @@ void Remarks::add(Weight weight, const std::string& check, const Passage& passag
 
 std::vector<Remark> Remarks::of(Weight weight) const {
   std::vector<Remark> remarks;
-  std::ptrdiff_t losses = 0;  // These come first, as they often explain the rest.
+  std::ptrdiff_t losses = 0;  // Lossy queues come first, as they often explain the other remarks.
   for (const Entry& entry : entries_) {
     if (entry.weight != weight) {
       continue;

@@ -1,6 +1,6 @@
 // Lossless RoCE works only if every switch and NIC agrees on its DSCP, priority, PFC and ECN. A
-// review follows a RoCE packet and a CNP through each device's configuration, and reports where
-// they would be dropped, starved or never marked.
+// review follows a RoCE packet and a congestion notification packet (CNP) through each device's
+// configuration, and reports where they would be dropped, starved or never marked.
 #pragma once
 
 #include "controller/model/observation/finding.hpp"
@@ -16,7 +16,8 @@ struct Given {
   std::optional<double> cable_metres;
 };
 
-/// What one kind of sender puts on the wire.
+/// The DSCP and the PCP (VLAN priority) that some senders put on their RoCE packets and on their
+/// CNPs.
 struct Traffic {
   Setting<int> dscp;
   Setting<int> cnp_dscp;
@@ -25,7 +26,8 @@ struct Traffic {
   std::vector<std::string> senders;
 };
 
-/// One kind of traffic on one group of ports. It points into the devices.
+/// How one group of a device's ports treats one kind of Traffic. `roce` and `cnp` give the class
+/// and queue that each sort of packet gets there.
 struct Passage {
   const Device* device = nullptr;
   const PortGroup* group = nullptr;
@@ -43,7 +45,7 @@ struct Passage {
 };
 
 struct Remark {
-  std::string check;  ///< A name for scripts, such as "lossy_queue".
+  std::string check;  ///< The name of the check, such as "lossy_queue", for scripts to match.
   Finding finding;
 };
 
@@ -51,10 +53,10 @@ struct Review {
   std::vector<Traffic> traffic;
   std::vector<Passage> passages;
   std::vector<Remark> findings;
-  std::vector<Remark> notes;  ///< What may well be intended, or could not be checked.
+  std::vector<Remark> notes;  ///< Remarks on what may be intended, or could not be checked.
 };
 
-/// The result points into `devices`.
+/// Reviews the devices together. The result points into `devices`, which must outlive it.
 Review review(const std::vector<Device>& devices, const Given& given = {});
 
 }  // namespace railyard::qos
