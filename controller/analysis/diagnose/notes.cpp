@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "controller/analysis/diagnose/context.hpp"
 
 namespace railyard {
@@ -71,7 +72,7 @@ void note_uplinks(DiagnosisContext& context, const JobEvidence& job) {
     }
     if (const Node& above = *find_node(context.plan, cable.b.node);
         above.role == tier && above.plane == plane) {
-      sum += loads.uplinks.contains(out) ? loads.uplinks.at(out) : Seconds{};
+      sum += value_or(loads.uplinks, out);
       ++cables;
     }
   }

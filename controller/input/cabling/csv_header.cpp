@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace railyard {
@@ -94,7 +95,7 @@ void fill(Columns& columns, Columns vague) {
   }
   if (columns.size() < 2) {
     narrow(vague);
-    columns.insert(columns.end(), vague.begin(), vague.end());
+    append(columns, vague);
     std::ranges::sort(columns, {}, &Column::index);
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/input/containerlab/clab_parts.hpp"
 
@@ -137,10 +138,7 @@ class LinkReader {
   void check_port(const Port& port, const Value& value) {
     const auto kind = kinds_.find(port.node);
     if (kind == kinds_.end()) {
-      Names names;
-      for (const auto& node : kinds_) {
-        names.push_back(node.first);
-      }
+      const Names names = transformed(kinds_, [](const auto& node) { return node.first; });
       value.fail(
           fmt::format("unknown node {}; {}", in_quotes(port.node), suggest(port.node, names)));
     }

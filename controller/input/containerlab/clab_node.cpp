@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/input/containerlab/clab_parts.hpp"
 #include "controller/input/containerlab/frr_config.hpp"
@@ -68,10 +69,7 @@ class NodeReader {
         {"__clabNodeDir__", lab_folder_ + "/" + node_.name},
         {"__clabNodeName__", node_.name}};
     for (const auto& [name, value] : variables) {
-      for (auto at = text.find(name); at != std::string::npos;
-           at = text.find(name, at + value.size())) {
-        text.replace(at, name.size(), value);
-      }
+      text = replace_each(text, name, value);
     }
     return text;
   }
@@ -159,7 +157,7 @@ class NodeReader {
     }
     const Names always_on{"zebra", "staticd", "mgmtd", "watchfrr"};
     Names known = always_on;
-    known.insert(known.end(), optional.begin(), optional.end());
+    append(known, optional);
     known.emplace_back("sharpd");  // A test tool that distributions do not ship.
     Names chosen;
     for (const Value& item : list->as_list()) {

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/input/containerlab/clab_parts.hpp"
 #include "controller/input/document/shell_syntax.hpp"
@@ -140,8 +141,8 @@ void ClabRemarks::add(const Place& place, const std::string& cause, const std::s
   if (remark == remarks_.end()) {
     remark = remarks_.insert(remark, {{place.file, place.line}, cause, {}});
   }
-  if (!node.empty() && !contains(remark->nodes, node)) {
-    remark->nodes.push_back(node);
+  if (!node.empty()) {
+    add_once(remark->nodes, node);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/model/fabric/lab_source.hpp"
 
@@ -79,7 +80,7 @@ std::vector<std::string> host_commands(const Fabric& fabric, const Node& host) {
                                   ipv4 ? "" : "-6 ", port.address, table));
     }
   }
-  commands.insert(commands.end(), rules.begin(), rules.end());
+  append(commands, rules);
   return commands;
 }
 

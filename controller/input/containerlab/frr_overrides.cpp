@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/input/containerlab/clab_parts.hpp"
 
@@ -74,10 +75,7 @@ std::optional<std::string> bound_key(const ClabNode& node, const std::string& na
 }
 
 std::string key_to_replace(const Replacement& replacement, const std::vector<ClabNode>& routers) {
-  Names names;
-  for (const auto& router : routers) {
-    names.push_back(router.name);
-  }
+  const Names names = transformed(routers, &ClabNode::name);
   const Value given{
       .type = Value::Type::string, .place = {replacement.file}, .text = replacement.node};
   const ClabNode& node = routers[given.as_choice(names, "FRR node")];

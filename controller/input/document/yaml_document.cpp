@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/lists.hpp"
 #include "controller/input/document/document.hpp"
 
 namespace railyard {
@@ -62,8 +63,7 @@ class Converter {
       }
       Value entry = convert(pair.second, pair.first.Scalar(), place, depth);
       if (entry.key == "<<") {
-        const auto sources = entry.type == Value::Type::list ? entry.items : std::vector{entry};
-        merged.insert(merged.end(), sources.begin(), sources.end());
+        append(merged, entry.type == Value::Type::list ? entry.items : std::vector{entry});
       } else if (keys.insert(entry.key).second) {
         entries.push_back(std::move(entry));
       } else {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
+
 namespace railyard::qos {
 namespace {
 
@@ -94,8 +96,7 @@ Device device_of(const QosProfile& profile) {
     };
     port.classes.at(priority).queue.state(priority);
     Queue& queue = port.queues.at(priority);
-    queue.share.state({among(profile.strict),
-                       profile.weights.contains(priority) ? profile.weights.at(priority) : 1});
+    queue.share.state({among(profile.strict), value_or(profile.weights, priority, 1)});
     queue.ecn.state({});
     if (const auto& ecn = profile.ecn; ecn && (ecn->priorities.empty() || among(ecn->priorities))) {
       queue.ecn.state(Wred{ecn->kmin, ecn->kmax, ecn->pmax});
