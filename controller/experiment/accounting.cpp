@@ -39,8 +39,9 @@ std::vector<std::string> unaccounted_traffic(const Fabric& fabric,
     return node + " received from other switches";
   };
 
+  // Both accounts are keyed by the phrase that names a place in the message, such as "h1:r0a sent".
   std::map<std::string, Bytes> counted;
-  std::map<Port, std::set<std::string>> neighbours;  // Several, if a cable moved in mid-run.
+  std::map<Port, std::set<std::string>> neighbours;  // A cable that moved gives several.
   for (const LinkCounters& link : links) {
     counted[sent_by(link.from)] += link.bytes;
     counted[received_by(link.to)] += link.bytes;
@@ -54,6 +55,8 @@ std::vector<std::string> unaccounted_traffic(const Fabric& fabric,
     }
   }
 
+  // A flow must pass its two host ports. If they are on different switches, it must also leave the
+  // first switch by an uplink, and enter the last one by an uplink.
   std::map<std::string, Bytes> claimed;
   for (const PortFlow& flow : flows) {
     claimed[sent_by(flow.from)] += flow.payload;

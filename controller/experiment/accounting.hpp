@@ -1,5 +1,7 @@
-// Checks the ranks' word against the fabric's counters, so that traffic which bypassed the fabric
-// can never pass as a measurement of it.
+// A workload's processes (its ranks) report how much they sent, and the emulated network (the
+// fabric) counts what crossed each cable. These functions compare the two accounts, so that traffic
+// which bypassed the fabric can never pass as a measurement of it. They also work out the figures
+// that depend on the fabric's counters and rates.
 #pragma once
 
 #include "controller/model/result/result.hpp"
@@ -7,33 +9,40 @@
 
 namespace railyard {
 
-/// Payload that ranks say they sent from one host port to another.
+/// The payload that the ranks report having sent from one host port to another.
 struct PortFlow {
   Port from;
   Port to;
   Bytes payload;
 };
 
-/// Leaves out shared memory.
+/// Turns flows between ranks into flows between their host ports. Flows that went through shared
+/// memory use no port, and are left out.
 std::vector<PortFlow> port_flows(const Fabric& fabric, const std::vector<Rank>& ranks,
                                  const std::vector<Flow>& flows);
 
-/// Each place that carried less than the payload which had to pass it: a host port in either
-/// direction, or the uplinks of a switch whose hosts talked to hosts elsewhere.
+/// Returns a message for each place that counted fewer bytes than the payload which had to pass it.
+/// A place is a host port in one direction, or all the uplinks of a switch whose hosts talked to
+/// the hosts of another switch.
 std::vector<std::string> unaccounted_traffic(const Fabric& fabric,
                                              const std::vector<PortFlow>& flows,
                                              const std::vector<LinkCounters>& links);
 
-/// Sets the figures' drops, and unless the links carried other workloads too, the spines' part.
+/// Sets the count of drops in `figures`. It also sets how much traffic entered the spines, if the
+/// workload was `alone` on the links and the fabric was generated from a fabric file.
 void add_link_figures(Figures& figures, const Fabric& fabric,
                       const std::vector<LinkCounters>& links, bool alone);
 
-/// Bus bandwidth over a rank's `wire_limit`. Where shared memory carried some of the payload, that
-/// would credit the ports with it, so the busiest rank's rate on the fabric stands in its place.
-/// Absent for a script, and for a workload that never used the fabric.
+/// Returns the share of `wire_limit` that the workload reached, where `wire_limit` is the highest
+/// payload rate of one rank's ports. This is normally the bus bandwidth (as nccl-tests defines it)
+/// divided by the limit. If shared memory carried some of the payload, that would credit the ports
+/// with too much, so the busiest rank's rate on the fabric is used instead.
+///
+/// Returns nothing if the workload has no bus bandwidth, as a training job has none, or if it never
+/// used the fabric.
 std::optional<double> efficiency(const WorkloadResult& workload, BitRate wire_limit);
 
-/// The share of a port's rate that headers leave for payload, in full packets.
+/// Returns the share of a port's rate that is left for payload after the headers of full packets.
 double payload_share(const WorkloadResult& workload, int port_mtu, bool ipv6);
 
 }  // namespace railyard

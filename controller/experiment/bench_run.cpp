@@ -13,7 +13,8 @@
 namespace railyard {
 namespace {
 
-/// The time that the file `memory` holds, which is first replaced if the lab is healthy.
+/// Returns the time that is saved in the file `memory`, if there is one. If the lab is `healthy`,
+/// `time` is saved there first.
 std::optional<Seconds> healthy_time(const fs::path& memory, Seconds time, bool healthy) {
   if (healthy) {
     write_file(memory, fmt::format("{}", time.count()));

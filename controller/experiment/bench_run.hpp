@@ -1,5 +1,7 @@
-// One measurement in a lab that stays up, under whatever faults it has. There is no baseline case,
-// so a slowdown is against the last run of the same workload while the lab had no fault.
+// `railyard bench` makes one measurement in a lab (an emulated network) that is already up, under
+// whatever faults the lab has. Unlike `railyard run`, it cannot first measure the lab without
+// faults. A slowdown is therefore relative to the last time that the same workload ran alone in
+// this lab while it had no fault.
 #pragma once
 
 #include "controller/lab/protocol/client.hpp"
@@ -7,13 +9,15 @@
 
 namespace railyard {
 
-/// Each tenant is a workload's KEY=VALUE words, and all run at the same time. The result has one
-/// case, with a workload for each.
+/// Runs the workloads at the same time, through the `agent` that manages the lab. Each item of
+/// `tenants` is one workload, as KEY=VALUE words. The result has a single case, which holds the
+/// workloads in that order.
 Result run_bench(AgentLink& agent, const LabStatus& status,
                  const std::vector<std::vector<std::string>>& tenants, bool diagnose = false);
 
-/// Adds the lab's faults, and each workload's slowdown, to a result of run_bench(). If the lab
-/// hides a fault, it takes out what would give that fault away.
+/// Adds the lab's faults and each workload's slowdown to a result of run_bench(). `hidden` says
+/// that the lab hides a fault for a student to find. The predictions and the cables' real far ends
+/// are then removed, because they would give the fault away.
 void complete_bench_result(Result& result, const LabStatus& status,
                            const std::vector<std::vector<std::string>>& tenants, bool hidden);
 

@@ -12,6 +12,7 @@
 namespace railyard {
 namespace {
 
+/// One of the two files. It fills `result` if it is Railyard's, and `log` if it is from nccl-tests.
 struct Side {
   std::string file;
   std::optional<RunDigest> result;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "controller/model/result/figures.hpp"
 
 namespace railyard {
@@ -15,12 +16,10 @@ void judge(const Expectation& expected, const WorkloadResult& workload,
   if (status_of(workload) != expected.status) {
     const std::string failure = fmt::format(R"({}: status is "{}", expected "{}")", name,
                                             status_of(workload), expected.status);
-    if (std::ranges::count(failures, failure) == 0) {
-      failures.push_back(failure);
-    }
+    add_once(failures, failure);
     return;
   }
-  // A figure that is missing fails its bound: silence must not pass a gate.
+  // A missing figure fails its bound, so that a CI check cannot pass because nothing was measured.
   const auto bound = [&](const WorkloadFigure& figure, std::string_view label,
                          std::optional<double> actual) {
     for (const bool is_minimum : {true, false}) {
@@ -57,6 +56,7 @@ std::vector<std::string> failed_expectations(const std::vector<Expectation>& exp
                  [&](const Expectation& expected) {
                    return expected.workload.value_or(workload.asked.name) == workload.asked.name;
                  });
+    // A workload without an expectation gets the default one, which asks for the status "ok".
     own.resize(std::max<std::size_t>(own.size(), 1));
     for (const Expectation& expected : own) {
       judge(expected, workload, failures);

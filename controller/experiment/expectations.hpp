@@ -1,16 +1,19 @@
-// A case passes only if it meets its scenario's expectations. These functions check them, and
-// return a sentence for each one that failed.
+// A scenario file can say what it expects of each case (one run of its workloads under one set of
+// faults). For example, `max_slowdown = 2` limits a workload's time, and `max_findings = 0` asks
+// that the diagnosis find nothing. These functions check a finished case, and return one message
+// for each expectation that it failed.
 #pragma once
 
 #include "controller/model/result/result.hpp"
 
 namespace railyard {
 
-/// A workload that no expectation covers is expected to succeed.
+/// Checks each workload's status and figures. A workload that no expectation covers is expected to
+/// succeed.
 std::vector<std::string> failed_expectations(const std::vector<Expectation>& expectations,
                                              const std::vector<WorkloadResult>& workloads);
 
-/// Checks the expectations about findings and notes.
+/// Checks the expectations about the diagnosis: the problems that it found, and its notes.
 std::vector<std::string> failed_diagnosis(const std::vector<Expectation>& expectations,
                                           const CaseResult& outcome);
 

@@ -23,7 +23,8 @@ void add_slowdowns(CaseResult& outcome, const CaseResult& baseline) {
   }
 }
 
-/// The predictor is given the faults and the kernel's paths, and nothing that was timed.
+/// The predictor is given the faults and the paths that the kernel chose. It sees no measured time,
+/// so a prediction is independent of the measurement that it is shown beside.
 void add_predictions(CaseResult& outcome, const Scenario& scenario, const Case& trial,
                      const Testbed& testbed) {
   if (testbed.fabric() == nullptr) {
@@ -46,7 +47,8 @@ void add_predictions(CaseResult& outcome, const Scenario& scenario, const Case& 
   }
 }
 
-/// "rxe", or "rxe+tcp" if the workloads differ.
+/// Names the transports that crossed the fabric, such as "rxe" (Soft-RoCE) or "rxe+tcp". Returns
+/// "shm" if all workloads used only shared memory.
 std::string transports_of(const CaseResult& baseline) {
   std::vector<std::string> names;
   for (const WorkloadResult& workload : baseline.workloads) {
@@ -74,11 +76,13 @@ Result run_scenario(const Scenario& scenario, Testbed& testbed,
   testbed.announce(scenario.cases, "");
   auto waiting = transformed(scenario.cases, [](const Case& trial) { return &trial; });
   while (!waiting.empty()) {
+    // The baseline is measured first, because the other cases' slowdowns need it.
     const auto turn =
         static_cast<std::ptrdiff_t>(result.cases.empty() ? 0 : testbed.first_ready(waiting));
     const Case& trial = *waiting[turn];
     waiting.erase(waiting.begin() + turn);
-    // Of the cases before it, `turn` are still waiting.
+    // The results stay in the scenario's order. Of the cases that come before this one in the
+    // scenario, `turn` have no result yet.
     const auto place = result.cases.begin() + (&trial - scenario.cases.data() - turn);
     CaseResult& outcome = *result.cases.insert(place, testbed.measure(trial));
     add_predictions(outcome, scenario, trial, testbed);

@@ -1,4 +1,7 @@
-// Runs a scenario's cases, and judges each against the baseline.
+// A scenario lists workloads and cases. A case is one run of the workloads under one set of faults,
+// and the first case, the baseline, has no faults. run_scenario() measures each case, adds its
+// predicted times and its slowdowns over the baseline, and checks what the scenario expects of it.
+// The Testbed interface hides whether the cases run in an emulated lab or on real machines.
 #pragma once
 
 #include <functional>
@@ -7,28 +10,30 @@
 
 namespace railyard {
 
-/// Where cases run: a lab, or real machines.
+/// A place where cases can be measured: an emulated lab, or real machines.
 class Testbed {
  public:
   virtual ~Testbed() = default;
 
-  /// The scenario's result before any case has run.
+  /// Returns a result that describes this testbed, and has no cases yet.
   [[nodiscard]] virtual Result blank_result() const = 0;
-  /// These will be measured, and may start ahead of their turn. The label goes before their
-  /// progress.
+  /// Tells the testbed which cases will be measured, so that it may start them early and side by
+  /// side. If `label` is not empty, it goes before each case's lines of progress.
   virtual void announce(const std::vector<Case>& /*cases*/, const std::string& /*label*/) {}
-  /// The position of a case that `measure` can serve soonest.
+  /// Returns the index, among the waiting cases, of the one that measure() can return soonest.
   virtual std::size_t first_ready(const std::vector<const Case*>& /*waiting*/) { return 0; }
-  /// Applies the faults, runs the workloads and heals. Slowdowns and expectations are left out.
+  /// Applies the case's faults, runs its workloads and undoes the faults. The caller adds the
+  /// slowdowns and checks the expectations.
   virtual CaseResult measure(const Case& trial) = 0;
-  /// What predictions are made for; null where the fabric is not known.
+  /// Returns the network for which times are predicted, or null if it is not known.
   [[nodiscard]] virtual const Fabric* fabric() const { return nullptr; }
-  /// Faults that are in force in every case.
+  /// Returns the faults that the testbed already had, which are in force in every case.
   [[nodiscard]] virtual std::vector<Fault> standing_faults() const { return {}; }
 };
 
-/// `on_case` sees the result so far after each case, so that finished cases are never lost. They
-/// are always in the scenario's order, and the baseline is always among them.
+/// Runs every case. After each one it calls `on_case` with the result so far, so that the caller
+/// can save it. Cases may finish in any order, but that result always includes the baseline, and
+/// lists its cases in the scenario's order.
 Result run_scenario(const Scenario& scenario, Testbed& testbed,
                     const std::function<void(const Result&)>& on_case);
 

@@ -20,10 +20,10 @@ namespace {
 
 constexpr Seconds fault_command_timeout{600};
 constexpr Seconds launcher_exit_grace{15};
-/// Real NICs and CPUs start cold, which the sandbox's do not.
+/// Real NICs and CPUs are slow in their first iteration. A lab's are not, and need no warm-up.
 constexpr const char* warm_up_iterations = "1";
 
-/// Empty if the command succeeded.
+/// Runs the command. Returns its error, or an empty string if it succeeded.
 std::string complaint_of(const std::vector<std::string>& argv) {
   try {
     run_checked({argv}, "", fault_command_timeout);
@@ -33,7 +33,7 @@ std::string complaint_of(const std::vector<std::string>& argv) {
   }
 }
 
-/// Adds a line to `failures` if the fault's command fails.
+/// Runs the command that undoes the fault, and adds a line to `failures` if it fails.
 void heal(const Fault& fault, std::vector<std::string>& failures) {
   try {
     run_checked({fault.heal}, "", fault_command_timeout);
@@ -43,7 +43,8 @@ void heal(const Fault& fault, std::vector<std::string>& failures) {
   }
 }
 
-/// SIGKILL would leave the ranks on other machines running, so the launcher is asked first.
+/// Runs the launcher to its end. On a timeout or an interrupt it is first sent SIGTERM, because
+/// SIGKILL would leave its ranks running on the other machines.
 Finished launch(const Command& command, Seconds timeout) {
   const Fd out = make_memory_file();
   const Fd err = make_memory_file();

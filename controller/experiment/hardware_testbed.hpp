@@ -1,4 +1,6 @@
-// Runs cases on real machines, through the user's own launcher and fault commands.
+// `railyard run --on hardware` runs a scenario on a real cluster instead of an emulated one. The
+// user's launcher, such as mpirun or srun, starts Railyard's traffic generator on the machines.
+// Faults are applied and undone by commands that the user wrote in the scenario.
 #pragma once
 
 #include "controller/experiment/experiment.hpp"
@@ -6,15 +8,16 @@
 namespace railyard {
 
 struct HardwareOptions {
-  std::vector<std::string> launch;  ///< Such as mpirun and its arguments.
-  std::string trafficgen;           ///< Its path on the cluster's machines.
-  std::vector<std::string> trafficgen_arguments;
-  Seconds timeout{};  ///< For one workload, queueing included.
+  std::vector<std::string> launch;  ///< The launcher, such as mpirun, and its arguments.
+  std::string trafficgen;           ///< The path of railyard-trafficgen on the cluster's machines.
+  std::vector<std::string> trafficgen_arguments;  ///< Added to those that describe the workload.
+  Seconds timeout{};  ///< The limit for one workload, including its wait in the cluster's queue.
 };
 
 class HardwareTestbed final : public Testbed {
  public:
-  /// The fabric, if there is one, gives only the wire limit.
+  /// The `fabric` describes the cluster's network, and is optional. Its port rates and MTU are used
+  /// to work out each workload's efficiency.
   HardwareTestbed(HardwareOptions options, const Scenario& scenario, std::optional<Fabric> fabric);
 
   [[nodiscard]] Result blank_result() const override;
@@ -26,6 +29,8 @@ class HardwareTestbed final : public Testbed {
   HardwareOptions options_;
   const Scenario& scenario_;
   std::optional<Fabric> fabric_;
+  /// One message for each fault that could not be undone. They make the case that had the fault,
+  /// and every later case, untrusted.
   std::vector<std::string> lasting_doubts_;
 };
 

@@ -19,10 +19,11 @@
 namespace railyard {
 namespace {
 
-/// Above this, the CPU shapes the result as well as the fabric.
+/// If the CPU is busy for more than this share of the time, it may set the pace instead of the
+/// fabric.
 constexpr double cpu_limit = 0.5;
 
-/// A rank's planned port rates, less packet headers.
+/// Returns the sum of the planned rates of a rank's ports, less packet headers.
 BitRate wire_limit(const LabInfo& lab, const Rank& rank, const WorkloadResult& workload) {
   BitRate limit;
   for (const std::size_t index : rank.ports) {
@@ -38,7 +39,8 @@ std::string why_not_applied(const Fault& fault) {
                              : type_of(fault).read_back.likely_cause;
 }
 
-/// A straggler is read back from the rank's own clock.
+/// A straggler fault delays one rank, and leaves no trace in the network. It counts as applied if
+/// that rank reports having started late by the fault's time, or if a workload failed.
 bool started_late(const Fault& fault, const std::vector<WorkloadResult>& workloads,
                   double dilation) {
   return std::ranges::any_of(workloads, [&](const WorkloadResult& workload) {
@@ -137,13 +139,14 @@ void LabTestbed::add_timelines(std::span<WorkloadResult> workloads, const StageO
     for (Seconds& time : times) {
       time *= lab_.fabric.dilation;
     }
-    const auto usual = first_times_.find(workload.asked.name);
+    const auto usual = healthy_times_.find(workload.asked.name);
     if (std::ranges::any_of(trial.faults, is_transient)) {
-      workload.timeline =
-          make_timeline(stage.jobs.at(i).iteration_starts, times, stage.fault_spans,
-                        usual == first_times_.end() ? std::nullopt : std::optional(usual->second));
+      workload.timeline = make_timeline(
+          stage.jobs.at(i).iteration_starts, times, stage.fault_spans,
+          usual == healthy_times_.end() ? std::nullopt : std::optional(usual->second));
     } else if (workload.figures && trial.faults.empty()) {
-      first_times_.try_emplace(workload.asked.name, workload.figures->time * lab_.fabric.dilation);
+      healthy_times_.try_emplace(workload.asked.name,
+                                 workload.figures->time * lab_.fabric.dilation);
     }
   }
 }

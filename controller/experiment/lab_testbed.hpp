@@ -1,4 +1,7 @@
-// Runs cases in a lab, and decides whether to trust what comes back.
+// Measures a scenario's cases (runs of its workloads, each under one set of faults) in a lab, which
+// is an emulated network. LabTestbed turns each case into a request to the lab, and turns the raw
+// reports and counters that come back into figures and a diagnosis. It also records any reason to
+// doubt the figures, such as a busy CPU or a fault that did not take effect.
 #pragma once
 
 #include <span>
@@ -11,7 +14,8 @@ namespace railyard {
 
 class LabTestbed final : public Testbed {
  public:
-  /// `standing` are faults that the lab already has, and keeps.
+  /// `queue` runs the requests in the lab. `standing` lists the faults that the lab already has,
+  /// which stay in force in every case.
   LabTestbed(CaseQueue& queue, LabInfo lab, const Scenario& scenario,
              const std::vector<Fault>& standing = {});
 
@@ -23,9 +27,14 @@ class LabTestbed final : public Testbed {
   [[nodiscard]] std::vector<Fault> standing_faults() const override { return standing_; }
 
  private:
+  /// Adds the figures, counters and doubts of one stage to `outcome`. A stage is a group of
+  /// workloads that ran at the same time.
   void read_stage(const std::vector<const Workload*>& workloads, const StageObservation& stage,
                   CaseResult& outcome) const;
 
+  /// If the case has a fault that lasts for only part of it, marks which iterations of each
+  /// workload met the fault. If the case has no fault, remembers the workloads' times in
+  /// `healthy_times_`.
   void add_timelines(std::span<WorkloadResult> workloads, const StageObservation& stage,
                      const Case& trial);
 
@@ -33,10 +42,14 @@ class LabTestbed final : public Testbed {
   LabInfo lab_;
   const Scenario& scenario_;
   std::vector<Fault> standing_;
-  std::map<std::string, Timeouts> timeouts_;  ///< By workload: the same in every case.
-  std::map<std::string, CaseQueue::Ticket> tickets_;
+  /// The timeouts of each workload, by its name. They are the same in every case.
+  std::map<std::string, Timeouts> timeouts_;
+  std::map<std::string, CaseQueue::Ticket> tickets_;  ///< The queue's ticket for each case's name.
+  /// One message for each case after which the lab did not return to its former state. They make
+  /// that case, and those read after it, untrusted.
   std::vector<std::string> lasting_doubts_;
-  std::map<std::string, Seconds> first_times_;  ///< By workload: the baseline's, in lab time.
+  /// Each workload's mean iteration time in the first case without faults, by the lab's own clock.
+  std::map<std::string, Seconds> healthy_times_;
 };
 
 }  // namespace railyard

@@ -23,6 +23,7 @@ std::vector<LinkCounters> port_totals(const LabStatus& status) {
   return rows;
 }
 
+/// Points to each counter of the row that can be cleared, in the order in which they are saved.
 std::vector<std::uint64_t*> counts_of(LinkCounters& row) {
   std::vector counts{&row.bytes.count, &row.packets, &row.drops, &row.lost, &row.fcs_errors};
   for (PriorityCounters& queue : row.priorities) {

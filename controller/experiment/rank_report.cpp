@@ -34,7 +34,8 @@ std::optional<json> find_report(const std::string& output) {
   return std::nullopt;
 }
 
-/// The others then report lost connections, which must not pass for the fabric's failure.
+/// When a rank is killed, the other ranks report lost connections. That must not be mistaken for a
+/// failure of the fabric.
 void throw_if_a_rank_was_killed(const Workload& workload, const std::vector<Finished>& ranks) {
   for (std::size_t rank = 1; rank < ranks.size(); ++rank) {
     if (ranks[rank].status > killed_by_signal) {
@@ -46,7 +47,8 @@ void throw_if_a_rank_was_killed(const Workload& workload, const std::vector<Fini
   }
 }
 
-/// Lists the first failures, and the host that all of several have in common, if there is one.
+/// Lists the first few errors. If there are several and exactly one host is involved in all of
+/// them, a first line names that host.
 std::string describe_errors(const json& errors) {
   constexpr std::size_t most_shown = 4;
   std::vector<std::string> lines;
@@ -72,6 +74,8 @@ std::string describe_errors(const json& errors) {
   return join(lines, "\n");
 }
 
+/// Splits the `time` of a job's step into compute, the bubble (waiting that would remain even if
+/// communication took no time) and exposed communication, which is the remainder.
 StepFigures read_step(const json& rank_steps, const Script& script, Seconds time, double dilation) {
   StepFigures step;
   const auto ranks = static_cast<double>(rank_steps.size());

@@ -1,4 +1,6 @@
-// Reads what railyard-trafficgen said of a job.
+// A workload runs as one railyard-trafficgen process for each rank (each emulated GPU). When it
+// ends, rank 0 prints a JSON report of times, traffic and errors. These functions read that report,
+// and tell a failure of the network, which is a valid result, from a failure of the test itself.
 #pragma once
 
 #include "controller/model/result/result.hpp"
@@ -6,12 +8,16 @@
 
 namespace railyard {
 
-/// Throws if a rank refused its arguments or the machine.
+/// Throws if a process exited because of bad arguments or because the machine cannot run it. `job`
+/// names the work in the error's message.
 void throw_unless_the_fabric_is_to_blame(const std::string& job,
                                          const std::vector<Finished>& processes);
 
-/// The first process's output holds the report. Figures get no efficiency or slowdown yet.
-/// Throws as the above does.
+/// Reads the report in the first process's output. Times are divided by `dilation`, the factor by
+/// which a lab runs slower than the real network. The caller adds the efficiency and the slowdown.
+///
+/// Throws in the same cases as throw_unless_the_fabric_is_to_blame(), and also if there is no
+/// report or a rank was killed by a signal.
 WorkloadResult read_job(const Workload& workload, const std::vector<Finished>& processes,
                         double dilation);
 

@@ -5,6 +5,7 @@
 
 #include <span>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/experiment/output_folder.hpp"
 #include "controller/input/files/result_file.hpp"
@@ -19,7 +20,7 @@ namespace {
 
 struct ResultFile {
   const char* name;
-  /// Must cope with a result that has no case.
+  /// Makes the file's text. It must accept a result that has no case yet.
   std::string (*content)(const Result&);
 };
 
@@ -108,8 +109,7 @@ void save_cut_short(Result result, const std::string& error, const fs::path& fol
 }
 
 std::string describe_result_files(const fs::path& folder) {
-  std::vector<std::string> names;
-  std::ranges::transform(result_files, std::back_inserter(names), &ResultFile::name);
+  const auto names = transformed(result_files, [](auto& file) { return std::string(file.name); });
   return fmt::format("{} in {}", join(names, ", "), folder.string());
 }
 

@@ -1,4 +1,7 @@
-// The files that `run` leaves in its folder. They all describe one run, at every moment.
+// `railyard run` leaves four files in its output folder: result.json, and the reports made from it
+// (report.html, junit.xml and summary.md). A CI system may read them after a run was killed, so the
+// folder must never mix one run's files with another's. A run therefore removes the old files
+// first, and rewrites its own as it goes.
 #pragma once
 
 #include "controller/model/result/result.hpp"
@@ -6,21 +9,22 @@
 
 namespace railyard {
 
-/// Whether a result.json or a sweep.json says that it ran to its end.
+/// Returns true if the file, a result.json or a sweep.json, says that its run reached the end.
 bool holds_complete_result(const fs::path& file);
 
-/// Removes an earlier run's files, but keeps a complete result.json as result.previous.json,
-/// unless that would overwrite the `baseline`.
+/// Removes an earlier run's files. A complete result.json is kept as result.previous.json, unless
+/// that would overwrite `baseline`, the file with which this run is being compared.
 void retire_result_files(const fs::path& folder, const fs::path& baseline);
-/// Replaces each file whole. Called before the lab starts, with no case yet, and after each case,
-/// so that a run which is killed leaves files that say so.
+/// Writes all four files, replacing each in one step. A run calls this before its first case and
+/// after each case, so that the files of a killed run say how far it got.
 void save_result_files(const Result& result, const fs::path& folder);
-/// Reads a result.json, or the one in a folder, and writes its reports into the folder `output`.
-/// Throws InputError.
+/// Reads a result.json, or the one in the folder `path`, and writes its three reports into the
+/// folder `output`. Throws InputError if the file is not a valid result.
 void report_stored_result(const fs::path& path, const std::string& output);
-/// Saves why the run ended early. Only warns if it cannot, as the first error matters more.
+/// Saves the result as incomplete, with the `error` that ended the run. If saving fails too, this
+/// only warns, because the first error matters more.
 void save_cut_short(Result result, const std::string& error, const fs::path& folder);
-/// "result.json, junit.xml in FOLDER"
+/// Returns "result.json, report.html, junit.xml, summary.md in FOLDER", for a message.
 std::string describe_result_files(const fs::path& folder);
 
 }  // namespace railyard

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "controller/experiment/lab_testbed.hpp"
 #include "controller/experiment/memory.hpp"
 #include "controller/experiment/output_folder.hpp"
@@ -11,7 +12,7 @@
 namespace railyard {
 namespace {
 
-/// How a run keeps its files up to date.
+/// The callbacks with which a run keeps its files up to date.
 struct SaveSteps {
   /// Called once the input and the machine are checked, and before a lab starts.
   std::function<void()> begin;
@@ -43,8 +44,7 @@ Result result_before_cases(const LoadedScenario& loaded, const std::optional<Sit
                 .fabric = loaded.lab ? loaded.lab->fabric.name : "",
                 .seed = loaded.scenario.seed,
                 .environment = {.on = "hardware"}};
-  std::ranges::transform(loaded.scenario.cases, std::back_inserter(result.planned_cases),
-                         &Case::name);
+  result.planned_cases = transformed(loaded.scenario.cases, &Case::name);
   if (site) {
     result.plan = loaded.lab.value().fabric;
     result.environment.on = site->on_host ? "host" : "sandbox";

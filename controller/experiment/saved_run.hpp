@@ -1,5 +1,7 @@
-// A run can take an hour, and can be killed at any moment. So it saves its result files before the
-// lab starts and again after each case, and they always say how far it got.
+// This is the work of `railyard run`: it measures a scenario's cases in an emulated lab or on real
+// machines, and saves the result. A run can take an hour, and can be killed at any moment. So it
+// saves its result files before the lab starts and again after each case, and they always say how
+// far it got.
 #pragma once
 
 #include "controller/analysis/compare/baseline.hpp"
@@ -9,16 +11,18 @@
 
 namespace railyard {
 
-/// The result before any case has run. `site` is absent for a run on hardware.
+/// Returns a result that describes the run, and has no cases yet. `site` says where and how the lab
+/// will run, and is absent for a run on hardware.
 Result result_before_cases(const LoadedScenario& loaded, const std::optional<SiteOptions>& site);
 
 struct RunRequest {
-  std::variant<SiteOptions, HardwareOptions> place;
+  std::variant<SiteOptions, HardwareOptions> place;  ///< A lab to start, or real machines.
   std::string output;  ///< The folder for the result files, or empty for the default one.
-  std::optional<Baseline> baseline;
+  std::optional<Baseline> baseline;  ///< An earlier result to compare with, from --baseline.
 };
 
-/// Runs every case, starting from `result`, which is that of result_before_cases().
+/// Runs every case, and returns the final result. `result` comes from result_before_cases(), and is
+/// what the files hold until the first case ends.
 Result run_and_save(const LoadedScenario& loaded, Result result, const RunRequest& request);
 
 }  // namespace railyard

@@ -29,7 +29,8 @@ JobEvidence job_evidence(const Fabric& fabric, const WorkloadResult& workload) {
   for (const Path& path : workload.paths) {
     queue_pairs[{path.from, path.to}].push_back(&path);
   }
-  // Ranks count their payload by pair and plane, and deal it evenly to the queue pairs.
+  // Ranks report their payload for each peer and plane. They spread it evenly over the queue pairs
+  // to that peer, so each queue pair's path is given an equal share.
   for (const Flow& flow : workload.flows) {
     if (flow.plane) {
       const auto& paths = queue_pairs[{job.rank_ports.at(flow.from).at(*flow.plane),

@@ -1,4 +1,7 @@
-// Picks from a stage what a diagnosis may see.
+// The diagnosis must find faults without being told which were injected, so it is given only what
+// an operator could see: counters, queue depths, paths and the workloads' own timings.
+// stage_evidence() picks those from the measurements of one stage, which is a group of workloads
+// that ran at the same time.
 #pragma once
 
 #include <span>

@@ -1,4 +1,6 @@
-// Places a workload's iterations before, during and after its transient faults.
+// A transient fault, such as a link that flaps, lasts for only part of a run, and a mean time would
+// hide its effect. A timeline marks each iteration of a workload as before, during or after the
+// fault, and says how long the workload took to recover.
 #pragma once
 
 #include "controller/lab/protocol/messages.hpp"
@@ -6,8 +8,10 @@
 
 namespace railyard {
 
-/// `starts` and `spans` are in lab time. `times` are the finished iterations', and `usual` is a
-/// healthy one's, in lab time too.
+/// `starts` has the start of every iteration that began, and `times` has the duration of every one
+/// that finished. `spans` are the periods in which a fault was in force. `usual` is the duration of
+/// an iteration without faults, if it is known. All are by the lab's own clock, and are not scaled
+/// to the real network's speed.
 Timeline make_timeline(const std::vector<Seconds>& starts, const std::vector<Seconds>& times,
                        const std::vector<FaultSpan>& spans, std::optional<Seconds> usual);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/lists.hpp"
 #include "controller/experiment/lab_demand.hpp"
 #include "controller/model/faults/wiring.hpp"
 #include "controller/switch/rate_control.hpp"
@@ -12,26 +13,29 @@ namespace {
 
 constexpr Seconds timeout_unit{4.096e-6};
 constexpr int largest_exponent = 31;
-/// Below this, the guest's own scheduling would set the timer off.
+/// With a shorter timeout, scheduling delays in the lab's own kernel would cause retransmissions.
 constexpr int smallest_exponent = 16;
 constexpr int longest_round_trip_hops = 8;
-/// The most that railyard-trafficgen takes.
+/// The longest deadline that railyard-trafficgen accepts.
 constexpr Seconds longest_deadline{1e8};
 
 Seconds timeout_time(int exponent) { return timeout_unit * std::exp2(exponent); }
 
-/// The worst that any case does to the cables, in fabric time.
+/// The worst values that the cables have in any case. Rates and times are the real fabric's.
 struct WorstCables {
-  std::optional<BitRate> at_hosts;
-  std::optional<BitRate> between_switches;
-  Seconds hop{};
-  Bytes background;  ///< What it can have queued.
-  Seconds lateness{};
-  Seconds held{};  ///< How long DCQCN or a watchdog can keep a QP from its next acknowledgement.
+  std::optional<BitRate> at_hosts;          ///< The lowest rate of a host's cable.
+  std::optional<BitRate> between_switches;  ///< The lowest rate of any other cable.
+  Seconds hop{};                            ///< The longest delay of one cable, with its jitter.
+  Bytes background;                         ///< The most that background traffic can have queued.
+  Seconds lateness{};                       ///< The longest delay of a straggler.
+  /// The longest that DCQCN or a PFC storm can keep a QP waiting for its next acknowledgement.
+  Seconds held{};
 };
 
-/// From its lowest rate, a QP climbs by additive increase until half its window has left, which is
-/// when rxe asks for an acknowledgement.
+/// Returns how long a QP that DCQCN has cut to its lowest rate needs to send half its window, which
+/// is when Soft-RoCE asks for an acknowledgement. After fast recovery the rate grows by a fixed
+/// step in each period, so the bytes sent grow with the square of the number of periods. The time
+/// is never longer than it would be at the lowest rate throughout.
 Seconds climb_time(const Dcqcn& profile, BitRate line_rate) {
   const Dcqcn dcqcn = asic::at_line_rate(profile, line_rate);
   const Bytes half_window{verbs_window.count / 2};
@@ -62,7 +66,7 @@ WorstCables worst_cables(const Fabric& fabric, const Scenario& scenario,
   WorstCables worst;
   for (const Case& trial : scenario.cases) {
     std::vector<Fault> faults = standing;
-    faults.insert(faults.end(), trial.faults.begin(), trial.faults.end());
+    append(faults, trial.faults);
     const auto streams =
         static_cast<std::uint64_t>(std::ranges::count(faults, FaultKind::background, &Fault::kind));
     worst.background = std::max(worst.background, Bytes{streams * verbs_window.count});
@@ -84,10 +88,10 @@ WorstCables worst_cables(const Fabric& fabric, const Scenario& scenario,
   return worst;
 }
 
-/// What the workloads of one stage ask for together.
+/// The combined demand of the workloads that run at the same time.
 struct Load {
-  std::map<Port, RankDemand> ports;  ///< Host ports.
-  Demand sum;                        ///< Without its ranks.
+  std::map<Port, RankDemand> ports;  ///< The bytes in flight from and to each host port.
+  Demand sum;                        ///< The totals. Its list of ranks stays empty.
 
   void add(const Fabric& fabric, const Workload& workload, const Demand& demand) {
     const auto ranks = place_ranks(fabric, workload);
@@ -105,7 +109,8 @@ struct Load {
   }
 };
 
-/// At worst, all that a switch's hosts send or receive takes one of its uplinks.
+/// Returns how long the fullest queue takes to drain. At worst, everything that a switch's hosts
+/// send or receive takes just one of its uplinks.
 Seconds drain_time(const Fabric& fabric, const Load& load, const WorstCables& cables) {
   std::map<std::string, RankDemand> switches;
   Seconds drain{};
@@ -134,11 +139,12 @@ Timeouts timeouts_under(const Fabric& fabric, const Workload& workload, const Lo
   BitRate slowest = std::min(*cables.at_hosts, cables.between_switches.value_or(*cables.at_hosts));
   slowest =
       (fabric.scale_up ? std::min(slowest, fabric.scale_up->rate) : slowest) / fabric.dilation;
-  // The transport must have given up first, as its error says more than a missed deadline.
+  // This deadline comes after the transport has used up its retries, because the transport's error
+  // says more than a missed deadline does.
   const Seconds without_progress = Seconds{60} + cables.lateness * fabric.dilation +
                                    2 * (workload.retry_count + 1) * timeout_time(exponent) +
                                    4 * (round_trip + load.sum.largest_call / slowest);
-  // As if only one rank did anything at a time.
+  // An upper bound on an iteration's work: the time if only one rank did anything at a time.
   const Seconds serial = load.sum.compute * fabric.dilation +
                          (load.sum.fabric_payload + load.sum.scale_up_payload) / slowest +
                          static_cast<double>(load.ports.size()) * round_trip;

@@ -1,4 +1,7 @@
-// The timeouts that a workload needs in a lab.
+// A lab (an emulated network) runs thousands of times slower than the real one, and faults slow it
+// further, so fixed timeouts would fire on transfers that are only slow. This header works out
+// timeouts from the traffic and the slowest cables. All of them are in lab time, which is what the
+// clocks inside the lab show.
 #pragma once
 
 #include <map>
@@ -8,14 +11,18 @@
 namespace railyard {
 
 struct Timeouts {
-  int exponent = 0;            ///< The verbs timeout: 4.096 us * 2^exponent.
-  Seconds without_progress{};  ///< In lab time, as is the next.
-  Seconds iteration{};
+  int exponent = 0;            ///< The RDMA retransmission timeout is 4.096 us * 2^exponent.
+  Seconds without_progress{};  ///< A rank gives up after this long without progress.
+  Seconds iteration{};         ///< The ranks are killed if one iteration takes longer than this.
 };
 
-/// By workload. rxe retransmits whenever a packet outlasts its timeout in a queue, lost or not. So
-/// the default is the smallest one above twice the time that the fullest queue takes to drain,
-/// under any case's faults on top of the `standing` ones, and beside any other tenant.
+/// Returns the timeouts of each workload, by its name. `standing` lists the faults that the lab
+/// already has.
+///
+/// Soft-RoCE retransmits whenever a packet waits in a queue for longer than the timeout, even if it
+/// is not lost. So, unless the workload sets its own, the retransmission timeout is the smallest
+/// that exceeds twice the worst round trip, including the time that the fullest queue takes to
+/// drain. That allows for the faults of every case, and for workloads that run at the same time.
 std::map<std::string, Timeouts> timeouts_for(const Fabric& fabric, const Scenario& scenario,
                                              const std::vector<Fault>& standing = {});
 

@@ -1,4 +1,6 @@
-// A workload as railyard-trafficgen's command line.
+// Railyard's traffic comes from a separate program, railyard-trafficgen, of which one process runs
+// for each rank (each emulated GPU). These functions turn a workload into the command lines of
+// those processes.
 #pragma once
 
 #include "controller/experiment/timeouts.hpp"
@@ -8,15 +10,20 @@
 
 namespace railyard {
 
-/// What all ranks share, in a lab and on hardware. A script is passed apart, in a file.
+/// Returns the arguments that all ranks share, both in an emulated lab and on hardware. If the
+/// workload is a script (a list of operations for each rank) and not a single collective, the
+/// caller must also pass a file that holds program_text().
 std::vector<std::string> workload_arguments(const Workload& workload);
 
-/// The content of that file, with compute times dilated.
+/// Returns the script as the JSON file that --program takes. Its compute times are multiplied by
+/// `dilation`, the factor by which a lab runs slower than the real network.
 std::string program_text(const Script& script, double dilation);
 
+/// Returns the whole command line of each rank, for running the workload in a lab.
 Job lab_job(const LabInfo& lab, const Workload& workload, const Timeouts& timeouts);
 
-/// The plan's first method, from the first rank to the second, over their first plane.
+/// Returns the two command lines for `railyard transfer`. The first of `ranks` starts a transfer
+/// with the second, by the first method in `plan`. Each rank uses only its first port.
 Job transfer_job(const LabInfo& lab, const traffic::TransferPlan& plan, int iterations,
                  std::vector<Rank> ranks, const Timeouts& timeouts);
 
