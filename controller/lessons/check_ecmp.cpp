@@ -1,4 +1,5 @@
-// Lab 5: two spines are drained, and enough queue pairs make good use of the other two.
+// The check of lab 5. The student must drain two spines, and then find a number of queue pairs with
+// which ECMP makes good use of the other two.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 namespace railyard {
 namespace {
 
-/// The rates of the uplinks that the leaf's kernel uses for the prefix.
+/// Returns the total rate of the uplinks that the leaf's kernel uses for the prefix.
 BitRate capacity_towards(GradedLab& lab, const std::string& leaf, const std::string& prefix) {
   return lab.fabric().cables.back().rate * lab.routes(leaf)[prefix];
 }

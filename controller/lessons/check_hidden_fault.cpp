@@ -1,4 +1,4 @@
-// Lab 7: the student names the kind and the place of the fault that is in force.
+// The check of lab 7. The student must name the kind and the place of a hidden fault.
 #include <fmt/core.h>
 
 #include "controller/lessons/checks.hpp"
@@ -28,7 +28,8 @@ void check_hidden_fault(GradedLab& lab) {
   const auto& faults = lab.status().faults;
   const auto pool = fault_pool(lab.fabric());
   const Fault& fault = fault_for_seed(pool, attempt.seed.value_or(0));
-  // Once it is known, the student may heal it.
+  // | | The fault must still be in force while it is hidden. Once it is known, the student may heal
+  // it.
   if (!attempt.seed || (attempt.hidden && faults != std::vector{fault})) {
     lab.step("a fault is hidden", false, "none",
              "hide one with `railyard lab start 7 --seed N`, where N is your own number");

@@ -1,4 +1,5 @@
-// Lab 6: the student's profile marks early enough that PFC hardly acts, and loses nothing.
+// The check of lab 6. The student's QoS profile must mark packets with ECN early enough that PFC
+// hardly acts, and must drop nothing.
 #include <fmt/core.h>
 
 #include "controller/lessons/checks.hpp"
@@ -7,8 +8,9 @@
 namespace railyard {
 
 void check_lossless(GradedLab& lab) {
-  // Marks are random, and move the two rates by tens of percent. The pauses differ tenfold and more
-  // between a profile that works and one that does not, so they decide.
+  // ECN marking is random, and changes the two workloads' rates by tens of percent. The count of
+  // pause frames differs at least tenfold between a profile that works and one that does not, so
+  // the check judges by that count.
   constexpr std::uint64_t most_pauses = 300;
   const auto paused = queue_totals(lab.status().links).pause_frames;
   lab.step("PFC has been at work", paused > 0, fmt::format("{} pause frames so far", paused),

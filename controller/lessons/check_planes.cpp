@@ -1,4 +1,5 @@
-// Lab 3: a miswire that joins the planes, and that neither BGP nor ping complains of.
+// The check of lab 3. The student must swap two cables so that the planes are joined, while every
+// BGP session stays up and every ping is answered.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,4 +1,5 @@
-// Lab 4: a rail-only fabric, across which PXN still carries an all-to-all.
+// The check of lab 4. The student must cut the rails off from each other, and work out what each
+// NIC sends when PXN still carries an all-to-all across them.
 #include <fmt/core.h>
 
 #include <algorithm>

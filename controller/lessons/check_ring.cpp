@@ -1,4 +1,5 @@
-// Lab 2: one slow cable holds the ring to 20 GB/s, and the student has predicted its time.
+// The check of lab 2. The student must slow one cable so that it holds a ring all-reduce to 20
+// GB/s, and predict the time of a larger all-reduce.
 #include <fmt/core.h>
 
 #include <algorithm>

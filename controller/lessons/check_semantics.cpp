@@ -1,4 +1,5 @@
-// Lab 1: an RNR NAK was provoked, the path MTU was lowered, and the student can read a capture.
+// The check of lab 1. The student must provoke an RNR (receiver not ready) NAK, lower the path MTU,
+// and answer two questions from a packet capture.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -31,7 +32,7 @@ MethodResult transfer_to_h2(GradedLab& lab, const traffic::TransferPlan& plan) {
   return run_transfers(lab.agent(), lab.status(), {.plan = plan, .target = "h2"}).methods.front();
 }
 
-/// Counts of bytes and codes have no tolerance.
+/// Like GradedLab::compare_answer(), but for a byte count or a code, which must be exactly right.
 void compare_exactly(GradedLab& lab, std::string name, const std::string& key, std::uint64_t truth,
                      std::string hint) {
   if (lab.answer(key) == nullptr) {

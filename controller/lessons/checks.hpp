@@ -1,5 +1,6 @@
-// `lab check` looks at the student's live lab to see whether the task is done. Each lesson has its
-// own check, in a file of its own.
+// Each of Railyard's lessons sets a student a task in an emulated network. `railyard lab check`
+// inspects that running network to see whether the task is done. Each lesson has its own check, in
+// a file of its own. They are declared here in the order of the lessons, from 1 to 7.
 #pragma once
 
 #include "controller/lessons/graded_lab.hpp"
@@ -16,7 +17,7 @@ void check_hidden_fault(GradedLab& lab);
 
 using LessonCheck = void (*)(GradedLab& lab);
 
-/// Null for a lesson that has no check.
+/// Returns the check of the lesson with this number, or null if it has none.
 LessonCheck check_for_lesson(int lesson);
 
 }  // namespace railyard

@@ -10,7 +10,8 @@
 namespace railyard {
 namespace {
 
-/// The standing lab to check. Only labs that were started for the wanted lesson count.
+/// Returns the name of the running lab to check. Only labs that were started for the wanted lesson
+/// count.
 std::string choose_lesson_lab(const GradeRequest& request, const std::vector<Lesson>& lessons) {
   const int wanted = request.lesson.empty() ? 0 : find_lesson(lessons, request.lesson).number;
   Names names = request.lab.empty() ? recorded_labs() : Names{choose_lab(request.lab)};

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/lists.hpp"
 #include "controller/experiment/bench_run.hpp"
 #include "controller/report/text/json.hpp"
 #include "controller/report/text/table.hpp"
@@ -29,10 +30,8 @@ Bytes GradedLab::sent(std::string_view from, std::string_view to) const {
 }
 
 std::string GradedLab::faults_text() const {
-  Names faults;
-  for (const Fault& fault : status_.faults) {
-    faults.push_back(describe(fault));
-  }
+  const Names faults =
+      transformed(status_.faults, [](const Fault& fault) { return describe(fault); });
   return faults.empty() ? "no fault" : join(faults, "; ");
 }
 

@@ -1,6 +1,7 @@
-// A lesson's check is a list of steps, each of which passes or fails with a hint. GradedLab gives a
-// check the live lab and the student's answers, collects its steps, and has the steps that several
-// lessons share.
+// `railyard lab check` grades a student's work in a lab, which is a running emulated network. Each
+// lesson's check is a list of steps, each of which passes, or fails with a hint. GradedLab gives a
+// check access to the lab and to the student's answers, collects its steps, and provides the steps
+// that several lessons share.
 #pragma once
 
 #include <map>
@@ -14,52 +15,62 @@ namespace railyard {
 struct CheckStep {
   std::string name;
   bool passed = false;
-  std::string seen;
+  std::string seen;  ///< What the check observed, such as "16 KiB took 4 packets".
   std::string hint;  ///< Shown only if the step failed.
 };
 
 class GradedLab {
  public:
-  /// `answers` is a table of KEY=VALUE words.
+  /// `agent` is the connection to the process that manages the lab. `answers` is the table of
+  /// KEY=VALUE words that the student typed.
   GradedLab(AgentLink& agent, LessonAttempt& attempt, Value answers);
 
   [[nodiscard]] const Fabric& fabric() const { return status_.info.fabric; }
-  /// The status when the check began. It counts from the lab's start, and includes a hidden fault.
+  /// Returns the lab's status from when the check began. Its counters run from the lab's start, and
+  /// its faults include one that is hidden from the student.
   [[nodiscard]] const LabStatus& status() const { return status_; }
   AgentLink& agent() { return agent_; }
   LessonAttempt& attempt() { return attempt_; }
-  /// The bytes sent from ports whose names begin with `from` to those that begin with `to`.
+  /// Returns the bytes sent from ports whose names begin with `from` to ports whose names begin
+  /// with `to`. For example, sent("leaf-", "spine-") is all that went up to the spines.
   [[nodiscard]] Bytes sent(std::string_view from, std::string_view to = "") const;
   /// Describes each fault in force, or says "no fault".
   [[nodiscard]] std::string faults_text() const;
 
+  /// Runs a command in a host or switch of the lab, and returns its status and output.
   Finished exec(const std::string& node, std::vector<std::string> argv);
-  /// The error for a command whose output makes no sense. `what` is such as "the routes of h1".
+  /// Returns the error to throw when a command's output cannot be understood. `what` names what was
+  /// being read, such as "the routes of h1".
   static MachineError unreadable(const std::string& what, const Finished& command);
-  /// How many next hops the node's kernel has for each IPv4 prefix.
+  /// Returns the number of next hops that the node's kernel has for each IPv4 prefix.
   std::map<std::string, int> routes(const std::string& node);
 
-  // These run workloads as `bench` does, and throw UntrustedError where it would exit with 4. Their
-  // traffic counts in the next check's totals, so send any only once the earlier steps have passed.
+  /// Runs one workload, given as KEY=VALUE words, as `railyard bench` does. Throws UntrustedError
+  /// if the measurement cannot be trusted. Its traffic adds to the counters that a later check will
+  /// see, and could pass for the student's own, so call this only once the earlier steps have
+  /// passed.
   WorkloadResult measure(const Names& words) { return measure_together({words}).front(); }
+  /// Like measure(), but runs several workloads at the same time.
   std::vector<WorkloadResult> measure_together(const std::vector<Names>& tenants);
 
-  /// Null if the student gave no answer with this key.
+  /// Returns the student's answer with this key, or null if there is none.
   [[nodiscard]] const Value* answer(std::string_view key) const {
     return Table(answers_, "an answer").find(key);
   }
 
-  /// Adds a line to the verdict, and returns `passed`.
+  /// Records a step, and returns `passed`. Each function that builds on this one records a single
+  /// step too, and returns whether it passed.
   bool step(std::string name, bool passed, std::string seen, std::string hint);
-  /// The step for a numeric answer that must be within 5% of the `truth`, which is never shown.
+  /// Checks that the answer with this `key` is within 5% of `truth`, which is never shown.
   bool compare_answer(std::string name, const std::string& key, double truth, std::string hint);
-  /// The failed step for an answer that was not given.
+  /// Records a failed step that tells the student how to give the missing answer.
   bool ask_for_answer(std::string name, const std::string& key);
-  /// The step that exactly one fault is in force, and that it is of this kind. `keys` are shown in
-  /// the hint, as words for `railyard inject`.
+  /// Checks that exactly one fault is in force, and that it is of this kind. The hint shows `keys`
+  /// as the words to give to `railyard inject`.
   bool expect_only_fault(std::string name, FaultKind kind, const std::string& keys);
-  /// The step that every BGP session is up and every ping is answered.
+  /// Checks that every BGP session is up and every ping is answered.
   bool expect_health(std::string hint);
+  /// Returns true if every step so far has passed.
   [[nodiscard]] bool passed() const;
   [[nodiscard]] const std::vector<CheckStep>& steps() const { return steps_; }
 

@@ -16,7 +16,7 @@ constexpr std::uint64_t pool_seed = 7;
 constexpr std::size_t faults_of_a_kind = 8;
 constexpr int most_draws = 10'000;
 
-/// Whether a few pings or one benchmark show it beyond doubt.
+/// Returns true if a few pings or one benchmark would show the fault beyond doubt.
 bool is_plain_to_see(const Fault& fault, const Fabric& fabric) {
   const auto plane = [&](const Port& port) {
     return plane_of(fabric, *find_cable(fabric.cables, port));
@@ -66,11 +66,13 @@ std::vector<Fault> fault_pool(const Fabric& fabric) {
   for (const std::string& kind : hidden_kinds()) {
     std::ranges::move(draw_kind(draw, kind, fabric), std::back_inserter(left));
   }
+  // The worked example, a slow cable between two switches, comes first.
   auto next = std::ranges::find_if(left, [&](const Fault& fault) {
     return fault.kind == FaultKind::rate &&
            !is_host(fabric, find_cable(fabric.cables, fault.links[0])->a.node);
   });
-  // Shuffled, so that a seed says nothing of its kind. std::shuffle differs between libraries.
+  // The other faults are shuffled, so that a seed says nothing of its fault's kind. std::shuffle is
+  // not used, because its order differs between standard libraries.
   std::vector<Fault> pool;
   while (next != left.end()) {
     pool.push_back(*next);

@@ -1,5 +1,6 @@
-// In lab 7, each student must find a different hidden fault, and the teacher must know which. A
-// seed picks the fault from a pool that is the same in every build.
+// In teaching lab 7, a student must find a fault that is hidden in an emulated network. Each
+// student should get a different fault, and the teacher must know which. So each student has a
+// number, the seed, which picks the fault from a pool that is the same in every build.
 #pragma once
 
 #include <cstdint>
@@ -8,16 +9,19 @@
 
 namespace railyard {
 
-/// The kinds of fault that can be hidden, in the order of the lab's text.
+/// Returns the kinds of fault that can be hidden, in the order in which the lab's text lists them.
 const std::vector<std::string>& hidden_kinds();
 
-/// No two faults of the pool have the same kind and place. The first is the text's worked example.
+/// Returns the pool, in which no two faults have the same kind and place. The first fault is the
+/// one that the lab's text works through as an example.
 std::vector<Fault> fault_pool(const Fabric& fabric);
 
-/// Seed 0 is the worked example. The others take the rest of the pool in turn.
+/// Seed 0 gives the worked example. Seeds from 1 give the pool's other faults in order, and start
+/// again when those run out.
 const Fault& fault_for_seed(const std::vector<Fault>& pool, std::int64_t seed);
 
-/// Every right answer for the place: the switch, or both ends of each planned cable.
+/// Returns every answer that is right for the fault's place: the name of its switch, or both ends
+/// of each of its cables as the cabling plan has them.
 std::vector<std::string> places_of(const Fault& fault, const Fabric& fabric);
 
 }  // namespace railyard

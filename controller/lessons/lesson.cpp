@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/input/document/document.hpp"
 #include "controller/system/files.hpp"
@@ -13,13 +14,8 @@ namespace railyard {
 namespace {
 
 Names strings_at(const Table& table, std::string_view key) {
-  Names strings;
-  if (const Value* list = table.find(key)) {
-    for (const Value& item : list->as_list()) {
-      strings.push_back(item.as_string());
-    }
-  }
-  return strings;
+  const Value* list = table.find(key);
+  return list == nullptr ? Names{} : transformed(list->as_list(), &Value::as_string);
 }
 
 Lesson read_lesson(const fs::path& folder) {

@@ -1,5 +1,6 @@
-// The things that students and teachers do with a lesson, one for each action of `railyard lab`.
-// Each returns what the command prints.
+// A lesson is an exercise that a student does in a lab, which is a running emulated network. These
+// functions are the actions of `railyard lab`: list, show, key, start and check. Each returns what
+// the command prints, both as text and as JSON.
 #pragma once
 
 #include <optional>
@@ -10,20 +11,21 @@
 namespace railyard {
 
 Printout lesson_list(const std::vector<Lesson>& lessons);
-/// `file` is the lesson's text or its answer key.
+/// Returns the content of `file`, which is the lesson's text or its answer key.
 Printout lesson_page(const Lesson& lesson, const std::filesystem::path& file);
-/// The fault that each seed hides, for the teacher.
+/// Lists, for the teacher, the hidden fault that each seed (a student's number) chooses.
 Printout seed_key(const Lesson& lesson, const std::vector<std::int64_t>& seeds);
 
-/// Copies the handouts into the current folder, brings the lab up, and hides the fault of `seed`.
-/// An empty `lab` stands for the default name, such as "lab2".
+/// Copies the lesson's handouts into the current folder and starts its lab. With a `seed`, it also
+/// injects and hides the fault that the seed chooses. `lab` is the running lab's name, or empty for
+/// the default, such as "lab2".
 Printout start_lesson(const Lesson& lesson, std::optional<std::int64_t> seed,
                       const std::string& lab);
 
 struct GradeRequest {
-  std::string lesson;                ///< Empty for whichever lesson is up.
-  std::string lab;                   ///< Empty for the only lab that is up for the lesson.
-  std::vector<std::string> answers;  ///< KEY=VALUE words.
+  std::string lesson;  ///< The lesson's number or name, or empty for whichever is running.
+  std::string lab;     ///< The running lab's name, which may be empty if there is only one.
+  std::vector<std::string> answers;  ///< The student's answers, as KEY=VALUE words.
   bool reveal = false;               ///< The student gives up, and is shown the hidden fault.
 };
 
@@ -32,6 +34,7 @@ struct Grade {
   Printout printout;
 };
 
+/// Inspects the student's running lab and answers, and says which steps of the task are done.
 Grade grade_lesson(const std::vector<Lesson>& lessons, const GradeRequest& request);
 
 }  // namespace railyard

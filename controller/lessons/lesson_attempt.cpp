@@ -60,7 +60,7 @@ void refuse_while_hidden(const std::string& lab, std::string_view reason) {
 LabStatus visible_status(StandingLab& lab) {
   auto status = ask<LabStatus>(lab, StatusRequest{});
   if (hides_fault(lab.name())) {
-    status.faults.clear();  // No other can be injected beside it.
+    status.faults.clear();  // The hidden fault is the only one, as `inject` is refused.
     status.links = by_planned_cable(status.info.fabric, status.links);
   }
   return status;

@@ -23,7 +23,7 @@ void copy_handouts(const Lesson& lesson) {
                                  (lesson.folder / name).string()));
       }
     } else if (fs::copy_file(lesson.folder / name, name, error)) {
-      // An installed copy is not executable.
+      // Installed handouts are not executable, so a script gets that permission here.
       const bool is_script = read_file(name).starts_with("#!");
       fs::permissions(name, is_script ? fs::perms::owner_all : fs::perms::owner_write,
                       fs::perm_options::add);

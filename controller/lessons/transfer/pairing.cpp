@@ -34,7 +34,7 @@ const Rank& usual_target(const std::vector<Rank>& gpus, const Rank& initiator, M
   });
 }
 
-/// Empty if the method can reach the target.
+/// Returns why the method cannot reach the target, or an empty string if it can.
 std::string why_unreachable(const Fabric& fabric, Method method, const Rank& initiator,
                             const Rank& target) {
   const std::string both = rank_name(fabric, initiator) + " and " + rank_name(fabric, target);

@@ -1,5 +1,7 @@
-// Not every method can join every two GPUs: a store needs one scale-up domain, and TCP needs two
-// hosts. This chooses a target for each method of a transfer.
+// `railyard transfer` moves a buffer between two emulated GPUs by several methods, but not every
+// method can join every two GPUs. A store or a load needs both in one scale-up domain (such as an
+// NVLink group), and TCP needs them in different hosts. pair_gpus() chooses the GPU that starts the
+// transfers, and a target for each method.
 #pragma once
 
 #include "controller/lessons/transfer/transfer.hpp"
@@ -10,10 +12,12 @@ namespace railyard {
 struct Pairing {
   Rank initiator;
   std::vector<std::pair<traffic::Method, Rank>> targets;
-  std::vector<std::string> notes;  ///< Why a method that nobody asked for by name is left out.
+  /// Says why each method that cannot reach its target is left out.
+  std::vector<std::string> notes;
 };
 
-/// Throws InputError for a GPU that is not there, or a method that cannot reach it.
+/// Throws InputError if the request names a GPU that does not exist, or names a method that cannot
+/// reach its target. If the request names no methods, such a method only gets a note.
 Pairing pair_gpus(const Fabric& fabric, const TransferRequest& request);
 
 }  // namespace railyard

@@ -1,5 +1,6 @@
-// Moves one buffer between two GPUs of a running lab, by each method in turn, and captures what
-// that puts on the wire.
+// `railyard transfer` shows students how shared memory, TCP and RDMA differ. It moves one buffer
+// between two emulated GPUs of a running lab (an emulated network), by each method in turn. For
+// each, it captures the packets on the wire and records how much work the target's process did.
 #pragma once
 
 #include "controller/lab/capture/packets.hpp"
@@ -9,19 +10,22 @@
 namespace railyard {
 
 struct TransferRequest {
-  traffic::TransferPlan plan;  ///< Without methods: all that can join the two GPUs.
+  /// The size, the methods and any deliberate mistake. If it lists no methods, every method that
+  /// can join the two GPUs is used.
+  traffic::TransferPlan plan;
   int iterations = 1;
-  /// "h1" or "h1/r1". By default the first GPU, and the nearest that the method is meant for.
+  /// The GPU that starts each transfer, such as "h1" or "h1/r1". If it is empty, the first is used.
   std::string initiator;
+  /// The GPU at the other end. If it is empty, one that suits each method is chosen.
   std::string target;
 };
 
-/// At the initiator's port, over all iterations, without TCP's handshake and close.
+/// What passed the initiator's port in all iterations, apart from TCP's handshake and close.
 struct WireTotals {
   std::uint64_t packets_out = 0;
   std::uint64_t packets_back = 0;
   Bytes payload;
-  Bytes overhead;  ///< The rest of the frames.
+  Bytes overhead;  ///< All the bytes of the frames that are not payload.
 };
 
 struct MethodResult {
@@ -31,20 +35,22 @@ struct MethodResult {
   std::string error;  ///< Why there is no outcome.
   std::vector<CapturedPacket> packets;
   WireTotals wire;
-  Bytes on_all_cables;  ///< From the ports' counters.
+  Bytes on_all_cables;  ///< The sum of the bytes that every cable of the lab counted.
 };
 
 struct TransferResult {
   TransferRequest request;
   std::string initiator;
-  RdmaPort port;  ///< Where the capture was made.
-  double dilation = 1;
+  RdmaPort port;        ///< The initiator's port, where the packets were captured.
+  double dilation = 1;  ///< How many times slower than planned the lab's cables run.
   std::vector<MethodResult> methods;
-  std::vector<std::string> notes;
-  std::string pcap;
+  std::vector<std::string> notes;  ///< Why some methods were left out.
+  std::string pcap;                ///< The packets of all methods, as the content of a pcap file.
 };
 
-/// Throws InputError before anything is sent, and UntrustedError if data went round the fabric.
+/// Runs the transfers through the `agent` that manages the lab. Throws InputError for a bad
+/// request, before anything is sent. Throws UntrustedError if more data arrived than the capture
+/// saw, which means that it bypassed the emulated network.
 TransferResult run_transfers(AgentLink& agent, const LabStatus& lab,
                              const TransferRequest& request);
 

@@ -12,7 +12,7 @@ namespace {
 
 std::string number(std::uint64_t value) { return std::to_string(value); }
 
-/// One unit for a whole column, so that rows compare at a glance.
+/// A column keeps to one unit, so that its rows can be compared at a glance.
 std::string microseconds(Seconds time) { return fmt::format("{:.1f}", time.count() * 1e6); }
 std::string milliseconds(Seconds time) { return fmt::format("{:.3f}", time.count() * 1e3); }
 

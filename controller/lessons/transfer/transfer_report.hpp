@@ -1,13 +1,15 @@
-// What `transfer` prints: the methods side by side, so that their packets and effort can be
-// compared.
+// `railyard transfer` moves one buffer by shared memory, TCP and RDMA. These functions format its
+// result with the methods side by side, so that a student can compare their packets and the work
+// that each costs the receiver.
 #pragma once
 
 #include "controller/lessons/transfer/transfer.hpp"
 
 namespace railyard {
 
+/// Returns one table of what was on the wire and one of what the target's process did, with notes.
 std::string transfer_tables(const TransferResult& result);
-/// Every captured packet, method by method.
+/// Lists every captured packet, method by method.
 std::string packet_lists(const TransferResult& result);
 std::string transfer_json(const TransferResult& result, bool with_packets);
 
