@@ -3,6 +3,8 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "common/lists.hpp"
+
 namespace railyard {
 namespace {
 
@@ -121,10 +123,7 @@ int CommandLine::run(int argc, char** argv) {
     if (!app_->get_subcommands().empty()) {
       throw InputError(fmt::format("{}; see `railyard {} --help`", error.what(), first));
     }
-    std::vector<std::string> names;
-    for (const auto& words : vocabulary()) {
-      names.push_back(words.name);
-    }
+    const Names names = transformed(vocabulary(), &CommandWords::name);
     throw InputError(first.empty()
                          ? "no command given\n\n" + app_->help()
                          : fmt::format("\"{}\" is not a command: {} See `railyard --help`", first,

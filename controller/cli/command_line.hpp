@@ -23,7 +23,7 @@ namespace railyard {
 
 class CommandLine;
 
-/// The base of each command's struct of arguments.
+/// The base of each command's struct of arguments. Its members register themselves with `parser`.
 struct Subcommand {
   CLI::App* parser;
   CommandLine* line;
@@ -32,7 +32,7 @@ struct Subcommand {
 struct OptionRules {
   bool required = false;
   std::string preset;  ///< The value of an option that is not given.
-  Names choices;       ///< Any other value is refused, unless this is empty.
+  Names choices;       ///< The values that are allowed. If it is empty, any value is.
 };
 
 inline const OptionRules required{.required = true};
@@ -46,17 +46,19 @@ inline OptionRules one_of(const Names& choices, OptionRules rules = {}) {
 // and `value` is the word that stands for the value in the help, such as FILE. The parser keeps the
 // address of each Option, OptionList and Flag, and fills it in later.
 
-/// An argument with one value. It is a Value, so `option.as_int(1, 8)` checks a range, and names
-/// the option in its error.
+/// An argument with one value. It derives from Value, the type that holds a value read from an
+/// input file, and so shares its checks: `option.as_int(1, 8)` checks a range, and names the option
+/// in its error.
 struct Option : Value {
   Option(Subcommand* command, const std::string& name, const std::string& value,
          const std::string& help, const OptionRules& rules = {});
   Option(const Option&) = delete;
 
-  /// An empty word counts as not given.
+  /// Returns true if the option has a value. An empty word counts as no value.
   explicit operator bool() const { return !text.empty(); }
 
-  /// Leaves `target` alone if the option is not given.
+  /// Sets `target` to the option's value, which must be from `least` to `most`. Leaves `target`
+  /// alone if the option is not given.
   template <typename Target>
   void read_int(Target& target, int least, int most) const {
     target = *this ? Target(as_int(least, most)) : target;
@@ -81,11 +83,12 @@ struct Option : Value {
 struct OptionList : Names {
   OptionList(Subcommand* command, const std::string& name, const std::string& value,
              const std::string& help, const OptionRules& rules = {});
-  /// Another program's command line, which must follow "--".
+  /// Makes the list that takes another program's command line, which must follow "--".
   explicit OptionList(Subcommand* command);
   OptionList(const OptionList&) = delete;
 };
 
+/// An option without a value, such as --json. It converts to true if it was given.
 class Flag {
  public:
   Flag(Subcommand* command, const std::string& name, const std::string& help);
@@ -96,11 +99,11 @@ class Flag {
   bool given_ = false;
 };
 
-/// An option or a positional argument, as shell completion needs it.
+/// Describes an option or a positional argument, for the shell completion scripts.
 struct ArgumentWords {
-  std::vector<std::string> options;  ///< "-o" and "--output".
-  std::string positional;            ///< The name of an argument that is no option.
-  std::string value;                 ///< What stands for the value in the help.
+  std::vector<std::string> options;  ///< An option's spellings, such as "-o" and "--output".
+  std::string positional;            ///< A positional argument's name. It is empty for an option.
+  std::string value;  ///< The word that stands for the value in the help, such as FILE.
   std::vector<std::string> choices;
   std::string help;
   bool takes_value = false;
@@ -118,7 +121,8 @@ class CommandLine {
   CommandLine();
   ~CommandLine();
 
-  /// Adds a command whose arguments fill an `Arguments`, and whose `action` gives the exit code.
+  /// Adds a command. If the user names it, its arguments are parsed into an `Arguments`, and
+  /// `action` is called with them and returns the exit code.
   template <std::derived_from<Subcommand> Arguments>
   void add(const std::string& name, const std::string& summary, const Names& examples,
            int (*action)(const Arguments&)) {
@@ -127,9 +131,9 @@ class CommandLine {
         add_action(name, summary, examples, [arguments, action] { return action(**arguments); })});
   }
 
-  /// Parses the arguments and runs the command that they name.
+  /// Parses the arguments, runs the command that they name, and returns its exit code.
   int run(int argc, char** argv);
-  /// The commands that the help lists.
+  /// Describes every command and its arguments, for the shell completion scripts.
   [[nodiscard]] std::vector<CommandWords> vocabulary() const;
 
  private:
@@ -139,8 +143,8 @@ class CommandLine {
                         std::function<int()> action);
 
   std::unique_ptr<CLI::App> app_;
-  std::vector<std::string> trailing_;
-  std::function<int()> chosen_;
+  std::vector<std::string> trailing_;  ///< The words after "--".
+  std::function<int()> chosen_;        ///< The action of the command that the user named.
 };
 
 }  // namespace railyard

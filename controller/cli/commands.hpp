@@ -1,6 +1,6 @@
-// Each command lives in a file of its own, which declares its options, turns them into values,
-// calls the lower levels and prints their answer. This header lists the commands, and has what they
-// share.
+// Each command of the `railyard` program has a file of its own, which declares its options, turns
+// them into values, calls the code that does the work, and prints the answer. This header declares
+// the functions with which main() adds the commands, and the options and helpers that they share.
 #pragma once
 
 #include "controller/cli/command_line.hpp"
@@ -36,6 +36,7 @@ struct JsonFlag : Flag {
   explicit JsonFlag(Subcommand* command) : Flag(command, "--json", "Print one JSON document") {}
 };
 
+/// Chooses among the labs (emulated networks) that `railyard up` has left running.
 struct LabOption : Option {
   explicit LabOption(Subcommand* command)
       : Option(command, "--lab", "NAME", "Which lab, if several are up") {}
@@ -43,20 +44,22 @@ struct LabOption : Option {
 
 /// Writes a command's result to standard output.
 void print(std::string_view text);
-/// Prints the form that was asked for, and returns `code` as the command's exit code.
+/// Prints the printout's JSON if `json` is set, and its text otherwise. Returns `code` as the
+/// command's exit code.
 int finish(const Printout& printout, bool json, ExitCode code = ExitCode::ok);
 
+/// Returns the exit code of a command that judges a network: 0 if it is sound, and 1 if it is not.
 inline ExitCode fabric_verdict(bool is_sound) {
   return is_sound ? ExitCode::ok : ExitCode::fabric_at_fault;
 }
 
-/// The path to read for a file argument, in which "-" stands for standard input.
+/// Returns the path to read for a file argument, in which "-" stands for standard input.
 inline std::string input_path(const std::string& file) { return file == "-" ? "/dev/stdin" : file; }
 
-/// Drops a unit that may be left out, such as the "m" of "100m".
+/// Removes an optional unit from the end of a value, such as the "m" of "100m".
 Value without_suffix(Value value, std::string_view suffix);
 
-/// Reads a whole number from 1.
+/// Reads a whole number of at least 1, or throws InputError.
 int parse_count(std::string_view text);
 
 }  // namespace railyard

@@ -42,7 +42,7 @@ std::string escaped(std::string_view text, std::string_view special) {
   return result;
 }
 
-/// In a form that all three shells read alike.
+/// Quotes the text in a way that bash, zsh and fish all read alike.
 std::string quote(std::string_view text) {
   std::string result = "'";
   for (const char letter : text) {

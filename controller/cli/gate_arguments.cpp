@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* default_tolerance = "5%";
 
-/// The sign is required, as 0.05 could be a share or a percentage.
+/// Returns the tolerance as a share. The % sign is required, as 0.05 could mean either 5% or 0.05%.
 double read_tolerance(std::string_view given) {
   constexpr double most_percent = 1000;
   std::string_view number = trim(given);

@@ -1,4 +1,7 @@
-// The options with which `run` gates a change: bounds for every case, and an earlier result.
+// `railyard run` can serve as a gate in CI, which fails when a change makes the network worse. The
+// options here say what counts as worse. --expect sets limits on the figures of every case (each
+// run of the workloads under one set of faults), and --baseline compares times with an earlier
+// result.
 #pragma once
 
 #include <filesystem>
@@ -12,7 +15,8 @@ struct GateArguments : Subcommand {
   OptionList expect{this, "--expect", "KEY=VALUE",
                     "A bound for every case: max_slowdown, min_busbw, max_drops, max_findings, or "
                     "another key of `expect`; 'case=NAME ...' narrows it"};
-  /// This is a list, so that an empty path is not taken for none.
+  /// This takes one path, but is a list so that `--baseline ""` can be refused. A plain Option
+  /// would treat an empty word as not given, and the comparison would be skipped in silence.
   OptionList baseline{this, "--baseline", "FILE",
                       "Fail if a workload takes longer than in this earlier result.json"};
   Option tolerance{this, "--tolerance", "PERCENT",
@@ -20,8 +24,10 @@ struct GateArguments : Subcommand {
   Flag allow_unmatched{this, "--allow-unmatched",
                        "With --baseline: only warn of cases and workloads that cannot be compared"};
 
+  /// Adds the limits of --expect to the scenario's cases.
   void add_expectations(Scenario& scenario) const;
-  /// `output` is the result.json that the run will write.
+  /// Reads the earlier result, or returns nothing if --baseline is not given. `start` is this run's
+  /// result before any case has run, and `output` is the result.json that it will write.
   [[nodiscard]] std::optional<Baseline> read_baseline(const Result& start, const Scenario& scenario,
                                                       const std::filesystem::path& output) const;
 };

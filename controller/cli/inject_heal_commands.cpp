@@ -24,7 +24,8 @@ struct HealArguments : Subcommand {
   JsonFlag json{this};
 };
 
-/// The lab hides no fault, because both commands refuse to run while it does.
+/// Puts exactly these faults in force, and prints the lab's condition. Nothing needs to be hidden
+/// from a student, because `inject` and `heal` refuse to run while the lab hides a fault.
 int set_faults(StandingLab& lab, const std::vector<Fault>& faults, bool json) {
   const auto status = ask<LabStatus>(lab, SetFaultsRequest{faults});
   print(json ? status_json(status, false, lab_owner(lab.name()).value_or(0))

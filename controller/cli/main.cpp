@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
     }
     return line.run(argc, argv);
   } catch (const Interrupted& interruption) {
-    // Everything is cleaned up; dying of the signal tells a calling shell to stop too.
+    // Destructors have cleaned up by now. Dying of the signal tells a calling shell to stop too.
     std::raise(interruption.signal);
     return 128 + interruption.signal;
   } catch (const std::exception& error) {

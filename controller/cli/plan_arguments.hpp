@@ -1,5 +1,7 @@
-// `plan` has four subjects, which share one list of options. Each option says which subjects take
-// it.
+// `railyard plan` predicts times and sizes networks by calculation, without running anything. Its
+// first argument, the subject, says what to plan: a scenario, a collective, a fabric (a network) or
+// a training job. The four subjects share one list of options. Each option names the subjects that
+// take it, so that the help can show them and any other subject can refuse it.
 #pragma once
 
 #include "controller/analysis/predict/hardware.hpp"
@@ -9,6 +11,7 @@ namespace railyard {
 
 struct PlanArguments;
 
+/// An option of `plan`. `taken_by` names the subjects that take it, separated by spaces.
 struct PlanOption : Option {
   PlanOption(PlanArguments* plan, const char* name, const char* value, const char* taken_by,
              const char* help);
@@ -17,10 +20,12 @@ struct PlanOption : Option {
 };
 
 struct PlanArguments : Subcommand {
+  /// The subjects that take the options which describe hosts and their ports.
   static constexpr auto with_hosts = "collective fabric job";
+  /// The subjects that take the options for a link's latency and efficiency.
   static constexpr auto with_costs = "collective job";
 
-  std::vector<const PlanOption*> all;  ///< Each PlanOption adds itself.
+  std::vector<const PlanOption*> all;  ///< Every PlanOption, each added by its own constructor.
   Option subject{this, "subject", "", "What to plan",
                  one_of({"scenario", "collective", "fabric", "job"}, required)};
   Option file{this, "file", "FILE", "The scenario, or the job"};
@@ -71,12 +76,15 @@ struct PlanArguments : Subcommand {
   [[nodiscard]] const Option& need(const Option& option, std::string_view example) const;
 };
 
-/// Refuses each of these options that is given, with the `reason` after its name.
+/// Throws InputError if any of `options` is given. The message is the option's name followed by
+/// `reason`.
 void forbid(std::initializer_list<const Option*> options, std::string_view reason);
 
-/// Each figure comes from its own option, or else from the platform, or else from the kind of link.
+/// Returns the rates, latencies and sizes of the hardware to plan for. Each comes from its own
+/// option if that is given, or else from --platform, or else from the defaults of --link.
 predict::Hardware read_hardware(const PlanArguments& options);
 
+/// Does the work of `railyard plan collective`, and returns what it prints.
 Printout plan_collective(const PlanArguments& options);
 
 }  // namespace railyard

@@ -57,7 +57,8 @@ std::vector<Method> read_methods(const Option& list, const Question& question,
   return methods;
 }
 
-/// `question` is the run of a calibration log, which gives whatever the options leave out.
+/// Returns one question for each algorithm and count of ranks. With --calibrate, `question`
+/// describes the run in the log, and supplies whatever the options leave out.
 std::vector<Question> read_questions(const PlanArguments& options, Question question,
                                      const std::string& link) {
   if (options.collective) {
@@ -96,7 +97,7 @@ void read_sites(const PlanArguments& options, int fewest_ranks, predict::Interco
       predict::fibre_per_km * options.need(options.site_km, "200").as_number(0, 1e5)};
 }
 
-/// The time that one GPU would need for all the work.
+/// Returns the time that one GPU would need for all the work, if --flop and --tflops are given.
 std::optional<Seconds> read_work(const PlanArguments& options) {
   if (!options.flop && !options.tflops) {
     return std::nullopt;

@@ -25,6 +25,8 @@ void set_key(Value& table, const char* key, Value value) {
   table.items.push_back(std::move(value));
 }
 
+/// Writes --fabric and --size into the scenario's document before it is read, so that they are
+/// checked like the file's own keys.
 void apply_options(const PlanArguments& options, Value& scenario) {
   if (options.fabric) {
     Value path = options.fabric;
@@ -43,7 +45,8 @@ void apply_options(const PlanArguments& options, Value& scenario) {
   }
 }
 
-/// A plan runs no lab, so it must not refuse a delay that a dilated lab could not emulate.
+/// Sets the fabric's dilation to 1. A plan runs no lab, so it must not refuse a delay that would be
+/// too long to emulate once it is dilated.
 void run_undilated(Value& fabric) {
   set_key(fabric, "dilation", {.type = Value::Type::integer, .place = fabric.place, .text = "1"});
 }

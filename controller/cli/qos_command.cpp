@@ -30,7 +30,8 @@ qos::Given read_given(const QosArguments& options) {
   return given;
 }
 
-/// Switches' files often share a name, such as config_db.json, and then go by their paths.
+/// Reads one device from each file. Switches' files often share a name, such as config_db.json, so
+/// devices whose names clash are named by their paths instead.
 std::vector<qos::Device> read_devices(const std::vector<std::string>& files) {
   std::vector<qos::Device> devices;
   Names names;

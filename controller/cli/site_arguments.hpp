@@ -1,5 +1,6 @@
-// `run`, `sweep` and `up` all start labs, and share the options that say where a lab runs and what
-// launches it.
+// `railyard run`, `sweep` and `up` all start a lab, which is an emulated network. They share the
+// options that choose its site: whether it runs in the sandbox (a QEMU virtual machine) or directly
+// on the host, what creates its nodes, and which clock it uses.
 #pragma once
 
 #include "controller/cli/command_line.hpp"
@@ -8,7 +9,7 @@
 namespace railyard {
 
 struct SiteArguments : Subcommand {
-  Names places;  ///< The choices of --on.
+  Names places;  ///< The choices of --on, which differ between the commands.
   Option on{this, "--on", "", "Where to run (default sandbox)", one_of(places, preset("sandbox"))};
   Option launcher{this, "--launcher", "", "Default: netns in the sandbox, containerlab on the host",
                   one_of({"netns", "containerlab"})};
@@ -19,7 +20,9 @@ struct SiteArguments : Subcommand {
                one_of({"virtual", "wall"})};
   Flag no_snapshot{this, "--no-snapshot", "Boot one sandbox, and neither read nor keep a snapshot"};
 
-  /// `jobs` is the text of --jobs, which only the commands that run cases have.
+  /// Checks the options against each other, and returns the site for the lab that `source`
+  /// describes. `jobs` is the text of --jobs, and is empty if that is not given or the command has
+  /// no such option.
   [[nodiscard]] SiteOptions options_for(const LabSource& source,
                                         const std::string& jobs = "") const;
   [[nodiscard]] std::optional<std::filesystem::path> frr_folder() const {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "controller/cli/commands.hpp"
 #include "controller/cli/site_arguments.hpp"
 #include "controller/experiment/output_folder.hpp"
@@ -13,7 +14,7 @@
 namespace railyard {
 namespace {
 
-/// What `sweep` and `merge` do alike with their results.
+/// The options for writing and printing results, which `sweep` and `merge` share.
 struct SweepOutput : Subcommand {
   Option folder{this, "-o,--output", "DIR",
                 "Where results go (default railyard-results/SCENARIO-sweep)"};
@@ -30,7 +31,7 @@ struct SweepOutput : Subcommand {
     return prepare_output(folder.text, sweep.scenario + "-sweep");
   }
 
-  /// Gives the exit code.
+  /// Prints the sweep in the form that was asked for, and returns the exit code.
   [[nodiscard]] int show(const Sweep& sweep) const {
     print((json ? sweep_json : csv ? sweep_csv : sweep_table)(sweep));
     return static_cast<int>(verdict(sweep));
@@ -38,7 +39,8 @@ struct SweepOutput : Subcommand {
 };
 
 struct SweepArguments : Subcommand {
-  /// Not the empty word, which is what `--shard "$UNSET"` gives, and must be refused.
+  /// The value of --shard when it is not given. It is not the empty word, because `--shard
+  /// "$UNSET"` gives that, and must be refused.
   static constexpr const char* no_shard = "none";
 
   Option scenario{this, "scenario", "FILE", "The scenario, or a shipped one's name", required};
@@ -68,7 +70,7 @@ SweepRequest request_of(const SweepArguments& options) {
                        .each_link = options.each_link.text,
                        .links = options.links,
                        .diagnose = options.diagnose};
-  request.vary.insert(request.vary.end(), options.more_vary.begin(), options.more_vary.end());
+  append(request.vary, options.more_vary);
   if (request.vary.empty() && request.each_link.empty()) {
     throw InputError("there is nothing to sweep; add --vary KEY=A,B or --each-link FAULT");
   }

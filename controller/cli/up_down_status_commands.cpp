@@ -71,7 +71,7 @@ int down(const DownArguments& options) {
   if (options.all && options.lab) {
     throw InputError("--all and --lab contradict each other: give one of them");
   }
-  // Clean-up scripts run this whether or not the lab came up.
+  // Having no lab is not an error, because clean-up scripts run this even if the lab never came up.
   if (recorded_labs().empty()) {
     print("no lab is up\n");
     return 0;
