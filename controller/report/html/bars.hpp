@@ -1,4 +1,6 @@
-// A bar chart that is a column of a table, so that names wrap and pages can break between rows.
+// The HTML report shows times and slowdowns as horizontal bars. The bars form one column of an
+// ordinary table, with a small SVG in each cell, so that long names can wrap and a printed page can
+// break between rows. BarColumn gives all the cells one scale.
 #pragma once
 
 #include <optional>
@@ -8,26 +10,30 @@
 namespace railyard::html {
 
 struct Bar {
-  std::optional<double> measured;  ///< Absent if it failed.
+  /// It is absent if there is no measurement, as when a workload failed.
+  std::optional<double> measured;
   std::optional<double> predicted;
-  std::vector<double> runs;  ///< Drawn as a range, if there are several.
+  std::vector<double> runs;  ///< The value of each run, drawn as a range if there are several.
 };
 
 class BarColumn {
  public:
-  /// Of times in seconds, or of slowdowns: those get a logarithmic scale if one dwarfs the rest.
+  /// Chooses a scale that fits all `bars`. Their values are slowdowns (ratios to the time without
+  /// faults) if `slowdowns` is set, and otherwise times in seconds. The scale is logarithmic if a
+  /// slowdown exceeds 20.
   BarColumn(const std::vector<Bar>& bars, bool slowdowns);
 
+  /// Returns the labels of the scale, for the column's heading.
   [[nodiscard]] Markup heading() const;
   [[nodiscard]] Markup cell(const Bar& bar) const;
   [[nodiscard]] Markup legend() const;
 
  private:
   bool slowdowns_;
-  bool predictions_ = false;
-  bool ranges_ = false;
+  bool predictions_ = false;  ///< Some bar has a predicted value.
+  bool ranges_ = false;       ///< Some bar has several runs.
   std::vector<double> ticks_;
-  Scale scale_;  ///< To percentages of the column's width.
+  Scale scale_;  ///< Maps a value to a percentage of the column's width.
 };
 
 }  // namespace railyard::html

@@ -10,7 +10,7 @@
 namespace railyard::html {
 namespace {
 
-/// Terms, each with one or more descriptions.
+/// Builds an HTML description list, in which each term has one or more descriptions.
 class Account {
  public:
   void add(const std::string& term, const Markup& text, const char* classes = "") {
@@ -134,7 +134,7 @@ Markup stage_figures(const Result& result, const StageView& stage) {
   return figures;
 }
 
-/// Names may hold anything, so anchors are numbered.
+/// A case's name may contain any character, so its anchor uses its number.
 std::string anchor_of(const Result& result, const CaseResult& outcome) {
   return fmt::format("case-{}", &outcome - result.cases.data());
 }

@@ -1,4 +1,6 @@
-// All that a report says about one case.
+// The HTML report has a section for each case, which is one run of the workloads under one set of
+// faults. The section says which faults were injected, what the diagnosis found and why the figures
+// may be doubted, and then shows the drawings. The report's opening reuses its one-line summaries.
 #pragma once
 
 #include "controller/model/result/result.hpp"
@@ -6,14 +8,18 @@
 
 namespace railyard::html {
 
-/// " (injected: h3:r0a down)", to follow what happened to a workload.
+/// Returns words such as " (injected: h3:r0a down)", to append to a clause about a workload. They
+/// also say whether it ran beside other workloads.
 std::string circumstances_of(const CaseResult& outcome);
-/// What happened and why, as a clause. Without a finding it names no cause, only what was injected.
-/// Empty if nothing happened.
+/// Returns a clause that says what happened in the case and why, or an empty string if nothing did.
+/// If the diagnosis found nothing, the clause lists the injected faults but does not call them the
+/// cause.
 std::string what_happened(const CaseResult& outcome);
 
-/// A link to the case's section.
+/// Returns a link to the case's section. `outcome` must be an element of `result.cases`.
 Markup case_link(const Result& result, const CaseResult& outcome);
+/// Returns the case's section. The drawings are large, and are included only if `with_figures` is
+/// set.
 Markup case_section(const Result& result, const CaseResult& outcome, bool with_figures);
 
 }  // namespace railyard::html

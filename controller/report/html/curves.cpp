@@ -22,7 +22,8 @@ double plain_number(std::string_view text) {
   return number;
 }
 
-/// Empty unless all the values are quantities of one kind.
+/// Parses the values as numbers, sizes, rates or times. Returns an empty list unless all are of one
+/// kind.
 std::vector<double> magnitudes(const std::vector<std::string>& values) {
   using Reader = double (*)(std::string_view);
   constexpr std::array<Reader, 4> readers{
@@ -42,6 +43,7 @@ std::vector<double> magnitudes(const std::vector<std::string>& values) {
   return {};
 }
 
+/// The x axis, with the coordinate of each of the key's values in `places`.
 struct ValueAxis {
   std::vector<double> places;
   bool continuous = false;
@@ -81,7 +83,7 @@ Markup in_style_of(std::size_t curve, const Markup& content) {
 
 Markup draw_curve(const CurveChart& chart, std::size_t index, const ValueAxis& axis,
                   const Scale& y) {
-  // Side by side, so that one curve's whiskers do not hide another's.
+  // Each curve is shifted a little sideways, so that its whiskers do not hide another's.
   const double shift =
       (static_cast<double>(index) - static_cast<double>(chart.curves.size() - 1) / 2) *
       (axis.continuous ? 5 : 9);

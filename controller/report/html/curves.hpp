@@ -1,18 +1,21 @@
-// A figure against the values of a sweep's key, with its spread across seeds.
+// A sweep runs a scenario once for each value of a setting (its key), such as qps=1,4,16, and often
+// repeats each run with several random seeds. This header draws the line charts of a sweep's HTML
+// report: a measurement against the key's values, as a mean with whiskers for its range across
+// seeds.
 #pragma once
 
 #include "controller/report/html/svg.hpp"
 
 namespace railyard::html {
 
-/// Each has a colour, a dash and a marker of its own.
+/// A chart has at most this many curves, since each needs its own colour, dash pattern and marker.
 inline constexpr std::size_t most_curves = 6;
 
 struct CurvePoint {
-  std::size_t value = 0;     ///< An index into the key's values.
-  std::vector<double> runs;  ///< Those that gave the figure.
-  bool failed = false;       ///< In any run, as is the next.
-  bool untrusted = false;
+  std::size_t value = 0;     ///< An index into CurveChart::values.
+  std::vector<double> runs;  ///< The measurement from each run that produced one.
+  bool failed = false;       ///< The workload failed in at least one run.
+  bool untrusted = false;    ///< At least one run's measurement is in doubt.
 };
 
 struct Curve {
@@ -22,11 +25,12 @@ struct Curve {
 
 struct CurveChart {
   std::string title;
-  std::string key;
-  /// Numbers, sizes, rates and times are placed by magnitude and joined by lines. Others are not.
+  std::string key;  ///< The name of the setting on the x axis.
+  /// The key's values. If they are all numbers, sizes, rates or times, they are placed by magnitude
+  /// and their points are joined by lines. Otherwise they are spaced evenly, and not joined.
   std::vector<std::string> values;
   std::vector<Curve> curves;
-  TickText tick_text;
+  TickText tick_text;  ///< Formats the labels of the y axis.
 };
 
 Markup curve_figure(const CurveChart& chart);

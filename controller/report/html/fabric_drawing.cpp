@@ -10,10 +10,11 @@ namespace railyard::html {
 namespace {
 
 constexpr double sign_radius = 10;
-/// A mark on more places than this has a sign at the first few, and its band or outline at all.
+/// A mark gets its diamond or disc at no more than this many places. Its band or outline is drawn
+/// at all of them.
 constexpr int most_signs = 4;
 
-/// A quadratic curve: straight between rows, and an arch within one.
+/// The line of one cable. It is straight between two rows, and an arch of height `rise` within one.
 struct Route {
   Point from;
   Point to;
@@ -31,7 +32,8 @@ struct Route {
   }
 };
 
-/// Spreads each edge's cables along it, in the order of their far ends.
+/// Returns each cable's line. The cables that meet the top or the bottom edge of a tile are spread
+/// along it in the order of their far ends, so that they do not cross there.
 std::vector<Route> route_cables(const FabricLayout& layout, const std::vector<DrawnCable>& cables) {
   struct End {
     const Tile* far;
@@ -50,7 +52,7 @@ std::vector<Route> route_cables(const FabricLayout& layout, const std::vector<Dr
   }
   for (auto& [edge, ends] : edges) {
     const Box& box = edge.first->box;
-    // Arches go to the sides, the longer over the shorter.
+    // Arches start from the outer ends of the edge, and longer ones pass over shorter ones.
     std::ranges::stable_sort(ends, {}, [&](const End& end) {
       const Box& far = end.far->box;
       return far.y != box.y ? std::pair(0, far.x) : std::pair(far.x < box.x ? -1 : 1, -far.x);
@@ -158,7 +160,7 @@ class FabricPainter {
     }
   }
 
-  /// At the first of the places that is free.
+  /// Draws the mark's sign at the first of the places that is free. Returns false if none is.
   bool place_sign(const Mark& mark, const std::vector<Point>& places) {
     for (const Point at : places) {
       const Box room = grown({at.x, at.y}, sign_radius - 1);
@@ -172,7 +174,8 @@ class FabricPainter {
     return false;
   }
 
-  /// The darker ones lie on top.
+  /// Draws either the marked cables or the unmarked ones, with darker cables on top of lighter
+  /// ones.
   [[nodiscard]] Markup strokes(bool marked) const {
     Markup all;
     for (int shade = 0; shade <= darkest_shade; ++shade) {
@@ -190,7 +193,7 @@ class FabricPainter {
   FabricLayout layout_;
   const std::vector<DrawnCable>& cables_;
   std::vector<Route> routes_;
-  std::vector<Box> taken_;
+  std::vector<Box> taken_;  ///< The areas that a sign must not cover.
   std::set<std::size_t> marked_;
   std::set<std::string> faulty_switches_;
   Markup panels_, titles_, outlines_, hollows_, bands_, rings_, signs_;

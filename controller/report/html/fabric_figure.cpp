@@ -1,4 +1,5 @@
-// A stage's cables: the drawing, and a table of those that matter most.
+// Shows the load on the cables while a group of workloads ran. A drawing of the fabric is followed
+// by a table of the cables that are marked, dropped packets or were busiest.
 #include <algorithm>
 
 #include "common/text.hpp"
@@ -13,7 +14,7 @@ constexpr std::size_t least_cables_listed = 3;
 
 struct CableUse {
   const Cable* cable = nullptr;
-  Load up;  ///< From the end that is nearer to the hosts.
+  Load up;  ///< The direction away from the hosts.
   Load down;
   std::uint64_t drops = 0;
   Markup signs;

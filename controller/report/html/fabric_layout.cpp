@@ -15,7 +15,7 @@ constexpr double tile_height = 24;
 constexpr double tile_gap = 3;
 constexpr double smallest_label = 10;
 constexpr double longest_label = 125;
-/// Between tiles whose labels stand upright.
+/// The least distance from one tile to the next, which leaves room for a vertical label.
 constexpr double tightest_pitch = 12.75;
 constexpr double roomy_pitch = 24;
 
@@ -23,8 +23,9 @@ using NodeNames = std::vector<std::string>;
 
 /// What one panel holds, from left to right.
 struct Plane {
-  std::vector<NodeNames> tiers;  ///< The switches, those at the hosts first.
-  /// Under each switch of the first tier. Ports that are cabled to other hosts come last.
+  std::vector<NodeNames> tiers;  ///< The switches of each tier, starting nearest the hosts.
+  /// The host ports under each switch of the first tier. Ports that are cabled straight to other
+  /// hosts form a last group.
   std::vector<std::vector<Port>> groups;
 
   [[nodiscard]] double largest_group() const {
@@ -102,6 +103,8 @@ class PlaneSorter {
     int plane = 0;
   };
 
+  /// Searches breadth first from the host ports. A switch's tier is its distance from the hosts,
+  /// and its plane is that of the port from which it was first reached.
   void spread_from_hosts() {
     std::deque<std::pair<std::string, Place>> next;
     for (const CabledPort& port : ports_) {
@@ -123,7 +126,8 @@ class PlaneSorter {
     }
   }
 
-  /// In a user's own lab the order of discovery crosses fewer cables than that of the file.
+  /// A generated fabric keeps its own order. In a user's topology, the order in which the search
+  /// reached the switches crosses fewer cables than the file's order does.
   [[nodiscard]] NodeNames switches_in_order() const {
     NodeNames names = fabric_.generated ? NodeNames{} : reached_;
     for (const Node& node : fabric_.nodes) {
@@ -146,10 +150,11 @@ class PlaneSorter {
 
 using TileRow = std::vector<std::pair<Port, Tile>>;
 
-/// The tiles are equally wide. Their labels lie flat if all fit. Gives the bottom of the row.
+/// Adds a row of equally wide tiles, and returns the y of its bottom. The labels are turned
+/// vertical if the tiles are narrow and some label does not fit.
 double add_row(FabricLayout& layout, TileRow row, double top) {
   const double room = row.front().second.box.width - 3;
-  double widest = 0;  // At size 1.
+  double widest = 0;  // The widest label, at a font size of 1.
   for (const auto& [key, tile] : row) {
     widest = std::max(widest, text_width(tile.label, 1));
   }
@@ -201,7 +206,7 @@ TileRow host_row(const Plane& plane, double left, double slot, double pitch) {
   return row;
 }
 
-/// Gives the panel's height.
+/// Adds the plane's rows from the top tier down, and returns the panel's height.
 double add_plane(FabricLayout& layout, const Plane& plane, const Box& panel) {
   const double left = panel.x + panel_padding;
   const double inside = panel.width - 2 * panel_padding;

@@ -1,5 +1,6 @@
-// Where a fabric's switches and host ports go on a page: a panel for each plane, a row for each
-// tier.
+// Decides where the switches and host ports of a fabric (a network) go in its drawing. Each plane,
+// which is a parallel network that shares no switch with the others, gets a panel. In a panel, each
+// tier of switches gets a row, and the host ports form the bottom row. Lengths are in SVG pixels.
 #pragma once
 
 #include <map>
@@ -9,13 +10,13 @@
 
 namespace railyard::html {
 
-/// Between two rows of switches.
+/// The vertical gap between two rows of switches.
 inline constexpr double uplink_length = 86;
 
-/// A switch, or one port of a host.
+/// The labelled rectangle that stands for a switch, or for one port of a host.
 struct Tile {
-  std::string name;
-  std::string label;
+  std::string name;   ///< The full name, for the tooltip.
+  std::string label;  ///< The name as it is drawn, shortened to fit.
   Box box;
   LabelStyle style;
   bool host = false;
@@ -24,15 +25,17 @@ struct Tile {
 struct FabricLayout {
   double width = 0;
   double height = 0;
-  std::vector<std::pair<std::string, Box>> panels;
-  /// A switch's is under a port without a name.
+  std::vector<std::pair<std::string, Box>> panels;  ///< Each panel's title and area.
+  /// A host port's tile is keyed by that port. A switch's is keyed by a Port that has the switch as
+  /// its node, and an empty name.
   std::map<Port, Tile> tiles;
 
+  /// Returns the tile at which a cable in this port ends.
   [[nodiscard]] const Tile& tile_of(const Port& port) const;
 };
 
-/// Tiers and planes follow from the cables, so a user's own lab is laid out like any other. If a
-/// group of switches serves several planes, there is one panel.
+/// Works out the tiers and planes from the cables, so a topology that the user wrote is laid out
+/// like a generated one. If any switch serves several planes, everything goes into one panel.
 FabricLayout lay_out(const Fabric& fabric);
 
 }  // namespace railyard::html

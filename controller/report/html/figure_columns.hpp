@@ -1,4 +1,6 @@
-// The columns that a run's and a sweep's pages take from the table of figures.
+// Every quantity that is reported for a workload, such as its time or its count of drops, is called
+// a figure, and is declared once in model/result/figures.hpp. The HTML reports of a run and of a
+// sweep both build table columns from those declarations, with the helpers here.
 #pragma once
 
 #include "controller/model/result/figures.hpp"
@@ -6,8 +8,8 @@
 
 namespace railyard::html {
 
-/// A value as a cell shows it. A count of zero is left blank, so that a column of zeros is left
-/// out.
+/// Formats a value for a table cell. A count of zero gives an empty cell, so that Table leaves out
+/// a column that has only zeros.
 inline std::string figure_text(const WorkloadFigure& figure, double value) {
   using enum WorkloadFigure::Unit;
   switch (figure.unit) {
@@ -25,7 +27,8 @@ inline std::string figure_text(const WorkloadFigure& figure, double value) {
   return value > 0 ? figure.text(value) : "";
 }
 
-/// A table's own headings, followed by those of the page's figures, and by "Verdict".
+/// Returns `headings`, followed by a heading for each figure that the `page` shows, and by
+/// "Verdict".
 inline std::vector<Heading> with_figure_headings(std::vector<Heading> headings,
                                                  WorkloadFigure::Shown page) {
   for (const WorkloadFigure* figure : plain_columns(page)) {

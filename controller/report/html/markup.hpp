@@ -1,4 +1,7 @@
-// HTML and SVG in which text stays text: whatever is not a pattern in the source is escaped.
+// The HTML report shows names and messages that come from users' files, and these must never be
+// read as HTML. Markup is a string that is known to be safe HTML or SVG. Plain text is escaped when
+// it is converted to Markup, so tags can only come from the patterns given to markup(), or from
+// verbatim().
 #pragma once
 
 #include <fmt/core.h>
@@ -13,13 +16,13 @@ namespace railyard::html {
 class Markup {
  public:
   Markup() = default;
-  /// Safe between tags, and in a quoted attribute.
+  /// Escapes the text, so that it is safe both between tags and in a quoted attribute.
   Markup(std::string_view text);
   Markup(const std::string& text) : Markup(std::string_view(text)) {}
   Markup(const char* text) : Markup(std::string_view(text)) {}
-  /// A count, or a coordinate to one decimal.
+  /// Writes a count or a coordinate, with at most one decimal.
   explicit Markup(double number);
-  /// Only for what the program itself holds.
+  /// Takes `source` as HTML without escaping it. Never pass it text that came from a user.
   static Markup verbatim(std::string source);
 
   Markup& operator+=(const Markup& more);
@@ -30,20 +33,22 @@ class Markup {
   std::string source_;
 };
 
+/// Lets fmt check a pattern at compile time against the strings that its arguments will become.
 template <typename>
 using Escaped = const std::string&;
 
-/// markup("<b>{}</b>", name)
+/// Fills in a pattern as fmt::format does, and escapes each part that is not already Markup. An
+/// example is `markup("<b>{}</b>", name)`.
 template <typename... Parts>
 Markup markup(fmt::format_string<Escaped<Parts>...> pattern, const Parts&... parts) {
   return Markup::verbatim(fmt::format(pattern, Markup(parts).source()...));
 }
 
-/// "25%"
+/// Formats 0.25 as "25%".
 std::string percent(double share, int decimals = 0);
-/// "3.98×"
+/// Formats 3.98 as "3.98×".
 std::string times(double factor);
-/// "74.86 µs"
+/// Formats a time with a suitable unit, such as "74.86 µs".
 std::string time_text(Seconds time);
 
 }  // namespace railyard::html

@@ -12,7 +12,8 @@ constexpr const char* style_sheet =
 #include "style.inc"
     ;
 
-/// The one image is an empty icon, without which browsers ask the server for one.
+/// Images are allowed only for the page's empty icon, without which a browser would request one
+/// from the server.
 constexpr const char* content_policy =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
     "form-action 'none'";
@@ -95,7 +96,7 @@ void add_facts(Opening& opening, const Environment& environment, bool with_dilat
       "Ran on", environment.on + (environment.launcher.empty() ? "" : ", " + environment.launcher));
   facts.emplace_back("Transport",
                      environment.transport == "rxe" ? "Soft-RoCE" : environment.transport);
-  // Hardware tells no kernel, and nor does a lab that never started.
+  // These facts describe a lab. No kernel is recorded on hardware, or if the lab never started.
   if (!environment.kernel.empty()) {
     facts.emplace_back("Ports", environment.ports == "asic" ? "modelled ASIC" : "kernel shaping");
     facts.emplace_back("Clock", environment.virtual_time ? "virtual" : "wall");

@@ -1,4 +1,5 @@
-// Rank-to-rank heat maps: what each pair sent, and what its packets met on the way.
+// Draws two heat maps with a cell for each pair of ranks. One shows how much the pair sent. The
+// other shows the load of the busiest cable on the pair's paths, and whether they meet a fault.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -19,12 +20,12 @@ constexpr double smallest_cell_with_text = 27;
 struct PairCell {
   double share = 0;
   std::string text;
-  bool round = false;
-  bool flagged = false;
-  bool crossed = false;
+  bool round = false;    ///< All of the pair's traffic went through shared memory.
+  bool flagged = false;  ///< A path meets a fault or a finding.
+  bool crossed = false;  ///< A path does not arrive.
 };
 
-/// By sender and receiver.
+/// The key is the sending rank and the receiving rank, or their blocks.
 using PairCells = std::map<std::pair<int, int>, PairCell>;
 
 int ranks_in_block(const WorkloadResult& workload) {
@@ -40,7 +41,7 @@ Markup cross_path(const Box& box) {
                 box.width / 2, box.width / 2, -box.width / 2, -box.width / 2, box.width / 2);
 }
 
-/// A cell without room for its figure shows it by size as well as by shade.
+/// A cell that is too small to hold its number shows its value by its size as well as its shade.
 Markup cell_path(const Box& box, int shade, bool round, bool full_size) {
   const double side = box.width * (full_size ? 0.94 : 0.28 + 0.12 * shade);
   const Point centre = box.centre();
@@ -52,7 +53,7 @@ struct PairGrid {
   std::vector<std::string> names;
   double widest_name = 0;
   double cell = 0;
-  bool upright = false;  ///< The names of its columns.
+  bool upright = false;  ///< The columns' names are written vertically.
   Box box;
 
   explicit PairGrid(const WorkloadResult& workload) {

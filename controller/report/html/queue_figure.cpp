@@ -1,4 +1,5 @@
-// Queue depth and pauses over time: a lane for each port that has most to show.
+// Draws queue depth and PFC pauses over time, with a lane for each of the ports that had the most
+// queueing or pausing. A table of the queues' counters follows.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -21,7 +22,9 @@ constexpr double least_visible_share = 0.2;
 
 using Slices = std::array<double, time_slices>;
 
-/// For each slice, the most that `reading` gives in it. It is also told how far into the window.
+/// Divides the time up to `end` into slices, and returns the highest reading in each. `reading` is
+/// given a sampling window that overlaps the slice, and the share of that window which has passed
+/// by the slice's end.
 template <typename Reading>
 Slices sliced(const QueueHistory& history, Seconds end, Reading reading) {
   Slices slices{};
@@ -39,7 +42,7 @@ Slices sliced(const QueueHistory& history, Seconds end, Reading reading) {
   return slices;
 }
 
-/// The slices are shares of the box's height.
+/// Draws the slices as a filled step chart. Each value is a share of the box's height.
 Markup skyline(const Slices& slices, const Box& box, const char* classes) {
   Markup data = markup("M{} {}", box.x, box.bottom());
   for (int i = 0; i < time_slices; ++i) {

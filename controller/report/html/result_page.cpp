@@ -18,8 +18,8 @@ constexpr std::size_t most_cases_drawn = 24;
 
 using Cases = std::vector<const CaseResult*>;
 
-/// What needs attention comes first, and then what slowed most. A failure that was expected says
-/// less than a slowdown does.
+/// Orders the cases for the reader. Those that did not pass come first, and then those that slowed
+/// most. A failure that was expected ranks below any slowdown, because it says less.
 Cases by_interest(const Result& result) {
   Cases cases;
   for (const CaseResult& outcome : result.cases) {
@@ -29,7 +29,8 @@ Cases by_interest(const Result& result) {
     const Standing standing = standing_of(*outcome);
     const bool eventful = !what_happened(*outcome).empty();
     const double damage = eventful ? damage_to(worst_workload(*outcome)) : 0;
-    // Doubts pass on to later cases, so the first case that has one is their source.
+    // Cases that did not pass keep their order: a doubt carries over to later cases, so the first
+    // case that has it is its source.
     return std::tuple(standing, standing == Standing::passed && eventful,
                       standing == Standing::passed && std::isfinite(damage) ? damage : 0,
                       standing == Standing::passed && !outcome->faults.empty());
@@ -37,7 +38,7 @@ Cases by_interest(const Result& result) {
   return cases;
 }
 
-/// Empty for a case in which nothing happened.
+/// Returns one sentence on the case, or empty markup if nothing happened in it.
 Markup sentence_about(const Result& result, const CaseResult& outcome) {
   const std::string happened = what_happened(outcome);
   const Markup link = case_link(result, outcome);
@@ -67,8 +68,8 @@ Markup progress_of(const Result& result) {
                 counted(result.planned_cases.size(), "case"), join(cases_not_run(result), ", "));
 }
 
-/// In the order of `cases`, but led by what stopped the run if nothing graver happened. Never
-/// empty.
+/// Returns at least one sentence, in the order of `cases`. If an error stopped the run, its
+/// sentence comes first, or second if a case did not pass.
 std::vector<Markup> sentences_about(const Result& result, const Cases& cases) {
   std::vector<Markup> sentences;
   for (const CaseResult* outcome : cases) {

@@ -7,7 +7,7 @@
 namespace railyard::html {
 namespace {
 
-/// A host is marked by its cables.
+/// Marks a switch itself, or all the cables of a host.
 void mark_node(Mark& mark, const Fabric& fabric, const std::string& name) {
   if (!is_host(fabric, name) && find_node(fabric, name) != nullptr) {
     mark.switches.insert(name);
@@ -48,7 +48,8 @@ Mark fault_mark(const Fabric& fabric, const WorkloadResult& workload, const Faul
   return mark;
 }
 
-/// By the most exact thing that it names.
+/// Marks the switches that the finding names, and the most exact of the other things that it names:
+/// its cables, or else its ranks, or else its hosts.
 Mark finding_mark(const Fabric& fabric, const WorkloadResult& workload, const Finding& finding) {
   Mark mark;
   for (const auto& [a, b] : finding.links) {

@@ -1,4 +1,7 @@
-// Workloads that ran at the same time, with what their figures are drawn from.
+// The HTML report draws each stage of a case separately. A case is one run of the workloads under
+// one set of faults, and a stage is a group of its workloads that ran at the same time, and so
+// share one set of cable counters. StageView gathers what a stage's drawings need, and the
+// functions at the end of this header draw them.
 #pragma once
 
 #include "controller/model/result/result.hpp"
@@ -6,33 +9,38 @@
 
 namespace railyard::html {
 
-/// One direction of a cable.
+/// The traffic in one direction of a cable.
 struct Load {
   const LinkCounters* counters = nullptr;
-  BitRate rate;  ///< Under the lasting faults.
-  /// Of what that rate allows while the stage ran, or else of the busiest link's bytes.
+  BitRate rate;  ///< The rate under the faults that lasted for the whole case.
+  /// The bytes sent, as a share of what `rate` allows in the time that the stage ran. If the stage
+  /// is not `timed`, it is a share of the busiest link's bytes instead.
   double share = 0;
 };
 
 struct StageView {
   std::vector<const WorkloadResult*> workloads;
   std::string title;
-  bool timed = false;         ///< False if a workload failed, and so has no time.
-  std::vector<Cable> cables;  ///< As they were plugged in.
-  std::set<Port> down;
-  std::map<std::pair<Port, Port>, Load> loads;
-  std::vector<Mark> marks;
+  bool timed = false;         ///< It is false if a workload failed, and so has no time.
+  std::vector<Cable> cables;  ///< The cables as they were really plugged in, including miswires.
+  std::set<Port> down;        ///< The ports that were down.
+  std::map<std::pair<Port, Port>, Load> loads;  ///< The key is the sending and the receiving port.
+  std::vector<Mark> marks;  ///< The places of the injected faults and of the diagnosis's findings.
 };
 
-/// The stage with the worst workload comes first.
+/// Returns the stages of the case `outcome`. The stage of the workload that suffered most is first.
 std::vector<StageView> stage_views(const Result& result, const CaseResult& outcome);
-/// The rank that owns the port, if it takes part.
+/// Returns the workload's rank (its process) that uses this host port, if there is one.
 std::optional<int> rank_at(const WorkloadResult& workload, const HostPort& host);
 
-// Each is empty if the stage has nothing of the kind to show.
+/// Draws the network with each cable shaded by its load, and lists the most notable cables.
 Markup fabric_figure(const Fabric& fabric, const StageView& stage);
+/// Draws heat maps of the traffic between each pair of ranks. It is empty if none was recorded.
 Markup pair_figures(const Result& result, const StageView& stage, const WorkloadResult& workload);
+/// Draws each iteration's time around a short-lived fault. It is empty if the case had no such
+/// fault. `dilation` is the factor by which the emulation ran slower than the real network.
 Markup timeline_figure(const WorkloadResult& workload, double dilation);
+/// Draws queue depths and PFC pauses over time. It is empty if the queues have nothing to show.
 Markup queue_figure(const Result& result, const StageView& stage);
 
 }  // namespace railyard::html

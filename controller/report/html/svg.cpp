@@ -6,9 +6,11 @@
 namespace railyard::html {
 namespace {
 
-/// The widest of the usual monospaced fonts, as a share of its size.
+/// The width of a letter in the widest of the usual monospaced fonts, as a share of the font's
+/// size.
 constexpr double letter_advance = 0.61;
 
+/// Returns true for a byte that is not the first of its UTF-8 character.
 bool continues_letter(char byte) { return (byte & 0xc0) == 0x80; }
 
 }  // namespace

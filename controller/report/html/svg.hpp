@@ -1,4 +1,7 @@
-// What drawings share. Their labels are monospaced, so that sizes are known without a browser.
+// The HTML report's charts are inline SVG, which is written here without a browser or a chart
+// library. This header has the shapes, labels, scales and axes that they share. Labels use a
+// monospaced font, so that their widths can be calculated. Lengths are in SVG pixels, y grows
+// downwards, and `classes` names CSS classes of report.css.
 #pragma once
 
 #include <functional>
@@ -8,7 +11,8 @@
 
 namespace railyard::html {
 
-/// Drawings are this wide, or half of it. On A4 their smallest labels are about 6 points.
+/// A drawing spans the page, or half of it so that two fit side by side. Printed on A4, its
+/// smallest labels are about 6 points.
 inline constexpr double full_width = 900;
 inline constexpr double half_width = 440;
 inline constexpr double label_size = 11;
@@ -31,36 +35,39 @@ struct Box {
 };
 
 double text_width(std::string_view text, double size = label_size);
-/// Leaves out the middle, as names tend to differ at their ends.
+/// Shortens the text to fit `width`. It replaces the middle with "…", because names tend to differ
+/// at their ends.
 std::string elide(const std::string& text, double width, double size = label_size);
 
 struct LabelStyle {
-  const char* anchor = "middle";
+  const char* anchor = "middle";  ///< The SVG text-anchor: "start", "middle" or "end".
   const char* classes = "";
   double size = label_size;
-  bool upright = false;  ///< Reads from bottom to top.
+  bool upright = false;  ///< The text is vertical, and reads from bottom to top.
 };
 
-/// `at` is halfway up the letters.
+/// Draws the text, centred vertically on `at`.
 Markup label(Point at, std::string_view text, const LabelStyle& style = {});
 Markup rect(const Box& box, std::string_view classes, std::string_view tooltip = "");
 Markup line(Point from, Point to, std::string_view classes);
-/// For the data of a path that holds many of them.
+/// Returns a rectangle as path data, so that one path() can hold many rectangles.
 Markup rect_path(const Box& box);
 Markup path(const Markup& data, std::string_view classes);
-/// `description` is for those who cannot see it.
+/// Wraps the content in an <svg> element. `description` is the text for screen readers.
 Markup drawing(double width, double height, std::string_view description, const Markup& content);
 
-/// A sample of 30 by 16 and what it means, for a legend.
+/// Returns one entry of a legend: a `sample` drawn in 30 by 16 pixels, followed by its `meaning`.
 Markup legend_entry(const Markup& sample, std::string_view meaning);
 
-/// Shades run from 1 to this, darker and also larger. Shade 0 is for nothing at all.
+/// A share from 0 to 1 is shown as one of this many shades. A higher shade is darker, and also
+/// thicker or larger, so that it can be told without colour.
 inline constexpr int darkest_shade = 5;
+/// Returns the shade for a share, from 1 to `darkest_shade`, or 0 if the share is zero.
 int shade_of(double share);
-/// "20–40%"
+/// Returns the shares that a shade covers, such as "20–40%".
 std::string shade_range(int shade);
 
-/// From values to coordinates.
+/// Maps values from `low` to `high` onto coordinates from `from` to `to`.
 struct Scale {
   double low = 0;
   double high = 1;
@@ -71,18 +78,21 @@ struct Scale {
   double operator()(double value) const;
 };
 
-/// About `count` round steps from 0, of which the last is `most` or more.
+/// Returns ticks for an axis, in about `count` round steps from 0. The last is at least `most`.
 std::vector<double> round_ticks(double most, int count);
 
 using TickText = std::function<std::string(double)>;
 
-/// Grid lines across `plot` with labels to their left.
+/// Draws a grid line across `plot` at each tick, with a label to its left.
 Markup y_axis(const Box& plot, const Scale& scale, const std::vector<double>& ticks,
               const TickText& text);
-/// Marks under `plot`, with those labels that have room, and a title. It is this high:
+/// The room that x_axis() and time_axis() need below the plot.
 inline constexpr double x_axis_height = 44;
+/// Draws an axis and its title below `plot`. Each of `marks` is an x coordinate and a label, from
+/// left to right. A label that would overlap the previous one is left out.
 Markup x_axis(const Box& plot, const std::vector<std::pair<double, std::string>>& marks,
               const std::string& title);
+/// Draws an x axis that runs from time 0 to `end`.
 Markup time_axis(const Box& plot, Seconds end, const std::string& title);
 
 }  // namespace railyard::html

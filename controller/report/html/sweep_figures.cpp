@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t most_chart_pairs = 24;
 
+/// Returns the name's index in the list, after adding it if it is missing.
 std::size_t index_in(Names& names, const std::string& name) {
   const auto index = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
   if (index == names.size()) {
@@ -38,7 +39,7 @@ class CurveSet {
     has_bandwidth_ = has_bandwidth_ || row.spread(busbw_figure);
   }
 
-  /// Two charts for every few curves.
+  /// Adds the charts for each group of `most_curves` curves, as one or two charts side by side.
   void draw(std::vector<Markup>& pairs) const {
     for (std::size_t first = 0; first < names_.size(); first += most_curves) {
       Markup both = chart(first, name_cases_ ? slowdown_figure : time_figure);

@@ -1,4 +1,6 @@
-// The drawings of a sweep's report.
+// A sweep runs a scenario many times, either over a grid of settings (its keys) or with a fault on
+// each cable in turn. Each combination of settings is a point. These functions draw the two kinds
+// of sweep for the HTML report: curves for a grid, and a map of the network for the cables.
 #pragma once
 
 #include <span>
@@ -8,14 +10,16 @@
 
 namespace railyard::html {
 
-/// "qps=4 spines=2", without the key that is `left_out`.
+/// Joins keys and values as "qps=4 spines=2". The key whose index is `left_out` is skipped.
 std::string settings_of(const Names& keys, const Names& values,
                         std::optional<std::size_t> left_out = std::nullopt);
 
-/// For each workload, its figures against the key with most values. Empty if only seeds vary.
+/// Draws each workload's measurements against the key that has the most values. Returns empty
+/// markup if only the random seed varies.
 Markup sweep_curves(const Sweep& sweep, const std::vector<SummaryRow>& rows);
 
-/// The fabric, with each cable shaded by what its fault costs. The rows are of one point.
+/// Draws the network, with each cable shaded by the slowdown that the fault causes on that cable.
+/// All of `rows` must belong to one point.
 Markup damage_figure(const Sweep& sweep, std::span<const SummaryRow> rows);
 
 }  // namespace railyard::html

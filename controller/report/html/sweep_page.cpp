@@ -22,7 +22,7 @@ std::string subject_of(const SummaryRow& row) {
   return row.cable ? to_string(row.cable->a) + " to " + to_string(row.cable->b) : row.case_name;
 }
 
-/// "At qps=4, in slow-cable"
+/// Returns the start of a sentence, such as "At qps=4, in slow-cable".
 std::string place_of(const std::string& settings, const std::string& case_name) {
   return (settings.empty() ? "In " : "At " + settings + ", in ") + case_name;
 }
@@ -31,7 +31,7 @@ double mean_or_zero(const SummaryRow& row, const WorkloadFigure& figure) {
   return row.spread(figure).value_or(Spread{}).mean;
 }
 
-/// The mean over its runs, if all have one.
+/// Returns the mean predicted slowdown of the row's runs, or nothing if any run has no prediction.
 std::optional<double> predicted_slowdown(const SummaryRow& row) {
   double sum = 0;
   for (const auto& [outcome, workload] : row.runs) {
@@ -43,7 +43,8 @@ std::optional<double> predicted_slowdown(const SummaryRow& row) {
   return sum / static_cast<double>(row.runs.size());
 }
 
-/// The first workload's fastest and slowest points: what a sweep finds when nothing is slowed.
+/// Names the first workload's fastest and slowest points. This is the main result of a sweep in
+/// which no fault slowed anything.
 std::string range_of_times(const Names& keys, RowSpan rows) {
   std::vector<const SummaryRow*> alike;
   for (const SummaryRow& row : rows) {
@@ -151,7 +152,7 @@ Opening sweep_opening(const Sweep& sweep, RowSpan rows, const std::vector<Remark
   const auto ran = std::ranges::find_if(
       sweep.points, [](const SweepPoint& point) { return point.result.has_value(); });
   if (ran != sweep.points.end()) {
-    // Each fabric has a dilation of its own.
+    // No dilation is shown if the sweep changes the lab, because each fabric has its own.
     add_facts(opening, ran->result->environment,
               std::ranges::none_of(sweep.keys, &SweepKey::changes_lab));
   }
@@ -182,7 +183,7 @@ std::vector<Markup> measured_cells(const SummaryRow& row, bool slowdowns) {
   return cells;
 }
 
-/// Its bars are slowdowns, or times where there are only baselines.
+/// Lists the rows with a bar for each. The bars show slowdowns, or times if there is only one case.
 Markup summary_table(const Sweep& sweep, RowSpan all, const Names& keys) {
   const RowSpan rows = all.first(std::min(all.size(), most_rows_listed));
   const bool slowdowns = std::ranges::any_of(

@@ -1,4 +1,5 @@
-// A workload's iterations around a transient fault.
+// Draws a bar for each iteration of a workload, and the period in which a transient fault was in
+// force, to show how the workload suffered and when it recovered.
 #include <algorithm>
 
 #include "controller/report/html/page.hpp"
@@ -10,7 +11,9 @@ namespace {
 struct IterationBar {
   Seconds start{};
   Seconds end{};
-  double value = 0;  ///< Its slowdown, or else its length in lab seconds; 0 if it never ended.
+  /// The iteration's slowdown or, without a baseline, its length in lab seconds. It is 0 if the
+  /// iteration never ended.
+  double value = 0;
   bool disturbed = false;
 };
 
@@ -18,7 +21,7 @@ bool has_slowdowns(const WorkloadResult& workload) {
   return workload.figures && workload.figures->baseline;
 }
 
-/// Of a workload that failed, only the starts are known.
+/// A workload that failed reports no times, so each of its bars ends where the next one starts.
 std::vector<IterationBar> iteration_bars(const WorkloadResult& workload, double dilation) {
   const auto& iterations = workload.timeline->iterations;
   std::vector<IterationBar> bars;
@@ -35,7 +38,7 @@ std::vector<IterationBar> iteration_bars(const WorkloadResult& workload, double 
   return bars;
 }
 
-/// Its ground lies under the bars, and its edges over them.
+/// Returns `bars` with the fault's period added: a background under them, and an outline over them.
 Markup fault_span(const Timeline& timeline, const Box& plot, const Scale& x, const Markup& bars) {
   const double left = x(timeline.fault_start->count());
   const double right = timeline.fault_end ? x(timeline.fault_end->count()) : plot.right();
