@@ -21,8 +21,9 @@ struct Timeouts {
 ///
 /// Soft-RoCE retransmits whenever a packet waits in a queue for longer than the timeout, even if it
 /// is not lost. So, unless the workload sets its own, the retransmission timeout is the smallest
-/// that exceeds twice the worst round trip, including the time that the fullest queue takes to
-/// drain. That allows for the faults of every case, and for workloads that run at the same time.
+/// that exceeds twice the worst round trip, plus the longest that congestion control or PFC can
+/// hold a sender back. The worst round trip includes draining the fullest queue, under the faults
+/// of any case and beside any workloads that run at the same time.
 std::map<std::string, Timeouts> timeouts_for(const Fabric& fabric, const Scenario& scenario,
                                              const std::vector<Fault>& standing = {});
 
