@@ -1,4 +1,6 @@
-// What `railyard cabling` prints: an audit as text for a terminal, or as JSON for scripts.
+// `railyard cabling` audits a cluster's cables: it compares the planned cables with the neighbours
+// that LLDP reports. These functions format that audit, as text for a terminal or as JSON for
+// scripts.
 #pragma once
 
 #include "controller/analysis/cabling/audit.hpp"

@@ -1,4 +1,6 @@
-// What `check` prints. Its JSON is also the file that `check --save` keeps as a baseline.
+// `railyard check` tests the health of a running lab (an emulated fabric), and measures the
+// bandwidth of its paths. This formats the outcome as text and as JSON. The JSON is also the file
+// that `check --save` keeps, for later checks to be compared with.
 #pragma once
 
 #include "controller/analysis/diagnose/checkup.hpp"

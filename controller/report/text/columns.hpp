@@ -1,4 +1,5 @@
-// Aligns text for a terminal.
+// Many commands print a table to the terminal. This pads the cells with spaces, so that the columns
+// line up.
 #pragma once
 
 #include <string>
@@ -9,7 +10,8 @@ namespace railyard {
 
 using Row = std::vector<std::string>;
 
-/// `alignment` has a "<" or a ">" for each column.
+/// Returns one line for each row. `alignment` has one character for each column: "<" aligns it
+/// left, and ">" aligns it right. A row may have fewer cells than there are columns.
 std::string align_columns(const std::vector<Row>& rows, std::string_view alignment);
 
 }  // namespace railyard

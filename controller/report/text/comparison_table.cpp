@@ -11,7 +11,8 @@ std::string figure(std::optional<double> value) {
   return value ? fmt::format("{:.2f}", *value) : "-";
 }
 
-/// Two decimals of a second would hide the whole of most times.
+/// Formats a figure for the table. A time gets its own unit, because most times would show as 0.00
+/// in seconds.
 std::string cell_of(const WorkloadDigest& workload, const WorkloadFigure& column) {
   const auto value = workload.value(column);
   return value && column.unit == WorkloadFigure::Unit::seconds ? column.text(*value)

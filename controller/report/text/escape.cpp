@@ -11,7 +11,8 @@
 namespace railyard {
 namespace {
 
-/// Valid UTF-8 that XML 1.0 allows, with no control characters but tabs and newlines.
+/// Returns the text as valid UTF-8 that XML 1.0 allows. Invalid bytes, and control characters other
+/// than tabs and newlines, become the replacement character.
 std::string printable(std::string_view text) {
   using nlohmann::json;
   constexpr std::string_view stand_in = "\uFFFD";
@@ -28,7 +29,7 @@ std::string printable(std::string_view text) {
   return replace_each(replace_each(shown, "\uFFFE", stand_in), "\uFFFF", stand_in);
 }
 
-/// More backticks than the text has in a row.
+/// Returns a run of at least `least` backticks that is longer than any run in the text.
 std::string fence_for(std::string_view text, std::size_t least) {
   std::string fence(least, '`');
   while (text.find(fence) != std::string_view::npos) {

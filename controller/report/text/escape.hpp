@@ -1,4 +1,6 @@
-// Makes a user's text stay text in the files that other programs read.
+// Reports quote text that users wrote, such as the names of cases. In an XML, Markdown or CSV file,
+// such text could be mistaken for markup or for a formula. These functions escape it, so that it is
+// shown as it was written.
 #pragma once
 
 #include <string>
@@ -6,19 +8,22 @@
 
 namespace railyard {
 
-/// For an element's content.
+/// Escapes the text for use as the content of an XML element.
 std::string xml_text(std::string_view text);
-/// With its quotes.
+/// Returns the value of an XML attribute, including the double quotes around it.
 std::string xml_attribute(std::string_view text);
 
-/// On one line, which something else must begin. A word that could be markup, a link, a mention or
-/// an emoji becomes code: GitHub and GitLab find the last three even behind a backslash.
+/// Escapes the text for the middle of a line of Markdown; do not begin a line with the result.
+/// Newlines become spaces. A word that could be markup, a link, an @mention or an emoji is put in
+/// backticks, because GitHub and GitLab recognise links, mentions and emoji even after a backslash.
 std::string markdown_text(std::string_view text);
+/// Escapes the text like markdown_text(), and also escapes "|", for a cell of a table.
 std::string markdown_cell(std::string_view text);
-/// A fenced block, with its final newline.
+/// Returns the text as a fenced code block, which ends with a newline.
 std::string markdown_block(std::string_view text);
 
-/// One cell. An apostrophe goes before what a spreadsheet would take for a formula.
+/// Returns one CSV cell, in quotes if it needs them. If a spreadsheet would take the text for a
+/// formula, an apostrophe is put before it.
 std::string csv_text(std::string_view text);
 
 }  // namespace railyard

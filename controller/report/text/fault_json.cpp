@@ -31,7 +31,7 @@ struct JsonOfValue {
 
 Json fault_json(const Fault& fault) {
   Json json{{"kind", to_string(fault.kind)}};
-  // Every fault of one cable begins with these two, even a kind that takes no direction.
+  // A fault on one cable always has "link" and "direction", even if its kind takes no direction.
   if (fault.links.size() == 1) {
     json["link"] = to_string(fault.links.front());
     json["direction"] = to_string(fault.direction);

@@ -1,5 +1,7 @@
-// Scripts read Railyard's results as JSON. The keys are public: add to them, but never rename or
-// remove one. model/result/storage.hpp declares those of result.json.
+// Scripts read Railyard's results as JSON, and several commands include the same things in theirs,
+// such as faults and findings. These functions give each of those one JSON form. The keys are a
+// public interface: add to them, but never rename or remove one. The keys of result.json are
+// declared through model/result/storage.hpp.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -14,7 +16,8 @@ class Storage;
 
 using Json = nlohmann::ordered_json;
 
-/// `Document` only puts off the need for the whole of Json until the call.
+/// Returns the value as JSON, or null if there is none. `Document` is always Json. It is a template
+/// parameter so that only callers need the full definition of Json, which is slow to compile.
 template <typename T, typename Document = Json>
 Document or_null(const std::optional<T>& value) {
   return value ? Document(*value) : Document();
@@ -23,15 +26,17 @@ Document or_null(const std::optional<T>& value) {
 Json fault_json(const Fault& fault);
 Json health_json(const Health& health);
 Json findings_json(const std::vector<Finding>& findings);
+/// Returns the counters of each link. Their times are divided by `dilation`, the factor by which
+/// the emulation runs slower than the real fabric.
 Json links_json(const std::vector<LinkCounters>& links, double dilation);
 /// Runs `store_value` with a Storage that writes, and returns what it wrote.
 Json stored_json(const std::function<void(Storage&)>& store_value);
 
-/// Indented, with a final newline. Bytes that are not UTF-8 are replaced.
+/// Returns the document as indented text with a final newline. Invalid UTF-8 is replaced.
 std::string to_text(const Json& document);
-/// The same, but a list inside a list takes one line, like the row of a table.
+/// Works like to_text(), but puts each list inside a list on one line, like the row of a table.
 std::string to_text_with_rows(const Json& document);
-/// The content of result.json.
+/// Returns the content of result.json.
 std::string result_json(const Result& result);
 
 }  // namespace railyard

@@ -1,4 +1,5 @@
-// What the writers of result.json share.
+// Most JSON reports turn a vector of values into an array. This helper for that is kept apart from
+// json.hpp, because it needs the full JSON library, which is slow to compile.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -7,6 +8,7 @@
 
 namespace railyard {
 
+/// Returns a JSON array of what `convert` gives for each item, in order.
 template <typename T, typename Convert>
 Json array_of(const std::vector<T>& items, Convert convert) {
   Json array = Json::array();

@@ -10,7 +10,8 @@
 namespace railyard {
 namespace {
 
-/// A result holds no wall time, which would differ from run to run.
+/// Returns how long the case's iterations took on the lab's clock. That serves as the test's
+/// duration, because a result holds no wall-clock time, which would differ from run to run.
 Seconds lab_time_of(const CaseResult& outcome, double dilation) {
   Seconds total{};
   for (const WorkloadResult& workload : outcome.workloads) {
@@ -27,7 +28,7 @@ std::string test_element(const std::string& group, const std::string& name, Seco
                      xml_attribute(group), xml_attribute(name), time.count(), content);
 }
 
-/// Some readers show only the message and others only the content, so each must stand alone.
+/// Some CI systems show only the message and others only the content, so each must stand alone.
 std::string problem_element(const char* tag, const char* type, const std::string& message,
                             const std::string& details) {
   return fmt::format("      <{0} type=\"{1}\" message={2}>{3}</{0}>\n", tag, type,

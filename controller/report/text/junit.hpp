@@ -1,12 +1,15 @@
-// A result as a test report, for Jenkins, GitLab and GitHub's test reporters.
+// Jenkins, GitLab and GitHub's test reporters display test results that are in JUnit's XML format.
+// This writes a run's result in that format, so that each case (one run of the workloads under one
+// set of faults) appears as a test.
 #pragma once
 
 #include "controller/model/result/result.hpp"
 
 namespace railyard {
 
-/// A test for each planned case. Readers count a skipped test as green, so a run that is not
-/// complete has one more, in error.
+/// Returns a report with one test for each planned case. A case that did not run is marked as
+/// skipped. CI systems count that as a pass, so an incomplete run gets one more test, with an
+/// error.
 std::string junit_xml(const Result& result);
 
 }  // namespace railyard

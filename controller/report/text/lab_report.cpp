@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/report/text/json.hpp"
 #include "controller/report/text/json_parts.hpp"
@@ -13,12 +14,11 @@ namespace {
 std::string first_few_lines(const char* prefix, const std::vector<std::string>& items) {
   constexpr std::size_t most_shown = 8;
   std::string text;
-  for (std::size_t i = 0; i < std::min(items.size(), most_shown); ++i) {
-    text += fmt::format("  {}{}\n", prefix, items[i]);
+  for (const std::string& line :
+       abridged(transformed(items, [&](const auto& item) { return prefix + item; }), most_shown)) {
+    text += "  " + line + "\n";
   }
-  return items.size() > most_shown
-             ? text + fmt::format("  and {} more\n", items.size() - most_shown)
-             : text;
+  return text;
 }
 
 Json port_counters_json(const LinkCounters& row) {

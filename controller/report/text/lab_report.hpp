@@ -1,5 +1,6 @@
-// What the commands about labs print: a lab's files, the machine that would run it, and the state
-// and counters of a lab that is up.
+// A lab is a running emulation of a fabric. These functions format the output of the commands that
+// deal with labs: which files were written for a lab, whether this machine can run one, and the
+// state and port counters of one that is up.
 #pragma once
 
 #include "controller/model/result/lab_status.hpp"
@@ -7,7 +8,8 @@
 
 namespace railyard {
 
-/// `topology` and `files` are the paths that `render` wrote.
+/// Reports what `railyard render` wrote. `topology` is the path of the containerlab topology file,
+/// and `files` lists all the files.
 Printout rendered_printout(const Fabric& fabric, const std::string& topology,
                            const std::vector<std::string>& files);
 
@@ -18,17 +20,19 @@ struct RunMode {
   std::vector<std::pair<std::string, std::string>> missing;
 };
 
-/// The first mode is the default one.
+/// Reports for `railyard doctor` which modes this machine can run. The first is the default mode.
 Printout doctor_printout(const std::vector<RunMode>& modes);
 
-/// `pid` is that of the process which owns the lab.
+/// Returns the lab's status as JSON. `pid` identifies the process that owns the lab. `hides_fault`
+/// says that a fault has been applied in secret, for a student to find.
 std::string status_json(const LabStatus& status, bool hides_fault, int pid);
-/// The faults in force, and which BGP sessions and pings fail under them.
+/// Lists the faults in force, and the BGP sessions and pings that fail under them.
 std::string condition_text(const LabStatus& status, bool hides_fault);
-/// The lab's ports and nodes, followed by condition_text().
+/// Lists the lab's host ports and its other nodes, followed by condition_text().
 std::string status_text(const LabStatus& status, bool hides_fault);
 
-/// `ports` has one row for each port, whose priorities are summed into one.
+/// Reports the counters of each port. The caller must have summed each port's counters over all
+/// priorities, into the first entry of `priorities`.
 Printout counters_printout(const LabInfo& lab, const std::vector<LinkCounters>& ports);
 
 }  // namespace railyard

@@ -48,7 +48,7 @@ Json run_json(const TestsRun& run) {
           {"rows", array_of(run.rows, row_json)}};
 }
 
-/// The keys that all calls on a communicator share, without braces.
+/// Returns the JSON members that all calls on a communicator share, without the enclosing braces.
 std::string shared_keys(const NcclCommunicator& communicator) {
   const std::string object = Json{
       {"host", communicator.host},

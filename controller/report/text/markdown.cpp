@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/model/result/outcomes.hpp"
 #include "controller/report/text/escape.hpp"
@@ -10,12 +11,12 @@
 namespace railyard {
 namespace {
 
-/// GitHub takes 65,536 characters in a comment, and drops a job's summary of over 1 MiB whole.
+/// GitHub allows 65,536 characters in a comment, and discards a CI job's summary of over 1 MiB.
 constexpr std::size_t longest_summary = 60'000;
 constexpr std::size_t longest_message = 4'000;
 constexpr std::size_t most_of_a_kind = 8;
 
-/// Whole lines or blocks, so that the summary can end after any of them.
+/// Each piece is made of whole lines or blocks, so that the summary can be cut after any piece.
 using Pieces = std::vector<std::string>;
 
 std::string clipped(const std::string& message) {
@@ -23,12 +24,8 @@ std::string clipped(const std::string& message) {
 }
 
 void add_items(Pieces& pieces, const char* label, const std::vector<std::string>& messages) {
-  for (std::size_t i = 0; i < std::min(messages.size(), most_of_a_kind); ++i) {
-    pieces.push_back(fmt::format("- **{}:** {}\n", label, markdown_text(clipped(messages[i]))));
-  }
-  if (messages.size() > most_of_a_kind) {
-    pieces.push_back(
-        fmt::format("- **{}:** and {} more\n", label, messages.size() - most_of_a_kind));
+  for (const std::string& message : abridged(messages, most_of_a_kind)) {
+    pieces.push_back(fmt::format("- **{}:** {}\n", label, markdown_text(clipped(message))));
   }
 }
 
@@ -104,7 +101,7 @@ std::string markdown_summary(const Result& result) {
     add_items(pieces, "Not run", cases_not_run(result));
   }
   for (const CaseResult& outcome : result.cases) {
-    // A finding that no injected fault explains is news, even where no bound counts it.
+    // A finding in a case without faults is a surprise, so it is shown even if the case passed.
     if (case_verdict(outcome) != CaseVerdict::passed ||
         (outcome.faults.empty() && !outcome.findings.empty())) {
       add_trouble(pieces, outcome);
@@ -124,7 +121,7 @@ std::string markdown_summary(const Result& result) {
     }
     text += piece;
   }
-  return text + "\n";  // A job may append another summary.
+  return text + "\n";  // A CI job may append another summary.
 }
 
 }  // namespace railyard

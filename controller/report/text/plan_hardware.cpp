@@ -1,4 +1,4 @@
-// The sheets of `plan fabric` and `plan collective`.
+// Formats the output of `plan fabric` and `plan collective`.
 #include "controller/report/text/plan_report.hpp"
 #include "controller/report/text/plan_sheet.hpp"
 

@@ -22,7 +22,8 @@ Seconds communication_time(const JobPlan& plan) {
   return sum;
 }
 
-/// The throughput of each GPU, as a share of that in the smallest job.
+/// Returns the throughput of each GPU, as a share of a GPU's throughput in the curve's smallest
+/// job.
 double scaling_efficiency(const JobPlan& point, const std::vector<JobPlan>& curve) {
   return curve.front().step / point.step;
 }

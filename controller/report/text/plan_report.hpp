@@ -1,4 +1,6 @@
-// What `plan` prints for each of its four subjects. No lab has run, so every result is predicted.
+// `railyard plan` calculates figures from formulas, without running any traffic. These functions
+// format its answers about a scenario, a collective, a fabric and a training job. Nothing here was
+// measured, so the output labels its times as predicted.
 #pragma once
 
 #include "controller/analysis/predict/collective_plan.hpp"
@@ -9,14 +11,19 @@
 
 namespace railyard {
 
+/// `seeds` is the number of random seeds that were tried. Each seed gives other ECMP paths.
 Printout scenario_plan_printout(const Fabric& fabric, const Scenario& scenario, int seeds,
                                 const std::vector<predict::CasePlan>& cases);
+/// `log` is the output of nccl-tests on which the prediction was calibrated, if the user gave one.
 Printout collective_plan_printout(const predict::Hardware& hardware,
                                   const std::optional<predict::FittedLog>& log,
                                   const predict::CollectivePlan& plan);
-/// `pod` is absent if the user gave no size. The sheet then says only what such switches allow.
+/// `pod` is the network that was sized for the request. It is absent if the user gave no size, and
+/// the output then says only how large a network such switches allow. `radix_basis` says where the
+/// number of ports on a switch came from.
 Printout fabric_plan_printout(const predict::Hardware& hardware, const predict::PodRequest& request,
                               predict::Basis radix_basis, const std::optional<predict::Pod>& pod);
+/// `curve` holds plans of the same job with more and more replicas, to show how it scales.
 Printout job_plan_printout(const JobSpec& job, const predict::Hardware& hardware,
                            const predict::JobPlan& plan,
                            const std::vector<predict::JobPlan>& curve);

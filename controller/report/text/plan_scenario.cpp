@@ -11,7 +11,7 @@ namespace {
 using predict::CasePlan;
 using predict::WorkloadPlan;
 
-/// Absent for a job, and for a workload that has no predicted time.
+/// Returns nothing for a job or a replay, and for a workload that has no predicted time.
 std::optional<BitRate> algorithm_bandwidth(const WorkloadPlan& plan) {
   const predict::Prediction& prediction = plan.prediction;
   if (plan.workload->script || !prediction.time) {

@@ -1,5 +1,6 @@
-// A plan opens with a sheet of figures, each with its unit and its basis. The sheet takes each
-// figure once, and gives both the table and the JSON.
+// The output of `railyard plan` opens with a sheet: a list of figures, each with its unit and its
+// basis. The basis says where the figure came from, for example that the user gave it or that it
+// was assumed. A figure is added to a Sheet once, and then appears in both the table and the JSON.
 #pragma once
 
 #include <fmt/core.h>
@@ -10,10 +11,10 @@
 
 namespace railyard {
 
-/// "12.3%"
+/// Formats 0.123 as "12.3%".
 inline std::string percent_text(double share) { return fmt::format("{:.1f}%", share * 100); }
 
-/// "456 GB/s"
+/// Formats a rate like "456 GB/s".
 inline std::string gigabytes_text(BitRate rate) {
   const double gigabytes = gigabytes_per_second(rate);
   return gigabytes >= 100 ? fmt::format("{:.0f} GB/s", gigabytes)
@@ -22,7 +23,8 @@ inline std::string gigabytes_text(BitRate rate) {
 
 class Sheet {
  public:
-  /// A figure with an empty `label` appears only in the JSON.
+  /// Adds a figure, as `key` and `value` in the JSON, and as `label` and `text` in the table. A
+  /// figure with an empty `label` appears only in the JSON.
   void add(const std::string& key, Json value, const std::string& label, const std::string& text,
            predict::Basis basis) {
     const char* basis_name = predict::basis_names.at(static_cast<std::size_t>(basis));
@@ -50,16 +52,16 @@ class Sheet {
   void add_ratio(const char* key, const char* label, predict::Sourced<double> ratio) {
     add(key, ratio.value, label, fmt::format("{:.3g}:1", ratio.value), ratio.basis);
   }
-  /// The rates of a GPU's ports and of its scale-up links.
+  /// Adds the number and rate of a GPU's network ports, and its scale-up links (such as NVLink).
   void add_ports(const predict::Hardware& hardware);
-  /// The ports, with their efficiencies and latencies.
+  /// Adds what add_ports() does, and the links' efficiencies, latencies and oversubscription.
   void add_links(const predict::Hardware& hardware);
 
   [[nodiscard]] std::string table() const {
     return align_columns(rows_, "<<<") +
            (preliminary_ ? "What follows from a preliminary figure is preliminary too.\n" : "");
   }
-  /// Each key with its value, and then an object "basis" with each key's basis.
+  /// Returns each key with its value, and then an object "basis" that has each key's basis.
   [[nodiscard]] Json json() const {
     Json document = values_;
     document["basis"] = bases_;

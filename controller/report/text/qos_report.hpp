@@ -1,4 +1,6 @@
-// What `railyard qos` prints: a review as text for a terminal, or as JSON for scripts.
+// `railyard qos` reviews the PFC, ECN and buffer settings in the configs of switches and NICs.
+// These functions show how each device treats RoCE traffic and which problems were found, as text
+// for a terminal or as JSON for scripts.
 #pragma once
 
 #include "controller/analysis/qos/review.hpp"

@@ -34,7 +34,7 @@ class JsonWriter : public Storage {
   std::vector<Json*> path_;
 };
 
-/// Storing takes a value that it may change, so this works on a copy.
+/// store() also serves for reading, and so needs a value that it may change. This gives it a copy.
 template <typename T>
 Json json_of(T value, double dilation = 1) {
   return stored_json([&](Storage& at) {

@@ -11,7 +11,7 @@
 namespace railyard {
 namespace {
 
-/// A value that is a number or a truth appears as one.
+/// Pairs each key with its value. Text that spells a number or a boolean gets that JSON type.
 Json values_json(const Names& keys, const Names& values) {
   Json all = Json::object();
   for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -89,7 +89,8 @@ std::string csv_cell(const Json& value) {
                                    : value.dump();
 }
 
-/// The keys of "values" are columns of their own, and "time_s": {"mean"} becomes time_s_mean.
+/// Flattens the records into CSV. Each key of "values" becomes a column under its own name. Other
+/// nested keys are joined, so that "mean" inside "time_s" becomes the column time_s_mean.
 std::string csv_of(const Json& records) {
   std::string text;
   for (const Json& entry : records) {

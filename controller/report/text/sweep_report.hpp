@@ -1,18 +1,22 @@
-// A sweep for a terminal, a spreadsheet and a script. Keys and columns are public.
+// A sweep runs a scenario once for each combination of some values; each combination is a point.
+// These functions format its results for a terminal, a spreadsheet and a script. Users' scripts
+// rely on the JSON keys and the CSV columns, so do not rename or remove any.
 #pragma once
 
 #include "controller/model/result/sweep.hpp"
 
 namespace railyard {
 
+/// Returns the summary for a terminal, in which runs that differ only in their seed share a row.
 std::string sweep_table(const Sweep& sweep);
-/// A row for each row of the table, with the spread of every figure.
+/// Returns sweep.csv, which has the rows of sweep_table() with each figure's mean and spread.
 std::string sweep_csv(const Sweep& sweep);
-/// A row for each workload of each case of each point.
+/// Returns runs.csv, which has a row for each workload of each case of each point.
 std::string runs_csv(const Sweep& sweep);
 std::string sweep_json(const Sweep& sweep);
 
-/// Where a point's whole result lies in the output folder: "points/3/result.json".
+/// Returns the path of a point's full result within the output folder. Folders are numbered from 1,
+/// so index 2 gives "points/3/result.json".
 std::string point_file(std::size_t index);
 
 }  // namespace railyard

@@ -82,7 +82,7 @@ std::vector<Column> columns_of(const Sweep& sweep, bool several_runs) {
   return columns;
 }
 
-/// Why a point did not pass, and what its diagnosis found.
+/// Lists why any point did not pass, and what its diagnosis found.
 std::string remarks(const Sweep& sweep) {
   std::vector<Row> rows;
   for (const SweepPoint& point : sweep.points) {

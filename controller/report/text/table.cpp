@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/model/result/outcomes.hpp"
 #include "controller/report/text/columns.hpp"
@@ -81,15 +82,12 @@ std::string steps_table(const Result& result) {
                    align_columns(rows, "<<>>>>>>>>");
 }
 
-/// Slowdowns, or times where there is no baseline.
+/// Lists the slowdown of each iteration, or its time if there is no baseline.
 std::string each_iteration(const Figures& figures) {
   constexpr std::size_t most_shown = 16;
-  std::vector<std::string> words;
-  words.reserve(figures.iteration_times.size());
-  for (const Seconds time : figures.iteration_times) {
-    words.push_back(figures.baseline ? fmt::format("{:.2f}x", *slowdown(figures, time))
-                                     : to_string(time));
-  }
+  auto words = transformed(figures.iteration_times, [&](Seconds time) {
+    return figures.baseline ? fmt::format("{:.2f}x", *slowdown(figures, time)) : to_string(time);
+  });
   if (words.size() > most_shown) {
     words.resize(most_shown);
     words.emplace_back("...");

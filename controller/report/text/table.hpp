@@ -1,4 +1,6 @@
-// A result, for a terminal.
+// `railyard run` ends by printing its result: a table of figures, and then the details of each case
+// (one run of the workloads under one set of faults). These functions write that text. Other
+// reports reuse the parts, so that all of them use the same words.
 #pragma once
 
 #include <span>
@@ -8,25 +10,29 @@
 
 namespace railyard {
 
+/// Returns the whole text: what was measured, the figures, each case's details, and the verdict.
 std::string result_table(const Result& result);
-/// The part of that which is about one case.
+/// Returns the figures and the details of one case.
 std::string case_table(const Result& result, const CaseResult& outcome);
 
 struct FiguresTable {
-  std::vector<Row> rows;  ///< The titles, and then one for each workload.
-  std::string alignment;  ///< As align_columns() takes it.
+  std::vector<Row> rows;  ///< The first row has the titles, and each other row is a workload.
+  std::string alignment;  ///< Each column has "<" for left or ">" for right.
 };
 
 FiguresTable figures_table(const Result& result, std::span<const CaseResult> cases);
-/// What ran where, and on a second line any earlier run that it is held against.
+/// Says which scenario ran where. A second line names the earlier run that it is compared with, if
+/// there is one.
 std::string describe_measurement(const Result& result);
-/// Each with its evidence and remedy, indented.
+/// Lists the diagnosis's findings, indented, each with its evidence and its remedy.
 std::string findings_text(const std::vector<Finding>& findings, const char* label = "finding");
-/// "ring: 2 pairs of ranks lost plane a in iteration 3"
+/// Returns lines such as "ring: 2 pairs of ranks lost plane a in iteration 3". A plane is one of
+/// the fabric's parallel networks.
 std::vector<std::string> describe_failovers(const WorkloadResult& workload);
-/// Lines for the terminal about a case's drops, marks and pauses.
+/// Returns a line for each of the few queues with the most drops, ECN marks or PFC pauses, and a
+/// line of totals if there are more such queues.
 std::vector<std::string> describe_queues(const CaseResult& outcome, const Environment& environment);
-/// "16 of 16 BGP sessions up, 112 of 112 pings answered"
+/// Returns a line such as "16 of 16 BGP sessions up, 112 of 112 pings answered".
 std::string describe(const Health& health);
 
 }  // namespace railyard
