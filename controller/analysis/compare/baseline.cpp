@@ -11,7 +11,9 @@
 namespace railyard {
 namespace {
 
-/// What the run will do, without figures. On hardware only the launcher knows the ranks.
+/// Returns the result that the run will have, without its figures, so that it can be matched with
+/// the earlier one before anything runs. On hardware the number of ranks is not yet known, and is
+/// 0.
 Result outline_of(Result result, const Scenario& scenario) {
   for (const Case& trial : scenario.cases) {
     CaseResult& outcome = result.cases.emplace_back(CaseResult{.name = trial.name});
@@ -36,7 +38,7 @@ bool is_known_to_differ(const WorkloadPair& pair) {
                               : pair.before.collective != pair.after.collective;
 }
 
-/// Why each case or workload cannot be compared.
+/// Returns a reason for each case or workload that cannot be compared.
 std::vector<std::string> mismatches_in(const ResultComparison& comparison) {
   std::vector<std::string> found;
   found.reserve(comparison.remarks.only_old.size() + comparison.remarks.only_new.size());
@@ -67,7 +69,7 @@ bool has_time_to_compare(const CasePair& outcome) {
          });
 }
 
-/// Empty if the workload is no worse.
+/// Describes how the workload got worse. Returns "" if its time is within the tolerance.
 std::string regression_of(const WorkloadPair& pair, double tolerance) {
   const std::string was = to_string(Seconds{pair.before.value(time_figure).value()});
   if (!pair.time_ratio) {
@@ -141,7 +143,8 @@ Baseline::Baseline(BaselineRequest request, RunDigest earlier, const Result& sta
 std::vector<std::string> Baseline::warnings(const Result& result) const {
   const RunDigest now = digest_of(result);
   std::vector<std::string> all;
-  // Only a complete result has every case, and on hardware the ranks.
+  // An incomplete result lacks cases, so it gets the mismatches that were found before the run. A
+  // complete one is matched again, because on hardware only the run reveals the number of ranks.
   for (const std::string& mismatch :
        result.complete ? mismatches_in(compare_results(earlier_, now)) : not_compared_) {
     all.push_back("not compared: " + mismatch);

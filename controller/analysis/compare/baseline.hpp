@@ -1,5 +1,7 @@
-// A change to a config can slow every case alike, and then no slowdown shows it. `run --baseline`
-// catches that: it holds each workload's time against its time in an earlier result.
+// A run normally compares each case with its own fault-free case. A change to a switch's config can
+// slow all cases alike, and that comparison then shows nothing. `run --baseline FILE` catches such
+// a regression, by comparing each workload's time with its time in an earlier run's result. In this
+// file, "baseline" means that earlier result.
 #pragma once
 
 #include "controller/model/result/run_digest.hpp"
@@ -7,21 +9,25 @@
 namespace railyard {
 
 struct BaselineRequest {
-  std::string file;              ///< The earlier result.json, for messages.
-  double tolerance = 0;          ///< The share by which a time may grow.
-  bool allow_unmatched = false;  ///< What cannot be compared gets a warning, not a refusal.
+  std::string file;      ///< The path of the earlier result.json, for use in messages.
+  double tolerance = 0;  ///< The share by which a time may grow: 0.05 allows 5%.
+  /// If this is set, a case or workload that cannot be compared gets a warning instead of an error.
+  bool allow_unmatched = false;
 };
 
 class Baseline {
  public:
-  /// `start` is this run's result before any case. Throws InputError unless the `earlier` run did
+  /// Checks, before any case runs, that the two runs can be compared. `start` is this run's result,
+  /// still without cases. Throws InputError unless the `earlier` run had the same settings, and did
   /// the same work as the scenario will.
   Baseline(BaselineRequest request, RunDigest earlier, const Result& start,
            const Scenario& scenario);
 
   [[nodiscard]] const std::string& file() const { return request_.file; }
-  /// The result with its earlier times, its warnings, and a failed expectation for each regression.
+  /// Returns the result with the earlier times and the warnings added, and with a failed
+  /// expectation for each regression.
   [[nodiscard]] Result judge(Result result) const;
+  /// Lists what was not compared, and what may make the comparison mislead, such as a new kernel.
   [[nodiscard]] std::vector<std::string> warnings(const Result& result) const;
 
  private:

@@ -13,21 +13,24 @@
 
 namespace railyard {
 
-/// What both kinds of comparison say besides their figures.
+/// What a comparison of results or of logs reports besides its figures.
 struct Remarks {
+  /// `only_old` and `only_new` name the cases, workloads, runs or sizes that only one file has.
   std::vector<std::string> only_old;
   std::vector<std::string> only_new;
-  std::vector<std::string> warnings;  ///< Why a difference may not mean what it seems to.
+  std::vector<std::string> warnings;  ///< These say why a difference in time may mislead.
 };
 
 struct WorkloadPair {
   std::string name;
   WorkloadDigest before;
   WorkloadDigest after;
-  std::string difference;  ///< Empty unless the two did different work.
+  /// Says how the work differed, such as "ranks was 8 and is 16". It is empty for the same work.
+  std::string difference;
   std::optional<double> time_ratio;
 };
 
+/// A case that both results have. A case is one run of the workloads under one set of faults.
 struct CasePair {
   std::string name;
   bool passed_before = true;
@@ -41,12 +44,14 @@ struct ResultComparison {
   Remarks remarks;
 };
 
+/// The rows for one message size in two runs of nccl-tests.
 struct RowPair {
   TestsRow before;
   TestsRow after;
   std::optional<double> time_ratio;
 };
 
+/// Two runs of nccl-tests, one from each file, that are taken to be of the same collective.
 struct RunPair {
   std::optional<std::string> collective;
   std::string label;
@@ -67,7 +72,8 @@ struct Comparison {
   std::variant<ResultComparison, LogComparison> sides;
 };
 
-/// "seed was 1 and is 2", for each of the keys whose values differ.
+/// Returns text such as "seed was 1 and is 2" for each of the `keys` whose values differ, joined
+/// with commas. Returns "" if none differs.
 std::string describe_changes(const Settings& before, const Settings& after,
                              const std::vector<std::string>& keys);
 ResultComparison compare_results(const RunDigest& before, const RunDigest& after);

@@ -1,4 +1,6 @@
-// Pairs the items of two lists.
+// To compare two runs, each case, workload or row of the old one must be paired with its
+// counterpart in the new one. Either run may have items that the other lacks. match() finds the
+// pairs and the leftovers, as pointers into the two lists.
 #pragma once
 
 #include <algorithm>
@@ -11,12 +13,14 @@ namespace railyard {
 
 template <typename T>
 struct Matching {
-  std::vector<std::pair<const T*, const T*>> pairs;  ///< In the order of the old list.
+  std::vector<std::pair<const T*, const T*>> pairs;  ///< The pairs keep the old list's order.
   std::vector<const T*> only_old;
   std::vector<const T*> only_new;
 };
 
-/// Tries each test of likeness in turn on what is still unpaired. Repeats pair up in order.
+/// Pairs the items of `before` with those of `after`. Each of `alike` is a predicate on an old and
+/// a new item. They are tried in turn on the items that are still unpaired, so give the strictest
+/// first. If several items are alike, the first old one gets the first new one, and so on.
 template <typename T, typename... Alike>
 Matching<T> match(const std::vector<T>& before, const std::vector<T>& after, Alike... alike) {
   Matching<T> matching;
@@ -45,6 +49,8 @@ Matching<T> match(const std::vector<T>& before, const std::vector<T>& after, Ali
   return matching;
 }
 
+/// Returns `after` divided by `before`, or nothing unless both times and their ratio are positive
+/// and finite.
 inline std::optional<double> time_ratio(std::optional<double> before, std::optional<double> after) {
   return before > 0 && after > 0 && std::isnormal(*after / *before)
              ? std::optional(*after / *before)

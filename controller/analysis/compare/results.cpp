@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/compare/comparison.hpp"
 #include "controller/analysis/compare/matching.hpp"
@@ -88,12 +89,10 @@ ResultComparison compare_results(const RunDigest& before, const RunDigest& after
   for (const auto& [one, other] : pair_by_name(before.cases, after.cases, remarks, "case", "")) {
     comparison.cases.push_back(compare_cases(*one, *other, remarks));
   }
-  // A workload that differs does so in every case.
+  // A workload that differs gives the same warning in every case, so repeats are dropped.
   std::vector<std::string> distinct;
-  for (std::string& warning : remarks.warnings) {
-    if (std::ranges::count(distinct, warning) == 0) {
-      distinct.push_back(std::move(warning));
-    }
+  for (const std::string& warning : remarks.warnings) {
+    add_once(distinct, warning);
   }
   remarks.warnings = std::move(distinct);
   return comparison;

@@ -15,7 +15,7 @@ bool same_job(const TestsRun& one, const TestsRun& other) {
   return same_collective(one, other) && one.ranks == other.ranks;
 }
 
-/// A run that was tried again has its first attempt in the file too.
+/// A file may hold a failed attempt as well as its retry, so finished runs are paired first.
 bool same_finished_job(const TestsRun& one, const TestsRun& other) {
   return same_job(one, other) && one.complete && other.complete;
 }
@@ -41,7 +41,7 @@ void list_sizes(const std::string& label, const std::vector<const TestsRow*>& ro
                 std::vector<std::string>& list) {
   std::vector<std::string> sizes;
   for (const TestsRow* row : rows) {
-    // Sizes that are rounded to whole blocks would look alike in short.
+    // nccl-tests rounds sizes to whole blocks. Two such sizes could look alike if abbreviated.
     const bool is_round = row->size.count % 1024 == 0 && row->size.count > 0;
     sizes.push_back(is_round ? to_string(row->size) : fmt::format("{} B", row->size.count));
   }
