@@ -14,7 +14,8 @@ namespace railyard {
 namespace {
 
 constexpr std::string_view binary_mark = "railyard shard ";
-/// The version, and a hash of the sizes of all fields, as that release wrote them in the heading.
+/// The first release wrote this in a file's first line: its version, and a hash of the sizes of all
+/// its fields.
 constexpr const char* binary_release = "0.1.0+29be865b";
 
 // The structs of that release. They describe files that exist, so the types never change.
@@ -124,7 +125,7 @@ Depth: +=int +=u64
           "the file is damaged or cut short; copy it again as binary data, or run its shard again");
 }
 
-/// Walks the layout and the bytes together.
+/// Decodes the bytes of a shard.bin into JSON, by following `binary_layout`.
 class LayoutReader {
  public:
   LayoutReader(std::string_view bytes, std::string file) : bytes_(bytes), file_(std::move(file)) {
@@ -216,7 +217,7 @@ class LayoutReader {
     return whole;
   }
 
-  /// The keys of shard.json that are not simply one field of the binary file.
+  /// Adds or corrects the keys of shard.json that are not simply one field of the binary file.
   void complete(const std::string& type, Json& value) {
     if (type == "Shard") {
       value["release"] = binary_release;

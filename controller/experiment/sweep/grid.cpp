@@ -11,7 +11,7 @@
 namespace railyard {
 namespace {
 
-/// Commas inside brackets belong to a list.
+/// Splits the text at its commas, except for those inside brackets, which belong to a list.
 Names split_values(std::string_view text, const Place& place) {
   Names values(1);
   bool in_list = false;

@@ -1,4 +1,6 @@
-// The values that a sweep tries.
+// A sweep runs a scenario once for each combination of the values that `--vary` options give. Each
+// option is an axis of a grid, and each combination is a point. These functions parse the options,
+// and list the points.
 #pragma once
 
 #include "controller/input/document/document.hpp"
@@ -12,10 +14,13 @@ struct Axis {
   Names values;
 };
 
-/// "qps=1,2,4", "seed=1..8", "percent=0.5..2:0.5", "size=1M..16M:x2" or "hosts=[h1,h2],[h1,h3]".
+/// Parses one `--vary` option and expands its ranges. Examples are "qps=1,2,4", "seed=1..8",
+/// "percent=0.5..2:0.5" (in steps of 0.5), "size=1M..16M:x2" (doubling) and
+/// "hosts=[h1,h2],[h1,h3]". Throws InputError if the text is malformed.
 Axis parse_axis(const std::string& text);
 
-/// A value of each axis for every point. The last axis changes fastest.
+/// Returns every point, as one value from each axis. The last axis changes fastest. Throws
+/// InputError if there would be more than `max_points`.
 std::vector<Names> grid_of(const std::vector<Axis>& axes);
 
 }  // namespace railyard

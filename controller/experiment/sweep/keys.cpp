@@ -21,7 +21,7 @@ using Tables = std::vector<Value*>;
 
 constexpr std::string_view option = "--vary ";
 
-/// A key that may be given bare, and the table that it then belongs to.
+/// A key that a user may give without naming its table, and the table that it then belongs to.
 struct BareKey {
   std::string name;
   Names table;
@@ -90,7 +90,8 @@ void collect(Value& table, std::span<const std::string> path, Tables& found) {
   }
 }
 
-/// Faults and expectations differ in their keys, so those that have the key are meant, if any does.
+/// Returns the tables in which the last word of `path` is to be set. The faults and expectations of
+/// cases differ in their keys, so if some of them already have the key, only those are returned.
 Tables tables_at(Value& document, const Names& path) {
   Tables tables;
   collect(document, std::span(path).first(path.size() - 1), tables);
@@ -122,7 +123,8 @@ Names qualified(const std::string& key, const Place& place) {
                              suggest(key, names_of(bare_keys()))));
 }
 
-/// "cases[0].fault.percent" is case, 0, faults, percent.
+/// Splits a key into words in their standard spelling: "cases[0].fault.percent" becomes case, 0,
+/// faults, percent.
 Names words_of(std::string given) {
   const std::map<std::string, std::string> spellings{
       {"workloads", "workload"}, {"cases", "case"}, {"fault", "faults"}};
@@ -137,7 +139,8 @@ Names words_of(std::string given) {
   return words;
 }
 
-/// "case.NAME.percent" leaves out that the key is a fault's.
+/// Inserts the "faults" that a user may leave out: case.NAME.percent means
+/// case.NAME.faults.percent.
 Names into_faults(Names path) {
   const bool of_case = contains({"together", "workloads"}, path.back()) || contains(path, "expect");
   if (path.front() == "case" && path.size() > 2 && !of_case && !contains(path, "faults")) {
@@ -164,7 +167,8 @@ Value scalar(const SweepKey& key, const std::string& text, const Place& place) {
               .key = key.path.back(),
               .key_place = place};
   const auto bare = std::ranges::find(bare_keys(), value.key, &BareKey::name);
-  // A path on a command line starts at the current folder, and one in a file at that file's.
+  // A path on the command line is relative to the current folder, but the file's reader would take
+  // it as relative to the file. So it is made absolute.
   if (std::error_code error;
       bare != bare_keys().end() && bare->is_path && std::filesystem::is_regular_file(text, error)) {
     value.text = std::filesystem::absolute(text);

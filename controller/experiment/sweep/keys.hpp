@@ -1,4 +1,6 @@
-// Finds what a key of `--vary` stands for in a scenario or its fabric, and sets it there.
+// `railyard sweep --vary qps=1,4` runs a scenario once with each value. The key `qps` stands for a
+// setting somewhere in the scenario's file or in its fabric's. These functions find that setting,
+// and change it in the parsed file before the file's usual reader sees it.
 #pragma once
 
 #include "controller/input/document/document.hpp"
@@ -6,13 +8,16 @@
 
 namespace railyard {
 
-/// `scenario` is the file's content. Throws InputError if the key fits nothing in it.
+/// Finds the setting that the key `given` stands for. `scenario` is the parsed scenario file.
+/// Throws InputError if the key fits nothing in it.
 SweepKey resolve_key(const std::string& given, Value scenario);
 
-/// Throws InputError if another key has set the same thing. The file's reader judges the value.
+/// Sets the key in the parsed file. Throws InputError if the file has no table for it, or if
+/// another `--vary` has set the same thing. The value itself is checked later, by the file's
+/// reader.
 void set_key(Value& document, const SweepKey& key, const std::string& value);
 
-/// Replaces the table's entry of the same key, if it has one.
+/// Adds the entry to the table, in place of any entry that has the same key.
 void put(Value& table, Value entry);
 
 }  // namespace railyard

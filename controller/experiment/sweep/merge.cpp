@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "common/lists.hpp"
 namespace railyard {
 namespace {
 
@@ -41,7 +42,7 @@ std::vector<fs::path> shard_files_in(const fs::path& path) {
   return files;
 }
 
-/// "3, 5 to 8"
+/// Formats ascending numbers like "3, 5 to 8".
 std::string number_ranges(const std::vector<int>& numbers) {
   Names ranges;
   for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
@@ -54,7 +55,7 @@ std::string number_ranges(const std::vector<int>& numbers) {
   return join(ranges, ", ");
 }
 
-/// Empty for a shard that ran nothing.
+/// Returns the options that say where the shard ran, or "" if it ran nothing.
 std::string site_of(const ShardRecord& record) {
   for (const SweepPoint& point : record.sweep.points) {
     if (point.result) {
@@ -74,7 +75,7 @@ std::string grid_name(const Sweep& sweep) {
   return fmt::format("{} over {}", in_quotes(sweep.scenario), in_quotes(join(keys, ", ")));
 }
 
-/// Empty if `shard` is of the same sweep as `usual`.
+/// Says why `shard` is of another sweep than `usual`. Returns "" if both are of the same sweep.
 std::string why_foreign(const FoundShard& shard, const FoundShard& usual) {
   const ShardRecord& own = shard.record;
   const ShardRecord& other = usual.record;
@@ -100,7 +101,7 @@ std::string why_foreign(const FoundShard& shard, const FoundShard& usual) {
   return "";
 }
 
-/// One of the sweep that most shards belong to, so that it is the strays which are named.
+/// Returns a shard of the sweep that most shards belong to, so that errors name the odd ones out.
 const FoundShard& usual_shard(const Shards& shards) {
   const auto kind = [](const FoundShard& shard) {
     return std::tuple(shard.record.fingerprint, shard.record.shard.count, site_of(shard.record));
@@ -146,8 +147,9 @@ Names problems_of(const Shards& shards) {
   return problems;
 }
 
-/// The first shard's baseline stands for all. A later one counts only where it went worse, since
-/// that shard's slowdowns rest on it.
+/// Adds a later shard's cases to a point's result. Every shard runs the baseline case, and only the
+/// first shard's is kept. A later baseline's doubts or failures are copied to it if it has none of
+/// its own, because that shard's slowdowns were measured against the later baseline.
 void append_cases(Result& whole, Result part, int shard) {
   for (const auto list : {&CaseResult::doubts, &CaseResult::failed_expectations}) {
     if (Names& kept = whole.cases.at(0).*list; kept.empty()) {
@@ -157,9 +159,7 @@ void append_cases(Result& whole, Result part, int shard) {
     }
   }
   for (const std::string& warning : part.warnings) {
-    if (!contains(whole.warnings, warning)) {
-      whole.warnings.push_back(warning);
-    }
+    add_once(whole.warnings, warning);
   }
   std::move(part.cases.begin() + 1, part.cases.end(), std::back_inserter(whole.cases));
 }

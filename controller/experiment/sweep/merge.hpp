@@ -1,5 +1,6 @@
-// Each shard of a sweep ran on its own machine. Merging checks that the shards make one whole
-// sweep, and puts their results together.
+// A sweep (many runs of one scenario) can be divided into shards, each of which runs on its own
+// machine. `railyard merge` uses these functions to check that the shards make one whole sweep, and
+// to put their results together.
 #pragma once
 
 #include "controller/experiment/sweep/shard_file.hpp"
@@ -14,8 +15,8 @@ struct FoundShard {
 /// Each of `paths` is a shard's file, or a folder with shards up to three folders below it.
 std::vector<FoundShard> read_shards(const Names& paths);
 
-/// The sweep as one machine would have left it. Throws an InputError that names every shard that is
-/// missing, repeated, unfinished or of another sweep.
+/// Returns the sweep as if one machine had run all of it. Throws an InputError that names every
+/// shard that is missing, repeated, unfinished or of another sweep.
 Sweep merge_shards(std::vector<FoundShard> shards);
 
 }  // namespace railyard

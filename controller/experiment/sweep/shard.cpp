@@ -5,14 +5,18 @@
 #include <algorithm>
 #include <map>
 
+#include "common/lists.hpp"
 #include "common/numbers.hpp"
 #include "controller/model/scenario/demand.hpp"
 
 namespace railyard {
 namespace {
 
-/// Work is estimated as the MiB of payload that a lab carries in the same time. The estimates
-/// decide only who runs what, and are whole numbers so that all machines decide alike.
+/// The cases of a sweep are put in one list, ordered so that those which share a lab are
+/// neighbours. Each shard takes the next stretch of that list, and a binary search finds the cuts
+/// that keep the slowest shard as short as possible. The unit of cost is the time in which a lab
+/// carries 1 MiB. Costs are estimates that decide only which shard runs what. They are whole
+/// numbers, so that all machines compute the same cuts.
 using Cost = std::uint64_t;
 constexpr Cost cost_of_starting_a_node = 8;
 constexpr Cost cost_of_starting_a_rank = 1;
@@ -42,31 +46,30 @@ std::vector<Cost> case_costs(const SweepPoint& point) {
   return costs;
 }
 
-/// Labs in the order of their first points, and each lab's points in the grid's order.
+/// Returns the indexes of the points, grouped by lab. The labs are in the order of their first
+/// points, and each lab's points are in the grid's order.
 std::vector<std::size_t> points_by_lab(const Sweep& sweep) {
   std::map<const LabSource*, std::size_t> first_points;
   std::multimap<std::size_t, std::size_t> ordered;
   for (std::size_t i = 0; i < sweep.points.size(); ++i) {
     ordered.emplace(first_points.emplace(sweep.points[i].lab.get(), i).first->second, i);
   }
-  std::vector<std::size_t> points;
-  for (const auto& [first, point] : ordered) {
-    points.push_back(point);
-  }
-  return points;
+  return transformed(ordered, [](const auto& entry) { return entry.second; });
 }
 
-/// One case. A baseline is a task only in a point that has no other case.
+/// One case to run. A point's baseline is a task only if the point has no other case; otherwise it
+/// is run by every shard that has a task of that point.
 struct Task {
   std::size_t point = 0;
   std::size_t trial = 0;
-  Cost alone = 0;  ///< With its lab's start and its point's baseline.
-  Cost total = 0;  ///< Of all tasks up to and with this one, on one machine.
+  Cost alone = 0;  ///< The task's cost, with starting its lab and running its baseline.
+  Cost total = 0;  ///< The cost on one machine of this task and all before it.
 };
 
 using Tasks = std::vector<Task>;
 
-/// Without `priced`, the costs mean nothing, and no schedule is built to find them.
+/// Lists the tasks in order. Unless `priced` is set, the slow estimate of each case is skipped, and
+/// the costs mean nothing.
 Tasks tasks_of(const Sweep& sweep, bool priced) {
   Tasks tasks;
   Cost total = 0;
@@ -88,14 +91,14 @@ Tasks tasks_of(const Sweep& sweep, bool priced) {
 
 using TaskIterator = Tasks::const_iterator;
 
-/// The end of the longest run of tasks that one shard can do within the budget.
+/// Returns the end of the longest stretch of tasks from `first` that fits one shard's budget.
 TaskIterator reach(TaskIterator first, TaskIterator last, Cost budget) {
   return std::partition_point(first, last, [&](const Task& task) {
     return first->alone + task.total - first->total <= budget;
   });
 }
 
-/// The least budget with which so many shards, each taking the next run of tasks, do them all.
+/// Returns the least budget with which `shards` shards, each taking the next stretch, do all tasks.
 Cost least_budget(TaskIterator first, TaskIterator last, int shards) {
   Cost too_little = 0;
   Cost enough = first->alone + std::prev(last)->total - first->total;
@@ -138,7 +141,7 @@ std::vector<Portion> portions_of(const Sweep& sweep, Shard shard) {
   const Tasks tasks = tasks_of(sweep, shard.count > 1);
   auto first = tasks.begin();
   auto end = first;
-  // Each shard's budget is set anew for what is left, or the last ones would get nothing.
+  // The budget is computed again for the tasks that remain, or the last shards might get nothing.
   for (int index = 1; index <= shard.index; ++index) {
     first = end;
     if (first != tasks.end()) {
@@ -159,12 +162,8 @@ std::vector<Portion> portions_of(const Sweep& sweep, Shard shard) {
 
 Scenario scenario_of(const Sweep& sweep, const Portion& portion) {
   Scenario scenario = sweep.points.at(portion.point).scenario;
-  std::vector<Case> chosen;
-  chosen.reserve(portion.cases.size());
-  for (const std::size_t index : portion.cases) {
-    chosen.push_back(std::move(scenario.cases.at(index)));
-  }
-  scenario.cases = std::move(chosen);
+  scenario.cases = transformed(
+      portion.cases, [&](std::size_t index) { return std::move(scenario.cases.at(index)); });
   return scenario;
 }
 

@@ -1,4 +1,6 @@
-// Divides a sweep among machines that never talk to each other: each works out its own share.
+// A sweep runs a scenario at many points, each a combination of values, and can take hours.
+// `--shard 3/8` runs the third of eight shares of it, so that eight machines can divide the work.
+// The machines never talk to each other: each computes the same division, and takes its own share.
 #pragma once
 
 #include "controller/experiment/sweep/sweep.hpp"
@@ -8,26 +10,29 @@ namespace railyard {
 inline constexpr int max_shards = 1000;
 
 struct Shard {
-  int index = 1;  ///< From 1.
+  int index = 1;  ///< Shards are numbered from 1.
   int count = 1;
 };
 
-/// "3/8". Throws InputError.
+/// Parses text such as "3/8". Throws InputError if it is malformed or out of range.
 Shard parse_shard(const std::string& text);
-/// "shard-3-of-8", so that all shards can be given one output folder.
+/// Returns a name such as "shard-3-of-8". Each shard writes to a subfolder of that name, so all
+/// shards can be given the same output folder.
 std::string shard_folder(Shard shard);
 
-/// The cases of one point that a shard runs.
+/// The cases of one point that a shard runs. A case is one run under one set of faults.
 struct Portion {
   std::size_t point = 0;
-  /// Indexes into the point's cases. The baseline is first in every portion, as slowdowns need it.
+  /// Indexes into the point's cases. Every portion begins with the fault-free baseline case,
+  /// because slowdowns are measured against it.
   std::vector<std::size_t> cases;
 };
 
-/// Points that share a lab are next to each other. Empty if other shards leave nothing to do.
+/// Returns the shard's work, which is empty if the other shards leave it nothing. Points that can
+/// use the same lab (emulated fabric) are next to each other, so that the lab starts only once.
 std::vector<Portion> portions_of(const Sweep& sweep, Shard shard);
 
-/// The point's scenario, with only the portion's cases.
+/// Returns the point's scenario, with only the portion's cases.
 Scenario scenario_of(const Sweep& sweep, const Portion& portion);
 
 }  // namespace railyard

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "common/lists.hpp"
 #include "controller/experiment/sweep/binary_shard.hpp"
 #include "controller/input/files/result_file.hpp"
 #include "controller/lab/protocol/fields.hpp"
@@ -35,10 +36,7 @@ static void store(Storage& at, SweepPoint& point) {
   at.field_if(point.result.has_value(), "cases", point.scenario.cases);
   at.field("result", point.result);
   if (at.reads && point.result) {
-    point.result->planned_cases.clear();
-    for (const Case& trial : point.scenario.cases) {
-      point.result->planned_cases.push_back(trial.name);
-    }
+    point.result->planned_cases = transformed(point.scenario.cases, &Case::name);
     point.lab = std::make_shared<LabSource>(LabSource{point.result->plan.value_or(Fabric{})});
   }
 }
@@ -102,7 +100,7 @@ std::uint64_t fingerprint_of(const Sweep& sweep) {
   for (const SweepPoint& point : sweep.points) {
     Scenario scenario = point.scenario;
     for (Workload& workload : scenario.workloads) {
-      workload.warnings.clear();  // They name files by their paths.
+      workload.warnings.clear();  // Warnings hold paths, which differ between machines.
     }
     sums += checksum_of(bytes_of(point.values) + bytes_of(std::move(scenario)));
     if (labs.insert(point.lab.get()).second) {

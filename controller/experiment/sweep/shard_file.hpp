@@ -1,6 +1,7 @@
-// The shards of a sweep run on machines that never talk to each other. Each leaves one file,
-// shard.json, with all that `merge` needs: which share of which sweep it is, and its results in the
-// form of result.json. The file is versioned, so a later release can still merge it.
+// A sweep (many runs of one scenario) can be divided into shards, which run on separate machines.
+// Each shard leaves one file, shard.json, with all that `railyard merge` needs: which share of
+// which sweep it is, and its results in the form of result.json. The file has a format number, so
+// that a later release can still merge it.
 #pragma once
 
 #include "controller/experiment/sweep/shard.hpp"
@@ -8,25 +9,28 @@
 namespace railyard {
 
 inline constexpr const char* shard_file_name = "shard.json";
-/// The first release wrote this file instead. It is still read.
+/// Release 0.1.0 wrote a binary file of this name instead, which can still be read.
 inline constexpr const char* binary_shard_file_name = "shard.bin";
 
 struct ShardRecord {
   Shard shard;
   std::uint64_t fingerprint = 0;
   bool finished = false;
-  /// Of a point's scenario only the names of the cases are stored, and of its lab only the plan of
-  /// the fabric. A point without a result has only its values.
+  /// The file stores only part of the sweep. Each point (one combination of the varied values) has
+  /// its values. A point that ran also has its result, the names of its cases and its fabric's
+  /// plan.
   Sweep sweep;
   std::string release = RAILYARD_VERSION;
 };
 
-/// A hash of all that shapes the results, and of nothing that depends on where the files lie. It
-/// may differ between releases: `merge` only compares stored fingerprints, and never computes one.
+/// Returns a hash of all the inputs that shape the results, by which `merge` tells that shards are
+/// of one sweep. It does not depend on the paths of files. It may differ between releases, which is
+/// safe because `merge` only compares stored fingerprints, and never computes one.
 std::uint64_t fingerprint_of(const Sweep& sweep);
 
 std::string encode_shard(ShardRecord record);
-/// Takes either kind of file. Throws InputError for one that is damaged, or of a later format.
+/// Reads the content of a shard.json or a shard.bin; `file` is its name, for messages. Throws
+/// InputError if it is damaged, or has a format that this release does not know.
 ShardRecord decode_shard(std::string_view bytes, const std::string& file);
 
 }  // namespace railyard

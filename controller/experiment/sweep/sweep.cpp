@@ -90,7 +90,7 @@ class Planner {
  public:
   explicit Planner(const SweepRequest& request) : request_(request) {
     if (is_containerlab_file(request.scenario)) {
-      load_scenario(request.scenario, {});  // It refuses a lab in place of a scenario.
+      load_scenario(request.scenario, {});  // This throws the usual error for such a file.
     }
     document_ = read_toml(request.scenario);
     if (!request.each_link.empty()) {
@@ -127,7 +127,8 @@ class Planner {
   }
 
  private:
-  /// With `--each-link`, `cables` are those to fail; without any, the cases' keys are not set.
+  /// Loads the scenario with a point's values. With `--each-link`, it gets one case for each of
+  /// `cables`. If `cables` is empty there are no such cases, so the keys of cases are not set.
   [[nodiscard]] LoadedScenario read(const Names& values, const std::vector<Cable>& cables) const {
     const auto set_keys = [&](Value& document, bool in_fabric) {
       for (std::size_t i = 0; i < values.size(); ++i) {
@@ -155,7 +156,7 @@ class Planner {
       loaded = read(point.values, choose_cables(loaded.lab.value().fabric, request_.links));
     }
     point.scenario = std::move(loaded.scenario);
-    // Probes cost seconds a case, so here they are not the default.
+    // The diagnosis's probes take seconds for each case, so a sweep runs them only if asked to.
     const bool file_asks =
         Table(document_, "a scenario").find("diagnose") != nullptr && point.scenario.diagnose;
     point.scenario.diagnose = request_.diagnose || file_asks || expects_findings(point.scenario);
@@ -194,7 +195,8 @@ class Planner {
 Sweep plan_sweep(const SweepRequest& request) { return Planner(request).plan(); }
 
 void record(Sweep& sweep, std::size_t point, Result result) {
-  // That a cable's failure stops a workload is what a ranking is there to find out.
+  // `--each-link` is there to find the cables whose faults stop a workload, so a stopped workload
+  // does not fail the sweep.
   for (std::size_t i = 1; !sweep.each_link.empty() && i < result.cases.size(); ++i) {
     result.cases[i].failed_expectations.clear();
   }

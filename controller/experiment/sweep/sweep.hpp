@@ -1,5 +1,6 @@
-// A sweep can run for hours, so a mistake at its last point must show before the first lab starts.
-// Planning reads and checks the scenario at every point of the grid.
+// A sweep runs a scenario at every point of a grid of values, or with a fault on each cable in
+// turn. It can run for hours, so a mistake at its last point must show before anything starts.
+// plan_sweep() therefore reads and checks the scenario at every point first.
 #pragma once
 
 #include "controller/experiment/sweep/keys.hpp"
@@ -9,17 +10,19 @@ namespace railyard {
 
 struct SweepRequest {
   std::filesystem::path scenario;
-  Names vary;             ///< Each as KEY=VALUES.
-  std::string each_link;  ///< A fault's kind, and its keys as KEY=VALUE words.
-  Names links;            ///< Shell patterns of nodes or ports, which limit `each_link`.
+  Names vary;  ///< Each item is one `--vary` option, such as "qps=1,4".
+  /// The fault to put on each cable in turn, such as "loss percent=1". It is empty for none.
+  std::string each_link;
+  /// Shell patterns of nodes or ports. If there are any, `each_link` applies only to their cables.
+  Names links;
   bool diagnose = false;
   std::optional<std::filesystem::path> frr_configs;
 };
 
-/// Throws InputError, with the point that is at fault.
+/// Returns the sweep's points, without results. Throws an InputError that names any invalid point.
 Sweep plan_sweep(const SweepRequest& request);
 
-/// Keeps a point's result so far.
+/// Stores a point's result in the sweep, in place of any earlier one. The result may be partial.
 void record(Sweep& sweep, std::size_t point, Result result);
 
 }  // namespace railyard

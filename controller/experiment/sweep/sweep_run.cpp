@@ -16,7 +16,8 @@ namespace {
 
 void run_batch(const Batch& batch, const fs::path& folder, Sweep& sweep) {
   std::optional<TemporaryLab> lab;
-  std::deque<LabTestbed> testbeds;  // Of the next points, whose cases keep every core busy.
+  // The next few points are announced to the lab early, so that their cases keep every core busy.
+  std::deque<LabTestbed> testbeds;
   auto unannounced = batch.portions.begin();
   for (const Portion& portion : batch.portions) {
     if (!lab) {
@@ -89,7 +90,8 @@ void run_shard(const std::vector<Batch>& batches, Shard shard, const fs::path& p
                Sweep& sweep) {
   const fs::path folder = parent / shard_folder(shard);
   const std::uint64_t fingerprint = fingerprint_of(sweep);
-  // From here on, a shard that is killed cannot be taken for an earlier one that finished.
+  // The shard is first marked as unfinished. If it is then killed, `merge` cannot mistake an
+  // earlier run's finished file for this one's.
   write_file(folder / shard_file_name, encode_shard({shard, fingerprint, false, sweep}));
   fs::remove(folder / binary_shard_file_name);
   run_batches(batches, folder, sweep);

@@ -1,10 +1,12 @@
-// Runs a sweep's points, a lab at a time.
+// A sweep runs a scenario at many points, each a combination of values. Starting a lab (an emulated
+// fabric) is slow, so the points that can use the same lab form a batch. These functions run the
+// batches one after another. A shard is the share of a sweep that this machine runs.
 #pragma once
 
 #include <functional>
 
-#include "controller/lab/launch/site.hpp"
 #include "controller/experiment/sweep/shard.hpp"
+#include "controller/lab/launch/site.hpp"
 
 namespace railyard {
 
@@ -16,11 +18,13 @@ struct Batch {
 };
 
 /// Groups the shard's points by their lab. `site_for` says where and how each lab is to run.
-std::vector<Batch> batches_of(const Sweep& sweep, Shard shard, const std::function<SiteOptions(const LabSource&)>& site_for);
-/// Saves the sweep in `folder` after each case.
+std::vector<Batch> batches_of(const Sweep& sweep, Shard shard,
+                              const std::function<SiteOptions(const LabSource&)>& site_for);
+/// Runs the batches, and records their results in `sweep`. Saves it in `folder` after each case.
 void run_batches(const std::vector<Batch>& batches, const std::filesystem::path& folder,
                  Sweep& sweep);
-/// The same in the shard's own folder, with the file that `merge` reads.
+/// Works like run_batches(), in the shard's own folder under `parent`. It also writes shard.json,
+/// which `railyard merge` reads.
 void run_shard(const std::vector<Batch>& batches, Shard shard, const std::filesystem::path& parent,
                Sweep& sweep);
 
