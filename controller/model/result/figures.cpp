@@ -77,8 +77,8 @@ constexpr auto figure_table = std::to_array<WorkloadFigure>({
      counted_by_ports<&PriorityCounters::watchdog_trips>},
 });
 
-/// Scripts read a sweep's and a comparison's columns by position, so these keep their order there.
-/// Other figures follow them.
+/// Scripts read the columns of a sweep and of a comparison by position. So the figures named here
+/// always come first and in this order, and any others follow them.
 constexpr std::array<std::string_view, 6> first_columns{"time_s",   "busbw_GBps",  "efficiency",
                                                         "slowdown", "retransmits", "drops"};
 

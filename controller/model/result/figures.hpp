@@ -15,21 +15,23 @@ namespace railyard {
 struct WorkloadResult;
 
 struct WorkloadFigure {
-  /// The unit decides how a bound is written, and how a value is printed.
+  /// The unit decides how a value is printed, and how a bound is written. A bound is a limit that a
+  /// user expects the figure to keep, such as `max_slowdown = 2`.
   enum class Unit : std::uint8_t {
-    seconds,    ///< Fabric time. The key ends in "_s", and a bound is like "300us".
+    /// A time at the real fabric's rates. The key ends in "_s", and a bound is like "300us".
+    seconds,
     bandwidth,  ///< GB/s. The key ends in "_GBps", and a bound is like "90GB/s".
-    share,      ///< From 0 to 1.
-    ratio,      ///< From 0 to `largest_ratio`.
+    share,      ///< A fraction from 0 to 1.
+    ratio,      ///< A factor from 0 to `largest_ratio`.
     count,      ///< A whole number from 0.
   };
 
   /// Which workloads have the figure. A bound on any other workload is refused as bad input.
   enum class Of : std::uint8_t {
-    any_workload,       ///< Even one that failed.
-    finished_workload,  ///< Any that did not fail.
-    collective,         ///< A collective that did not fail, and not a job or a replay.
-    job,                ///< A job that did not fail.
+    any_workload,       ///< Every workload has it, even one that failed.
+    finished_workload,  ///< Every workload that did not fail has it.
+    collective,         ///< A single collective has it, unless it failed.
+    job,                ///< A training or inference job has it, unless it failed.
   };
 
   /// Where the figure is shown, as a set of bits. Every figure can be bounded.
@@ -44,7 +46,7 @@ struct WorkloadFigure {
     everywhere = 63,
   };
 
-  /// Gives nothing if the workload lacks the figure.
+  /// A getter returns the figure's value, or nothing if the workload lacks the figure.
   using Getter = std::optional<double> (*)(const WorkloadResult& workload);
 
   /// No argument has a default, so a row that lacks a part does not compile.
@@ -60,36 +62,37 @@ struct WorkloadFigure {
         description(its_description),
         value(getter) {}
 
-  const char* key;      ///< In JSON and CSV: "busbw_GBps".
-  const char* label;    ///< In the message of a bound that failed: "bus bandwidth".
-  const char* heading;  ///< Of its column in report.html: "Bus GB/s".
+  const char* key;      ///< The figure's key in JSON and CSV, such as "busbw_GBps".
+  const char* label;    ///< Its name in the message of a failed bound, such as "bus bandwidth".
+  const char* heading;  ///< The heading of its column in report.html, such as "Bus GB/s".
   Unit unit;
   Of of;
   unsigned shown;
-  const char* description;  ///< Whole sentences, for the JSON Schemas.
+  const char* description;  ///< Its description in the JSON Schemas, in whole sentences.
   Getter value;
 
-  /// The key without its unit: "busbw".
+  /// Returns the key without its unit, such as "busbw".
   [[nodiscard]] std::string name() const;
   [[nodiscard]] std::string min_key() const { return "min_" + name(); }
   [[nodiscard]] std::string max_key() const { return "max_" + name(); }
-  /// The title of its column in a terminal: "busbw GB/s".
+  /// Returns the title of the figure's column in a terminal, such as "busbw GB/s".
   [[nodiscard]] std::string title() const;
-  /// A value with its unit, as a message shows it: "12.5 GB/s".
+  /// Formats a value with its unit for a message, such as "12.5 GB/s".
   [[nodiscard]] std::string text(double number) const;
 };
 
 inline constexpr double largest_ratio = 1e6;
 
-/// Every figure, in the order in which bounds are judged and report.html lists them.
+/// Returns every figure, in the order in which bounds are judged and report.html lists them.
 std::span<const WorkloadFigure> workload_figures();
-/// The figures of one output, in the order of its columns.
+/// Returns the figures that one output shows, in the order of its columns.
 std::vector<const WorkloadFigure*> figures_shown(WorkloadFigure::Shown output);
-/// The same without time and slowdown, whose columns each table designs itself, with ranges, bars
-/// or changes.
+/// Returns figures_shown() without time and slowdown. Each table lays out those two in its own way,
+/// with ranges, bars or changes.
 std::vector<const WorkloadFigure*> plain_columns(WorkloadFigure::Shown output);
 
-/// Reports draw these three, and compare them with predictions and with earlier runs.
+/// Reports use time, slowdown and bus bandwidth by name, to draw them and to compare them with
+/// predictions and with earlier runs.
 extern const WorkloadFigure& time_figure;
 extern const WorkloadFigure& slowdown_figure;
 extern const WorkloadFigure& busbw_figure;

@@ -1,5 +1,6 @@
-// Every report must give the same verdict on a run and on its cases, and the same reason for it.
-// These functions decide both.
+// A run consists of cases, each of which runs the workloads under one set of faults. Every report
+// must give the same verdict on the run and on its cases, and the same reason for it. These
+// functions decide both.
 #pragma once
 
 #include "controller/model/result/result.hpp"
@@ -8,16 +9,18 @@ namespace railyard {
 
 enum class CaseVerdict { passed, failed, untrusted };
 
-/// Doubt outranks a failed expectation.
+/// A case is untrusted if it has a doubt, which is a reason why its figures may not reflect the
+/// fabric. Otherwise it has failed if it missed one of the user's expectations.
 CaseVerdict case_verdict(const CaseResult& outcome);
 std::size_t count_cases(const Result& result, CaseVerdict ending);
-/// Why a case did not pass: its first doubt or failed expectation, and any cause that is known.
+/// Returns the case's first doubt, or else its first failed expectation with any cause that the
+/// diagnosis found. The case must not have passed.
 std::string main_complaint(const CaseResult& outcome);
 
-/// The run is complete and trusted, and met every expectation.
+/// Returns true if the run is complete and trusted, and met every expectation.
 bool has_passed(const Result& result);
 std::vector<std::string> cases_not_run(const Result& result);
-/// Why a result is not complete. The text may have several lines.
+/// Says why a result is not complete. The text may have several lines.
 std::string why_incomplete(const Result& result);
 
 }  // namespace railyard

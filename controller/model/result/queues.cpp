@@ -8,10 +8,10 @@ namespace railyard {
 namespace {
 
 constexpr std::size_t lanes_of_a_kind = 3;
-/// Less is a packet or two in passing.
+/// A shallower queue is only a packet or two passing through, and is not worth drawing.
 constexpr Bytes least_queue_drawn = 16_KiB;
 
-/// A window that is partly inside counts for that part.
+/// Sums `count` over the windows in `half`. A window that is partly inside counts in proportion.
 template <typename Count>
 double sum_within(const QueueHistory& history, const SecondHalf& half, Count count) {
   double sum = 0;

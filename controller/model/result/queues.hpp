@@ -1,5 +1,6 @@
-// A result holds many readings of every port's queue. These functions reduce them to the few
-// figures that bounds and reports use.
+// While a workload runs, every port's queue is read many times, and the result keeps the readings.
+// These functions reduce them to the few figures that expectations and reports use. Times here are
+// lab times: they are read from the emulation's clock, and not scaled to the real fabric's rates.
 #pragma once
 
 #include <span>
@@ -8,38 +9,43 @@
 
 namespace railyard {
 
-/// Less than this is an acknowledgement or two, not data that waits.
+/// A queue of up to this size holds only an acknowledgement or two, and no data that is waiting.
 inline constexpr Bytes least_backlog = 2_KiB;
 
-/// Summed over every port and priority.
+/// Returns the drops, ECN marks, pause frames and watchdog trips, summed over all ports and
+/// priorities.
 PriorityCounters queue_totals(const std::vector<LinkCounters>& links);
 
 /// Congestion control takes a while to settle. So it is judged on the second half of the time for
 /// which all of a workload's sending ports had data waiting.
 struct SecondHalf {
-  Seconds start{};  ///< Lab time, as is `end`.
+  Seconds start{};
   Seconds end{};
-  double fairness = 0;  ///< Jain's index of the bytes that those ports sent.
+  /// Jain's index of the bytes that the sending ports sent, which is 1 if all sent the same amount.
+  double fairness = 0;
   std::uint64_t pause_frames = 0;
 };
 
-/// Absent if a sender never had data waiting.
+/// Returns nothing if there was no time at which all the senders had data waiting.
 std::optional<SecondHalf> second_half(const WorkloadResult& workload);
 
-/// One port in the drawing of queues over time.
+/// One port's row in the report's chart of queues over time.
 struct QueueLane {
   const QueueHistory* history = nullptr;
   Bytes deepest;
   std::uint64_t pause_frames = 0;
+  /// How long PFC pauses or congestion control kept the port from sending.
   Seconds held{};
 };
 
-/// The switch ports with the deepest queues, and the ports that paused most or were held longest.
-/// A NIC's queue alone says only that it has more to send.
+/// Chooses the ports to draw: the switch ports with the deepest queues, the ports that sent the
+/// most pause frames, and those that were kept from sending longest. The depth of a NIC's queue is
+/// ignored, because it shows only that the NIC has more to send.
 std::vector<QueueLane> choose_lanes(const Fabric& fabric, const std::vector<QueueHistory>& queues);
-/// When the last reading was taken, in lab time.
+/// Returns when the last reading was taken.
 Seconds end_of(std::span<const QueueHistory> queues);
-/// The fewest queues that give the same lanes and the same end.
+/// Returns only the queues that the chart needs: those that choose_lanes() picks, and the one that
+/// was read last, which sets the length of the time axis.
 std::vector<QueueHistory> queues_to_draw(const Fabric& fabric,
                                          const std::vector<QueueHistory>& queues);
 

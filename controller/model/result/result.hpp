@@ -1,6 +1,8 @@
-// A run has several reports: a table, result.json, a page, and files for CI. So that they cannot
-// disagree, all are made from one value, the Result. storage.hpp says how it is stored and read
-// back.
+// A run has several reports: a table, result.json, an HTML page, and files for CI. So that they
+// cannot disagree, all are made from one value, the Result; storage.hpp says how it is stored. A
+// result holds cases, each of which ran the workloads under one set of faults. An emulation runs
+// slower than the real fabric by a factor called the dilation. Times are scaled back to the real
+// fabric ("fabric time") unless they are marked as "lab time", which is the emulation's own clock.
 #pragma once
 
 #include <optional>
@@ -14,18 +16,22 @@
 
 namespace railyard {
 
+/// Where and how the run was measured.
 struct Environment {
   std::string on;        ///< "sandbox", "host" or "hardware".
   std::string launcher;  ///< "netns" or "containerlab"; on hardware, the user's launch program.
   std::string kernel;
   std::string transport;
   double dilation = 1;
-  std::string ports = "tc";  ///< Or "asic".
+  /// This is "tc" for plain Linux queues, or "asic" for ports that model a switch's PFC and ECN.
+  std::string ports = "tc";
   bool virtual_time = false;
-  std::string version = RAILYARD_VERSION;  ///< Of the Railyard that measured.
+  std::string version = RAILYARD_VERSION;  ///< The release of Railyard that measured.
 };
 
-/// Payload that one rank's port sent to another's, or that went through shared memory.
+/// The payload that one rank sent to another over one plane (one of the fabric's parallel
+/// networks). If `plane` is absent, the payload went through shared memory, which stands in for
+/// NVLink.
 struct Flow {
   int from = 0;
   int to = 0;
@@ -34,7 +40,7 @@ struct Flow {
   Bytes payload;
 };
 
-/// A connection gave up a plane, or took it back.
+/// The connection between two ranks stopped using a plane or, if `restored`, began to use it again.
 struct FailoverEvent {
   int from = 0;
   int to = 0;
@@ -43,18 +49,22 @@ struct FailoverEvent {
   bool restored = false;
 };
 
-/// One rank's share of a step, as a mean over the iterations.
+/// How long one rank took for a job's step, and how much of that was compute. Both are means over
+/// the iterations.
 struct RankStep {
   Seconds time{};
   Seconds compute{};
 };
 
-/// Where the time of a job's step went: compute, bubble and exposed communication add up to it.
+/// Where the time of a training or inference step went. The compute, the pipeline bubble and the
+/// exposed communication (which compute did not hide) add up to the step's time.
 struct StepFigures {
-  Seconds compute{};  ///< Modelled: the busiest rank's.
-  Seconds bubble{};   ///< Modelled: how long that rank would wait if communication took no time.
+  Seconds compute{};  ///< The busiest rank's compute time, which is modelled.
+  /// The modelled time for which the busiest rank would wait even if communication took no time.
+  Seconds bubble{};
   Seconds exposed{};
-  std::optional<double> scaling_efficiency;  ///< Absent without compute.
+  /// The share of the step that is compute. It is absent if the step has no compute.
+  std::optional<double> scaling_efficiency;
   std::vector<RankStep> ranks;
   Seconds deviation{};  ///< The standard deviation of the ranks' times.
 };
@@ -73,16 +83,18 @@ struct Figures {
   std::optional<std::uint64_t> drops;
   std::optional<double> cpu_busy;
   std::optional<Bytes> spine_bytes;
-  std::optional<double> spine_share;  ///< Of the bytes that hosts sent.
+  std::optional<double> spine_share;  ///< The share of the hosts' bytes that crossed a spine.
   std::optional<StepFigures> step;
 };
 
-/// The slowdown of the mean iteration, or of an iteration that took `time`.
+/// Returns the mean iteration's time, or `time` if it is given, divided by the baseline time.
+/// Returns nothing if there is no baseline.
 std::optional<double> slowdown(const Figures& figures, std::optional<Seconds> time = std::nullopt);
-/// A percentile of the iterations' times, by nearest rank: 0 gives the least, and 100 the most.
+/// Returns a percentile of the iterations' times, by the nearest-rank method: 0 gives the shortest,
+/// and 100 the longest.
 Seconds percentile(const Figures& figures, int percent);
 
-/// What the planner expects. Without figures, `reason` says what it cannot price.
+/// What `railyard plan` predicts for the workload. If it cannot predict, `reason` says why.
 struct PredictedFigures {
   std::optional<Seconds> time;
   std::optional<double> slowdown;
@@ -91,8 +103,8 @@ struct PredictedFigures {
 
 enum class Phase { before, during, after };
 
-/// A workload under a transient fault. Its times are lab times, as routing and timeouts run in
-/// them.
+/// How a workload fared under a fault that lasted for only part of the case. The times are lab
+/// times, because routing protocols and timeouts run on the lab's clock.
 struct Timeline {
   struct Iteration {
     Seconds start{};
@@ -102,29 +114,30 @@ struct Timeline {
   std::vector<Iteration> iterations;
   std::optional<Seconds> fault_start;
   std::optional<Seconds> fault_end;
-  /// From the fault's end to the start of the first iteration from which all are as fast as ever.
+  /// The time from the fault's end until the iterations are back at their usual speed for good.
   std::optional<Seconds> time_to_recover;
 };
 
 struct WorkloadResult {
   Workload asked;
   int ranks = 0;
-  std::vector<std::string> rank_names;  ///< Empty on hardware.
+  std::vector<std::string> rank_names;  ///< The list is empty on hardware.
   Bytes size;
   std::optional<std::string> error;
   std::optional<Figures> figures;
+  /// The number of values that were wrong when the ranks checked their output.
   std::uint64_t wrong = 0;
   std::string transport;
   int path_mtu = 0;
-  // The timeout and the retry count are absent where no verbs ran.
+  // The QPs' timeout and retry count are absent if the workload did not use RDMA.
   std::optional<int> timeout;
   std::optional<int> retry_count;
   int traffic_class = 0;
   std::vector<Flow> flows;
   std::vector<FailoverEvent> failovers;
-  std::vector<Seconds>
-      lateness;             ///< By rank: the latest that it entered an iteration, in lab time.
-  std::vector<Path> paths;  ///< Of its queue pairs, in the order of queue_pairs().
+  /// For each rank, the most by which it was late to begin an iteration, in lab time.
+  std::vector<Seconds> lateness;
+  std::vector<Path> paths;  ///< The path of each queue pair, in the order of queue_pairs().
   PredictedFigures predicted;
   std::optional<Timeline> timeline;
   /// What every port counted while the workload ran. Workloads that ran together share the counts.
@@ -146,13 +159,14 @@ struct CaseResult {
   std::vector<LinkCounters> links;
   std::vector<std::string> failed_expectations;
   std::vector<std::string> doubts;  ///< Why the measurement cannot be trusted.
+  /// This is true if the workloads ran at the same time, and not one after another.
   bool together = false;
   bool diagnosed = false;
   std::vector<Finding> findings;
   std::vector<Finding> notes;
 };
 
-/// The result that `run --baseline` holds this one against.
+/// The earlier result that `run --baseline` compares this one with.
 struct EarlierRun {
   std::string file;
   double tolerance = 0;  ///< The share by which a time may grow.
@@ -177,15 +191,17 @@ struct Result {
 inline constexpr double noticeable_slowdown = 1.05;
 
 std::string status_of(const WorkloadResult& workload);
-/// The share of the payload that went through shared memory. Each hop between ranks counts once.
+/// Returns the share of the payload that went through shared memory. Each hop between ranks counts
+/// once.
 double shared_memory_share(const WorkloadResult& workload);
-/// A workload that failed, or else the one that slowed most. The case must have a workload.
+/// Returns a workload that failed, or else the one that slowed most. The case must have a workload.
 const WorkloadResult& worst_workload(const CaseResult& outcome);
-/// The slowdown: infinite for a workload that failed, and 1 for one without a baseline.
+/// Returns the slowdown, which is infinite for a failed workload and 1 for one without a baseline.
 double damage_to(const WorkloadResult& workload);
-/// "ring is 3.9 times slower because ...", of the worst workload and the first finding. Empty
-/// without one.
+/// Returns a sentence such as "ring is 3.9 times slower because ...", made from the worst workload
+/// and the diagnosis's first finding. Returns "" if the case has no finding.
 std::string explain(const CaseResult& outcome);
+/// Returns the exit code for the cases so far. An untrusted case outranks a failed expectation.
 ExitCode verdict(const Result& result);
 
 }  // namespace railyard

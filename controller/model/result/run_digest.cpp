@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "common/lists.hpp"
 #include "controller/model/result/outcomes.hpp"
 
 namespace railyard {
@@ -65,9 +66,7 @@ RunDigest digest_of(const Result& result) {
     digest.settings["kernel"] = environment.kernel;
     digest.settings["ports"] = environment.ports;
   }
-  for (const CaseResult& outcome : result.cases) {
-    digest.cases.push_back(case_digest(outcome));
-  }
+  digest.cases = transformed(result.cases, case_digest);
   return digest;
 }
 

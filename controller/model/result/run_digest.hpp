@@ -1,6 +1,7 @@
-// `compare` and `--baseline` need only a small part of a result. They must also take files that
-// were cut down by hand, or that a later release wrote with new keys. A digest is that small part.
-// It is read from a file by input/files/digest_file.hpp, or made from a Result by digest_of().
+// `railyard compare` and `run --baseline` need only a small part of a run's result. They must also
+// accept files that were cut down by hand, or that a later release wrote with new keys. A digest is
+// that small part. It is read from a file by input/files/digest_file.hpp, or made from a Result by
+// digest_of().
 #pragma once
 
 #include <map>
@@ -10,14 +11,14 @@
 
 namespace railyard {
 
-/// Settings as a message would show them, by their keys in result.json: {"seed", "1"}. A setting
-/// that a file lacks is absent.
+/// Maps a setting's key in result.json to its value as text, such as {"seed", "1"}. A setting that
+/// the file lacks is absent.
 using Settings = std::map<std::string, std::string>;
 
 inline const std::vector<std::string> scenario_settings{"scenario", "fabric", "seed"};
 inline const std::vector<std::string> environment_settings{
     "on", "launcher", "kernel", "transport", "clock", "dilation", "ports", "version"};
-/// Two workloads that differ in one of these did different work.
+/// Two workloads did different work if they differ in any setting named in this list.
 inline const std::vector<std::string> work_settings{"collective", "size_bytes", "ranks", "scale"};
 
 struct WorkloadDigest {
@@ -28,7 +29,8 @@ struct WorkloadDigest {
   Bytes size;
   std::string status;
   bool trusted = true;
-  std::map<const WorkloadFigure*, double> values;  ///< Of the figures that `compare` shows.
+  /// The values of the figures that `compare` shows.
+  std::map<const WorkloadFigure*, double> values;
 
   [[nodiscard]] std::optional<double> value(const WorkloadFigure& figure) const {
     return values.contains(&figure) ? std::optional(values.at(&figure)) : std::nullopt;
@@ -45,7 +47,7 @@ struct CaseDigest {
 };
 
 struct RunDigest {
-  Settings settings;  ///< Those of the scenario and of the environment.
+  Settings settings;  ///< The keys are from `scenario_settings` and `environment_settings`.
   bool complete = true;
   bool passed = true;
   std::vector<CaseDigest> cases;

@@ -22,9 +22,10 @@ inline constexpr int result_format = 1;
 
 class Storage {
  public:
-  /// A key of an object, or an index in a list.
+  /// A step moves the cursor to a key of an object, or to an index in a list.
   using Step = std::variant<const char*, std::size_t>;
-  /// What the writer and the reader handle themselves. A fault's keys come from its kind.
+  /// A leaf is a value that the writer and the reader handle directly, without a `store` that lists
+  /// its fields. A fault is one, because its keys depend on its kind.
   using Leaf = std::variant<bool*, int*, std::uint64_t*, double*, std::string*, Fault*>;
 
   explicit Storage(bool reading) : reads(reading) {}
@@ -56,8 +57,9 @@ class Storage {
     within(step, [&] { store(*this, value); });
   }
 
-  /// Writes null unless the field `applies`. Reading null or no key leaves `value` as it is, so a
-  /// key that older files lack is declared with this too. Returns whether there is a value.
+  /// Stores an optional field. The writer writes null unless the field `applies`. The reader leaves
+  /// `value` as it is if the key is null or missing, so use this also for a key that older files
+  /// lack. Returns whether there is a value.
   template <typename T>
   bool field_if(bool applies, Step step, T& value) {
     enter(step);
@@ -69,7 +71,7 @@ class Storage {
     return present;
   }
 
-  /// A value that follows from other fields. It is written for the file's users, and never read.
+  /// Writes a value that follows from other fields, for the file's users. It is never read back.
   template <typename T>
   void derived(const char* key, T value, bool applies = true) {
     if (!reads) {
@@ -77,8 +79,8 @@ class Storage {
     }
   }
 
-  /// Stores the fields as a list without keys, which keeps the file small where there are
-  /// thousands. New fields go at the end.
+  /// Stores the fields as a list without keys, which keeps the file small for a struct that occurs
+  /// thousands of times. Add new fields only at the end.
   template <typename... Fields>
   void row(Fields&... fields) {
     require(list_size(0) >= sizeof...(fields), "a longer list");
@@ -87,7 +89,8 @@ class Storage {
   }
 
   const bool reads;
-  /// Of the result that is being stored. Some keys are in fabric time, which needs its dilation.
+  /// The environment of the result that is being stored. Some times are divided by its dilation,
+  /// the factor by which the emulation ran slower than the real fabric.
   Environment environment;
 };
 
@@ -152,17 +155,17 @@ void store_enum(Storage& at, Enum& value, Enum last) {
   store_choice(at, value, choices);
 }
 
-// stored_network.cpp
+// These functions are defined in stored_network.cpp.
 void store(Storage& at, Seconds& time);
 void store(Storage& at, Bytes& size);
 void store(Storage& at, Port& port);
 void store(Storage& at, Fabric& fabric);
 void store(Storage& at, LinkCounters& link);
-/// The keys of a workload about its ports, queues and paths.
+/// Stores a workload's keys about its ports, queues and paths.
 void store_network_use(Storage& at, WorkloadResult& workload);
-// stored_workload.cpp
+// This function is defined in stored_workload.cpp.
 void store(Storage& at, WorkloadResult& workload);
-// stored_result.cpp
+// These functions are defined in stored_result.cpp.
 void store(Storage& at, Health& health);
 void store(Storage& at, Finding& finding);
 void store(Storage& at, Result& result);

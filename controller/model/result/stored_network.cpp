@@ -83,7 +83,8 @@ void store(Storage& at, LinkCounters& link) {
   at.field("priorities", link.priorities);
 }
 
-/// The same counters as a row, for the links of each workload. The time paused is lab time here.
+/// Stores a link's counters as a row without keys, for the links of each workload. In this form the
+/// time paused is lab time.
 static void store_link_row(Storage& at, LinkCounters& link) {
   constexpr std::size_t place_of_priorities = 7;
   drop_unused_priorities(link);
@@ -112,8 +113,8 @@ static void store(Storage& at, QueueHistory& history) {
   at.field("windows", history.windows);
 }
 
-/// Pairs of fabric time and depth. Where there are too many, the deepest stands for each run of
-/// them.
+/// Returns a queue's depth over time, as pairs of fabric time and depth. If there are too many
+/// readings, each group of consecutive ones is replaced by its deepest.
 static std::vector<std::pair<Seconds, Bytes>> depth_samples(const QueueHistory& history,
                                                             int priority, double dilation) {
   constexpr std::size_t most_samples = 200;
@@ -160,7 +161,8 @@ static void write_queue_depths(Storage& at, const std::vector<QueueHistory>& que
 }
 
 void store_network_use(Storage& at, WorkloadResult& workload) {
-  // These two follow from `queues`, and are null unless the ports model their queues.
+  // "queue_depths" and "second_half" follow from `queues`. They are null unless the ports model a
+  // switch ASIC.
   const bool writes_queue_figures = !at.reads && at.environment.ports == "asic";
   at.within("queue_depths", [&] {
     if (writes_queue_figures) {
@@ -175,7 +177,7 @@ void store_network_use(Storage& at, WorkloadResult& workload) {
       at.derived("pause_frames", half->pause_frames);
     }
   });
-  // The first release did not store the rest.
+  // Files of the first release lack "links", "paths" and "queues".
   at.within("links", [&] {
     if (at.has_value(true)) {
       store_each(at, workload.links, [&](LinkCounters& link) { store_link_row(at, link); });

@@ -1,6 +1,7 @@
 // The keys of result.json about a run and its cases. storage.hpp explains how to read this file.
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/model/result/outcomes.hpp"
 #include "controller/model/result/queues.hpp"
@@ -37,8 +38,8 @@ static void store(Storage& at, FaultResult& entry) {
   at.field("applied", entry.applied);
 }
 
-/// A flag that says whether a list of complaints is empty. Reports go by the list, so a flag that
-/// was edited to contradict it is refused.
+/// Stores a flag that says whether a list of complaints is empty. Reports go by the list, so a flag
+/// that was edited to contradict it is refused.
 static void store_flag_of(Storage& at, const char* key, const char* list_key,
                           std::vector<std::string>& list) {
   if (at.reads) {
@@ -92,8 +93,8 @@ static void store(Storage& at, EarlierRun& run) {
   at.field("tolerance", run.tolerance);
 }
 
-/// Ports that are not modelled have no figures about their queues, only a drawing. A large fabric's
-/// readings would be most of the file, so only the queues in that drawing are kept.
+/// The queues of plain Linux ports are used only for a chart, and no figure needs them. A large
+/// fabric's readings would be most of the file, so only the queues in that chart are kept.
 static void keep_only_drawn_queues(Result& result) {
   for (CaseResult& outcome : result.cases) {
     for (WorkloadResult& workload : outcome.workloads) {
@@ -121,9 +122,7 @@ void store(Storage& at, Result& result) {
   at.field("cases", result.cases);
   at.field("fabric_plan", result.plan);
   for (const CaseResult& outcome : result.cases) {
-    if (!contains(result.planned_cases, outcome.name)) {
-      result.planned_cases.push_back(outcome.name);
-    }
+    add_once(result.planned_cases, outcome.name);
   }
 }
 

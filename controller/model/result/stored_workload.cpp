@@ -1,4 +1,5 @@
 // The keys of result.json about one workload. storage.hpp explains how to read this file.
+#include "common/lists.hpp"
 #include "controller/model/result/figures.hpp"
 #include "controller/model/result/storage.hpp"
 
@@ -62,11 +63,8 @@ static void store_bandwidth(Storage& at, const char* key, std::optional<BitRate>
 
 static void store_iterations(Storage& at, Figures& figures, bool finished) {
   at.field_if(finished, "iteration_times_s", figures.iteration_times);
-  std::vector<std::optional<double>> slowdowns;
-  slowdowns.reserve(figures.iteration_times.size());
-  for (const Seconds time : figures.iteration_times) {
-    slowdowns.push_back(slowdown(figures, time));
-  }
+  const auto slowdowns =
+      transformed(figures.iteration_times, [&](Seconds time) { return slowdown(figures, time); });
   at.derived("iteration_slowdowns", slowdowns, figures.baseline.has_value());
   at.within("iteration_percentiles_s", [&] {
     for (const auto& [key, percent] :
@@ -112,7 +110,8 @@ static void store_figures(Storage& at, WorkloadResult& workload) {
   }
 }
 
-/// A figure that is computed from other fields needs no line of its own in this file.
+/// Writes the figures that figures.cpp marks `in_result`, so a new figure that is computed from
+/// other fields needs no line of its own in this file.
 static void store_table_of_figures(Storage& at, const WorkloadResult& workload) {
   for (const WorkloadFigure* figure : figures_shown(WorkloadFigure::in_result)) {
     const auto value = at.reads ? std::nullopt : figure->value(workload);
@@ -145,7 +144,7 @@ static void store_timeline(Storage& at, Timeline& timeline, const std::optional<
   at.within("iterations", [&] { store_each(at, timeline.iterations, store_iteration); });
 }
 
-/// Of a job or a replay, only the kind and the scale are stored, and not its program.
+/// For a job or a replay, only the kind and the scale are stored, and not its program.
 static void store_collective(Storage& at, Workload& asked) {
   std::string name = collective_name(asked);
   at.field("collective", name);

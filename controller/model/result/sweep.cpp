@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace railyard {
@@ -12,13 +13,7 @@ bool SweepKey::changes_lab() const {
                   path.front());
 }
 
-Names given_keys(const Sweep& sweep) {
-  Names keys;
-  for (const SweepKey& key : sweep.keys) {
-    keys.push_back(key.given);
-  }
-  return keys;
-}
+Names given_keys(const Sweep& sweep) { return transformed(sweep.keys, &SweepKey::given); }
 
 std::string describe(const Sweep& sweep, const SweepPoint& point) {
   Names settings;

@@ -5,6 +5,8 @@
 #include <map>
 #include <numeric>
 
+#include "common/lists.hpp"
+
 namespace railyard {
 namespace {
 
@@ -28,7 +30,8 @@ void add_runs(const Sweep& sweep, const SweepPoint& point, const Names& values, 
 }
 
 void rank_cables(Rows& rows) {
-  // Slowdowns count as the table shows them, in hundredths.
+  // A cable's damage is its share of failed runs, and then its worst slowdown. Slowdowns are
+  // rounded to hundredths, as in the table, so that cables which look equal there share a rank.
   std::map<std::string, std::pair<double, double>> damage;
   for (const SummaryRow& row : rows) {
     if (row.cable) {
@@ -38,7 +41,7 @@ void rank_cables(Rows& rows) {
           std::max(worst, std::round(100 * row.spread(slowdown_figure).value_or(Spread{}).mean));
     }
   }
-  std::multimap<int, SummaryRow> ranked;  // Equals stay in the fabric's order.
+  std::multimap<int, SummaryRow> ranked;  // Cables of equal rank stay in the fabric's order.
   for (SummaryRow& row : rows) {
     if (row.cable) {
       const auto own = damage.at(row.case_name);
@@ -84,7 +87,7 @@ std::optional<Spread> SummaryRow::spread(const WorkloadFigure& figure) const {
   }
   const auto count = static_cast<double>(samples.size());
   const auto [min, max] = std::ranges::minmax(samples);
-  // Rounding must not put the mean of equal samples beside them.
+  // The mean is clamped, because rounding could put the mean of equal samples outside their range.
   Spread found{std::clamp(std::reduce(samples.begin(), samples.end()) / count, min, max), min, max};
   if (samples.size() > 1) {
     double squares = 0;
@@ -125,7 +128,7 @@ std::vector<SummaryRow> summarise(const Sweep& sweep) {
   Rows rows;
   for (Rows& group : groups) {
     rank_cables(group);
-    rows.insert(rows.end(), group.begin(), group.end());
+    append(rows, group);
   }
   return rows;
 }

@@ -1,5 +1,6 @@
-// A sweep often repeats each setting with several seeds. Its summary puts those runs together, and
-// gives the mean and the spread of each figure.
+// A sweep runs a scenario for many combinations of values, and often repeats each with several
+// random seeds. Its summary groups the runs that differ only in their seed, and gives the mean and
+// the spread of each figure.
 #pragma once
 
 #include "controller/model/result/figures.hpp"
@@ -11,29 +12,37 @@ struct Spread {
   double mean = 0;
   double min = 0;
   double max = 0;
-  std::optional<double> deviation;  ///< The sample's standard deviation; it takes two runs.
+  /// The sample standard deviation, which is absent if there is only one run.
+  std::optional<double> deviation;
 };
 
-/// One workload of one case. It points into the sweep's results.
+/// The runs of one workload in one case (one set of faults) that differ only in their seed. The row
+/// points into the sweep's results, and must not outlive them.
 struct SummaryRow {
-  Names values;  ///< One for each of summary_keys(), which leaves out the seeds.
+  Names values;  ///< The row has one value for each of summary_keys().
   std::string case_name;
   std::string workload;
   std::vector<std::pair<const CaseResult*, const WorkloadResult*>> runs;
-  std::optional<Cable> cable;  ///< Only with `--each-link`, as is `rank`.
-  int rank = 0;                ///< From 1. Cables that do the same damage share one.
+  /// The cable that has the fault. It is set only by `--each-link`, which tries each cable in turn.
+  std::optional<Cable> cable;
+  /// The cable's place in order of damage, from 1, or 0 without a cable. Equal cables share a
+  /// place.
+  int rank = 0;
 
+  /// Returns the number of runs in which the workload failed.
   [[nodiscard]] int failed() const;
   [[nodiscard]] bool trusted() const;
   [[nodiscard]] bool passed() const;
-  /// The samples and their spread leave out the runs that lack the figure.
+  /// Both samples() and spread() leave out the runs that lack the figure.
   [[nodiscard]] std::vector<double> samples(const WorkloadFigure& figure) const;
   [[nodiscard]] std::optional<Spread> spread(const WorkloadFigure& figure) const;
 };
 
+/// Returns the keys that the sweep varies, except for seeds.
 Names summary_keys(const Sweep& sweep);
-/// In the grid's order. With `--each-link`, a point's baseline is followed by its cables, the most
-/// damaging first: by the share of runs that failed, and then by the worst workload's slowdown.
+/// Returns the rows in the order of the sweep's points. With `--each-link`, the fault-free case
+/// comes first and then the cables, the most damaging first. Damage is judged by the share of runs
+/// that failed, and then by the worst workload's slowdown.
 std::vector<SummaryRow> summarise(const Sweep& sweep);
 
 }  // namespace railyard
