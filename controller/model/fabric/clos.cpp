@@ -104,7 +104,8 @@ class ClosBuilder {
                                 : link_address(0) + (ipv4_ ? "/31" : "/127")};
   }
 
-  /// A pod's spines share a number, as do the cores, so that no route leads down and up again.
+  /// A pod's spines share one AS number, and so do the cores. BGP's loop prevention then rejects
+  /// any route that leads down a tier and up again.
   [[nodiscard]] int asn_in_plane(Role role, int index) const {
     if (role == Role::spine) {
       return spec_.tiers == 2 ? 0 : first_pod_asn + index / spec_.spines;

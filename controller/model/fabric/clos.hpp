@@ -1,4 +1,7 @@
-// Generates a Clos fabric: planes that share no switch, each of two or three tiers.
+// A user describes a fabric with a few numbers, such as its hosts, spines and port rate. This
+// generates the whole Clos network from them: every node, cable, address and AS number. The network
+// consists of planes, which are parallel networks of two or three tiers that share no switch. Each
+// NIC has a port in every plane. A rail is the GPUs that have the same position in every host.
 #pragma once
 
 #include <optional>
@@ -8,10 +11,10 @@
 
 namespace railyard {
 
-/// `rail`: a leaf serves one rail of its hosts. `tor`: it serves all their rails.
+/// With `rail`, a leaf serves one rail of its hosts. With `tor` (top of rack), it serves all rails.
 enum class Layout { rail, tor };
 
-// What the address plan has room for.
+// The addresses and AS numbers that clos.cpp assigns have room for fabrics up to these limits.
 inline constexpr int max_gpus = 16384;
 inline constexpr int max_planes = 16;
 inline constexpr int max_spines = 1024;
@@ -21,7 +24,7 @@ inline constexpr int max_cores = 4095;
 inline constexpr int max_rails = 72;
 inline constexpr int max_uplinks = 64;
 
-/// What a fabric file says. Each member has a row in fabric_keys.cpp, which describes it.
+/// The content of a fabric file. fabric_keys.cpp describes each key.
 struct ClosSpec {
   std::string name;
   int hosts = 0;
@@ -29,10 +32,10 @@ struct ClosSpec {
   int rails = 1;
   int planes = 2;
   Layout layout = Layout::rail;
-  int spines = 2;   ///< In each pod. Two tiers make one pod a plane.
-  int uplinks = 1;  ///< Between each leaf and each spine.
+  int spines = 2;   ///< The spines in each pod. With two tiers, a plane is one pod.
+  int uplinks = 1;  ///< The cables between each leaf and each spine.
   BitRate port_rate = 400_Gbps;
-  std::optional<BitRate> uplink_rate;  ///< The port rate if absent.
+  std::optional<BitRate> uplink_rate;  ///< If this is absent, uplinks run at `port_rate`.
   int mtu = 9000;
   AddressFamily address_family = AddressFamily::ipv4;
   std::optional<ScaleUp> scale_up;
@@ -40,10 +43,12 @@ struct ClosSpec {
   std::optional<Bytes> buffer;
   std::optional<double> dilation;
   int tiers = 2;
-  int leaves_per_pod = 2;  ///< Only with three tiers, as are `cores` and `core_rate`.
-  /// In each plane, a multiple of `spines`: the n-th spine of every pod has the n-th share of them.
+  /// `leaves_per_pod`, `cores` and `core_rate` apply only with three tiers.
+  int leaves_per_pod = 2;
+  /// The core switches in each plane, a multiple of `spines`. They are divided into equal groups,
+  /// and the n-th spine of every pod is cabled to the n-th group.
   int cores = 4;
-  std::optional<BitRate> core_rate;  ///< The uplink rate if absent.
+  std::optional<BitRate> core_rate;  ///< If this is absent, cores use the uplinks' rate.
   HostRouting host_routing = HostRouting::fixed;
   std::optional<FabricQos> qos;
   Images images;
@@ -52,8 +57,9 @@ struct ClosSpec {
 int leaves_per_plane(const ClosSpec& spec);
 int pods_per_plane(const ClosSpec& spec);
 
-/// Nodes are hosts, then each plane's leaves, spines and cores. Cables are the hosts', in the order
-/// of `host_ports`, then each plane's uplinks by leaf and spine, and by spine and core.
+/// Builds the fabric. Its nodes are the hosts, and then each plane's leaves, spines and cores. Its
+/// cables begin with those of the hosts, in the order of `host_ports`. Then come each plane's
+/// cables from leaves to spines, and from spines to cores.
 Fabric generate_clos(const ClosSpec& spec);
 
 }  // namespace railyard

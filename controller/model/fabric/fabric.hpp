@@ -1,4 +1,7 @@
-// The plan of a network: nodes, the cables between their ports, and the hosts' addresses.
+// A Fabric is the plan of a cluster's network: its nodes, the cables between their ports, and the
+// hosts' addresses. It is either generated from a fabric file (see clos.hpp), or derived from a
+// user's own containerlab topology. A plane is one of several parallel networks that share no
+// switch, and a rail is the GPUs that have the same position in every host.
 #pragma once
 
 #include <compare>
@@ -13,7 +16,7 @@
 
 namespace railyard {
 
-/// One end of a cable, written "h3:r0a".
+/// One end of a cable. It is written NODE:PORT, so "h3:r0a" is host 3's port on rail 0 in plane a.
 struct Port {
   std::string node;
   std::string name;
@@ -22,28 +25,29 @@ struct Port {
 
 std::string to_string(const Port& port);
 
-/// The direction of a cable, seen from the end that is named: `tx` leaves by that port.
+/// A direction on a cable, seen from the port that names the cable: `tx` leaves by that port.
 enum class Direction { both, tx, rx };
 
 std::string to_string(Direction direction);
 
-/// Routers and other nodes of a user's own lab are `other`.
+/// In a user's own topology, every node that is not a host has the role `other`.
 enum class Role { host, leaf, spine, core, other };
 
 std::string to_string(Role role);
 
 enum class AddressFamily { ipv4, ipv6 };
 
-/// `fixed`: a host port has an address of its leaf port's subnet. `bgp`: it announces its own.
+/// With `fixed`, a host port has a static address in a subnet that it shares with its leaf's port.
+/// With `bgp`, the host announces its addresses over BGP.
 enum class HostRouting { fixed, bgp };
 
 struct Node {
   std::string name;
   Role role = Role::other;
-  std::optional<int> plane;  ///< Switches only; 0 is plane "a".
+  std::optional<int> plane;  ///< Only a switch has a plane. Plane 0 is called "a".
   std::uint32_t asn = 0;
   std::string router_id;
-  std::string loopback;  ///< With its prefix length.
+  std::string loopback;  ///< The loopback address, with its prefix length.
 };
 
 // BGP unnumbered runs over IPv6, which needs an MTU of 1280.
@@ -57,55 +61,60 @@ struct Cable {
   int mtu = 0;
 };
 
-/// A port that carries RDMA. The rank of a (host, rail) owns one such port in each plane.
+/// A host's port that carries RDMA. Each GPU, named by its host and rail, has one in every plane.
 struct HostPort {
   Port port;
   int rail = 0;
   int plane = 0;
-  /// The rest is empty for a user's own lab, whose addresses are discovered once it runs.
+  /// `address`, `gateway` and `subnet` are empty for a user's own topology, whose addresses are
+  /// discovered once it runs.
   std::string address;
   std::string gateway;
-  std::string subnet;  ///< The link's /31 or /127.
+  /// The link's /31 or /127, or the port's own /32 or /128 if the host announces it over BGP.
+  std::string subnet;
 };
 
-/// GPUs that reach each other's memory without the fabric.
+/// A scale-up domain is a group of GPUs that reach each other without the fabric, as over NVLink.
 struct ScaleUp {
   int gpus = 0;  ///< A domain is this many consecutive GPUs, counted by host and then by rail.
-  BitRate rate;  ///< A GPU, per direction.
+  BitRate rate;  ///< The rate of each GPU, in each direction.
 };
 
 struct Fabric {
   std::string name;
-  /// False for a user's own lab: nothing is then known of its sessions and routes.
+  /// This is false for a user's own topology, whose BGP sessions and routes are not known in
+  /// advance.
   bool generated = true;
   AddressFamily address_family = AddressFamily::ipv4;
   std::vector<Node> nodes;
   std::vector<Cable> cables;
-  std::vector<HostPort> host_ports;         ///< By host, then rail, then plane.
-  std::vector<std::string> plane_prefixes;  ///< Empty for a user's own lab.
+  std::vector<HostPort> host_ports;  ///< They are ordered by host, then rail, then plane.
+  /// Each plane's IP prefix. The list is empty for a user's own topology.
+  std::vector<std::string> plane_prefixes;
   std::optional<ScaleUp> scale_up;
-  Seconds hop_latency{};        ///< Each cable, one way, in fabric time.
-  std::optional<Bytes> buffer;  ///< Each switch port; without it ports never drop.
-  double dilation = 1;          ///< Lab time over fabric time.
+  Seconds hop_latency{};  ///< The one-way latency of each cable in the real fabric.
+  /// Each switch port's buffer. Without it or `qos`, ports never drop packets.
+  std::optional<Bytes> buffer;
+  double dilation = 1;  ///< How many times slower an emulation runs; see dilation.hpp.
   HostRouting host_routing = HostRouting::fixed;
   std::optional<FabricQos> qos;
 };
 
 const Node* find_node(const Fabric& fabric, std::string_view name);
-/// A cable is found by either end.
+/// Returns the cable that has this port at either end, or null if there is none.
 const Cable* find_cable(const std::vector<Cable>& cables, const Port& end);
 const Port& far_end(const Cable& cable, const Port& end);
 const HostPort* find_host_port(const Fabric& fabric, const Port& port);
 bool is_host(const Fabric& fabric, std::string_view node);
 std::vector<std::string> host_names(const Fabric& fabric);
-/// "a" for plane 0.
+/// Returns the plane's letter, such as "a" for plane 0.
 std::string plane_name(int plane);
 int plane_count(const Fabric& fabric);
-/// Absent between the routers of a user's own lab.
+/// Returns the cable's plane, or nothing for a cable between routers of a user's own topology.
 std::optional<int> plane_of(const Fabric& fabric, const Cable& cable);
 
-/// Locally administered and derived from the names, so that link-local addresses, and with them
-/// the order of ECMP next hops, are the same on every start.
+/// Returns a locally administered MAC address that is derived from the port's name. That keeps
+/// link-local addresses, and with them the order of ECMP next hops, the same on every start.
 std::string mac_address(const Port& port);
 
 }  // namespace railyard

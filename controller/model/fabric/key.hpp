@@ -29,7 +29,8 @@ enum class ValueType {
   size,
   rate,
   time,
-  choice,  ///< This and the types above it are plain: a schema can show their defaults.
+  /// One of a list of names. A schema shows defaults only for the types from `boolean` to `choice`.
+  choice,
   text,
   path,
   lines,    ///< A list of lines, or one text with several.
@@ -37,7 +38,7 @@ enum class ValueType {
   qos_profile,
   other,  ///< A form that only the key's own reader knows.
   // The following types can be read only against a fabric.
-  fabric_time,  ///< A time that a lab stretches by its dilation.
+  fabric_time,  ///< A time in the real fabric, which a slowed-down emulation stretches.
   link,         ///< A cable, named by one of its ends.
   link_pair,
   host_port,
@@ -52,13 +53,14 @@ inline constexpr double unbounded = std::numeric_limits<double>::infinity();
 /// The values that a key accepts.
 struct ValueRange {
   ValueType type;
-  double least = 0;  ///< In bytes for a size, and in seconds for a time. So is `most`.
+  double least = 0;  ///< `least` and `most` are in bytes for a size, and in seconds for a time.
   double most = unbounded;
   Names choices;
   const char* noun = "";  ///< What a message calls a choice, as in `unknown layout "x"`.
 };
 
-/// A range whose values a KeyValue holds as a `Held`.
+/// A ValueRange that also names the C++ type in which a KeyValue holds its values, so that a row
+/// can be checked against its member at compile time.
 template <typename Held>
 struct Values {
   ValueRange range;
@@ -66,6 +68,7 @@ struct Values {
 
 Values<std::string> any_text();
 Values<std::string> file_path();
+/// Marks a key whose value has a form that only its file's reader knows, such as a nested table.
 Values<std::monostate> own_form();
 Values<bool> true_or_false();
 Values<std::int64_t> whole_number(double least, double most);
@@ -76,7 +79,7 @@ Values<Seconds> time_up_to(Seconds most);
 /// The value is an index into `choices`, so list them in the order of the member's enumeration.
 Values<std::int64_t> one_of(const char* noun, Names choices);
 
-/// The longest that a lab delays a packet.
+/// The longest time for which an emulation can delay a packet.
 inline constexpr Seconds max_lab_delay{60};
 
 enum class Presence { optional, required };
@@ -88,7 +91,7 @@ enum class SweepAs {
   amount,     ///< Also alone, or by its fault's kind: `loss` stands for a loss fault's `percent`.
 };
 
-/// The type of a member, without the std::optional around it.
+/// Gives the type of a member, without any std::optional around it. It is only for use in decltype.
 template <typename Member>
 Member unwrapped(const Member&);
 template <typename Member>
@@ -130,7 +133,7 @@ struct Key {
   Presence presence;
   SweepAs sweep;
   std::string description;
-  /// Both functions are empty for a key that is read by hand.
+  /// `set` and `get` access the key's member. Both are empty for a key that is read by hand.
   std::function<void(Owner&, const KeyValue&)> set;
   std::function<KeyValue(const Owner&)> get;
 };
@@ -144,11 +147,12 @@ const Row& key_named(const std::vector<Row>& rows, std::string_view name) {
   return rows.at(std::ranges::find(rows, name, &Row::name) - rows.begin());
 }
 
-/// A value as a user would type it, without quotes. Throws std::bad_variant_access for lists and
-/// ports, which no fabric file or flag of the traffic generator has.
+/// Returns a value as a user would type it, without quotes. Throws std::bad_variant_access for
+/// lists and ports, which occur in no fabric file and in no flag of the traffic generator.
 std::string value_text(const KeyValue& value, const ValueRange& range);
 
-/// The name of a key in result.json, which ends in its unit: "time_s" and "size_bytes".
+/// Returns the key's name in result.json, where times and sizes end in their unit, as in "time_s"
+/// and "size_bytes".
 std::string json_name(const std::string& name, const ValueRange& range);
 
 }  // namespace railyard

@@ -1,4 +1,7 @@
-// Everything needed to start a lab, as one value that can be sent into the sandbox.
+// A lab is a running emulation of a fabric, and is described by a containerlab topology file and
+// the config files that it refers to. A lab usually starts inside a virtual machine, which cannot
+// see the user's files. So a LabSource holds everything that is needed to start one, as a single
+// value that can be sent there. "Clab" is short for containerlab.
 #pragma once
 
 #include <map>
@@ -9,7 +12,8 @@
 
 namespace railyard {
 
-/// The image that Railyard builds from distribution packages, and that rendered labs name.
+/// The container image that Railyard builds from distribution packages, and that the topology files
+/// which it writes use by default.
 inline constexpr const char* node_image = "railyard-node:latest";
 
 /// The container images that a fabric names in place of Railyard's own.
@@ -23,33 +27,36 @@ struct LabFile {
   bool executable = false;
 };
 
-/// Keyed by a relative path without "..".
+/// The key of each file is a relative path without "..".
 using LabFiles = std::map<std::string, LabFile>;
 
 /// The key of a file that the topology names by an absolute path is this folder plus that path.
 /// All other keys keep their places relative to the topology file.
 inline constexpr const char* absolute_paths_folder = "_absolute";
 
+/// A file or folder that is mounted into a node, at the path `target`.
 struct Bind {
   std::string source;  ///< A key of LabFiles, or a folder of such keys.
   std::string target;
 };
 
-/// A containerlab node, with defaults, kind and group folded in and variables substituted.
+/// A containerlab node, with what it inherits from the topology's defaults, its kind and its group,
+/// and with environment variables substituted.
 struct ClabNode {
   std::string name;
   std::string kind;
   std::string image;
   std::vector<Bind> binds;
-  std::vector<std::vector<std::string>> exec;  ///< Split into words as containerlab does.
+  /// The commands to run once the node has started, each split into words as containerlab does it.
+  std::vector<std::vector<std::string>> exec;
   std::map<std::string, std::string> env;
   std::map<std::string, std::string> sysctls;
 };
 
 struct ClabEndpoint {
   Port port;
-  std::string mac;                     ///< Empty where the file gives none.
-  std::vector<std::string> addresses;  ///< From the link's `ipv4` and `ipv6` keys.
+  std::string mac;                     ///< This is empty if the file gives no address.
+  std::vector<std::string> addresses;  ///< The addresses from the link's `ipv4` and `ipv6` keys.
 };
 
 struct ClabLink {
@@ -62,9 +69,10 @@ struct ClabTopology {
   std::string name;
   std::vector<ClabNode> nodes;
   std::vector<ClabLink> links;
-  /// What only containerlab can honour, each as "file:line: cause".
+  /// The settings that only containerlab itself can honour, each as "file:line: cause".
   std::vector<std::string> needs_containerlab;
-  /// What the embedded launcher leaves out although the lab runs, each as "file:line: cause".
+  /// The settings that Railyard's own launcher ignores, although it can still run the lab. Each is
+  /// written as "file:line: cause".
   std::vector<std::string> left_out;
 };
 
@@ -72,8 +80,9 @@ struct LabSource {
   Fabric fabric;
   ClabTopology topology;
   LabFiles files;             ///< The containerlab file, and every file that it refers to.
-  std::string topology_file;  ///< Its key in `files`.
-  /// Where a user's own containerlab file lies; empty when `files` differ from what is on disk.
+  std::string topology_file;  ///< The key of the containerlab file in `files`.
+  /// The path of a user's own containerlab file. It is empty if Railyard generated the files, or if
+  /// `files` differ from those on disk.
   std::string original_path;
   /// Environment variables that the containerlab file substitutes, with their values.
   std::map<std::string, std::string> variables;

@@ -1,4 +1,6 @@
-// How a switch or a NIC queues RoCE. Times and rates are the fabric's, not the lab's.
+// A QoS profile holds the settings by which a switch or a NIC queues RoCE traffic: priorities,
+// buffers, PFC, ECN and DCQCN. Each vendor writes them differently, and these structs are the
+// common form. Times and rates are those of the real fabric, and not of its slowed-down emulation.
 #pragma once
 
 #include <map>
@@ -12,22 +14,27 @@ namespace railyard {
 
 inline constexpr int priority_count = 8;
 
-/// Thresholds count the bytes that one ingress port has in the buffer, at one priority.
+/// Priority flow control. The thresholds count the bytes that one ingress port has in the buffer at
+/// one priority. The port pauses its neighbour at `xoff`, and lets it resume at `xon`.
 struct Pfc {
   std::vector<int> priorities;
   Bytes xoff;
   Bytes xon;
-  /// What may still arrive above `xoff`. If absent, as much as the port's cable needs.
+  /// The room for bytes that still arrive above `xoff`. If it is absent, the port gets as much as
+  /// its cable needs.
   std::optional<Bytes> headroom;
-  /// A queue that stays paused for this long is dropped from, and ignores pauses.
+  /// If a queue stays paused for this long, the watchdog drops its packets and ignores pause
+  /// frames.
   std::optional<Seconds> watchdog;
-  std::optional<Seconds> watchdog_restore;  ///< For how long; `watchdog` if absent.
+  /// How long the watchdog goes on doing that. The default is the value of `watchdog`.
+  std::optional<Seconds> watchdog_restore;
   bool operator==(const Pfc&) const = default;
 };
 
-/// WRED, on the depth of an egress queue.
+/// ECN marking by WRED. As an egress queue grows from `kmin` to `kmax`, the probability that a
+/// packet is marked rises from 0 to `pmax`.
 struct Ecn {
-  std::vector<int> priorities;  ///< Empty for all of them.
+  std::vector<int> priorities;  ///< An empty list means every priority.
   Bytes kmin;
   Bytes kmax;
   double pmax = 0;
@@ -39,11 +46,11 @@ struct Dcqcn {
   double g = 1.0 / 256;
   Seconds cnp_interval{50e-6};
   Seconds alpha_period{55e-6};
-  Seconds decrease_period{50e-6};  ///< The least time between two cuts.
+  Seconds decrease_period{50e-6};  ///< The least time between two cuts of the rate.
   Seconds increase_period{55e-6};
   Bytes byte_counter{10'000'000};
   int fast_recovery_steps = 5;
-  /// These three follow from the port's rate if absent.
+  /// `additive_increase`, `hyper_increase` and `min_rate` follow from the port's rate if absent.
   std::optional<BitRate> additive_increase;
   std::optional<BitRate> hyper_increase;
   std::optional<BitRate> min_rate;
@@ -51,13 +58,16 @@ struct Dcqcn {
 };
 
 struct QosProfile {
-  std::string name;  ///< Of its file, for messages.
+  std::string name;  ///< The name of the profile's file, for messages.
   int roce_dscp = 26;
   int cnp_dscp = 48;
-  Bytes buffer = 4_MiB;           ///< Shared by a switch's ports.
-  std::map<int, int> priorities;  ///< By DSCP; the rest go to priority 0.
-  std::vector<int> strict;        ///< Served before the others, the highest first.
-  std::map<int, int> weights;     ///< Of the other priorities; 1 if absent.
+  Bytes buffer = 4_MiB;  ///< All ports of a switch share this buffer.
+  /// Maps a DSCP to its priority. An unlisted DSCP gets priority 0.
+  std::map<int, int> priorities;
+  /// These priorities are served before all others, the highest first.
+  std::vector<int> strict;
+  /// The scheduling weight of each priority that is not strict. The default is 1.
+  std::map<int, int> weights;
   std::optional<Pfc> pfc;
   std::optional<Ecn> ecn;
   std::optional<Dcqcn> dcqcn;
@@ -68,10 +78,11 @@ struct QosProfile {
   bool operator==(const QosProfile&) const = default;
 };
 
-/// With a profile, a fabric's ports are modelled ASIC ports, and otherwise `tc` ports.
+/// The profiles of a fabric's nodes. If a fabric has them, its emulated ports model a switch ASIC.
+/// Otherwise they are plain Linux `tc` queues.
 struct FabricQos {
   QosProfile common;
-  std::map<std::string, QosProfile> nodes;  ///< Those that differ.
+  std::map<std::string, QosProfile> nodes;  ///< The nodes that do not use `common`, by name.
 
   [[nodiscard]] const QosProfile& of(const std::string& node) const {
     const auto own = nodes.find(node);
