@@ -47,7 +47,7 @@ class GroupDemand {
       peak.out = std::max(peak.out, out);
       peak.in = std::max(peak.in, in);
       peak.staging_rings = std::max(peak.staging_rings, schedules[position].staging_rings);
-      // The executor keeps about as much again for each step.
+      // Besides the schedule itself, the traffic generator keeps some state for each step.
       demand.ranks[members_[position]].memory +=
           Bytes{3 * sizeof(Step) * schedules[position].steps.size()};
     }
@@ -79,7 +79,9 @@ class GroupDemand {
   std::vector<Peak> peaks_;
 };
 
-/// Follows the ranks through their lists. A collective ends when the last of its group starts it.
+/// Plays a program as if communication took no time. Each rank runs through its operations until it
+/// must wait for a collective, which ends as soon as the last rank of its group starts it. The
+/// ranks are visited again and again, until none can move.
 class IdealRun {
  public:
   explicit IdealRun(const traffic::Program& program)
@@ -111,7 +113,7 @@ class IdealRun {
     std::size_t next = 0;
     Seconds clock{};
     Seconds compute{};
-    std::map<int, int> started;  ///< By group.
+    std::map<int, int> started;  ///< The collectives that the rank has started, by group.
     std::vector<CallId> background;
     std::vector<CallId> awaited;
   };

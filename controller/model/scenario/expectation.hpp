@@ -1,5 +1,6 @@
-// A scenario says what each case must show, so that a run can pass or fail without a person reading
-// it. This is one `expect` table of a scenario file, as values.
+// A scenario says what each case (one run of its workloads under one set of faults) must show, so
+// that a run can pass or fail without a person reading it. An Expectation holds one `expect` table
+// of a scenario file.
 #pragma once
 
 #include <cstdint>
@@ -12,20 +13,22 @@
 namespace railyard {
 
 struct Expectation {
-  std::optional<std::string> workload;  ///< Without a name, it holds for each workload of the case.
+  /// The workload that is meant. If this is absent, every workload of the case is meant.
+  std::optional<std::string> workload;
   std::string status = "ok";
   /// The limits on figures, by their keys: {"max_slowdown", 2}. Each limit is in its figure's unit;
   /// model/result/figures.hpp has the figures.
   std::map<std::string, double> bounds;
-  /// With either end of this range, the slowdown's bounds hold for each iteration in the range, and
-  /// not for the mean. Iterations count from 1.
+  /// If `from_iteration` or `to_iteration` is set, the bounds on the slowdown apply to each
+  /// iteration in that range, and not to the mean. Iterations count from 1.
   std::optional<int> from_iteration;
   std::optional<int> to_iteration;
-  // The remaining members are about the diagnosis of the whole case.
+  // `max_findings`, `finding`, `finding_at` and `note` are about the diagnosis of the whole case.
+  // It reports problems as findings, and limits of the design as notes.
   std::optional<std::uint64_t> max_findings;
   std::optional<FindingKind> finding;     ///< The kind of the first finding.
   std::optional<std::string> finding_at;  ///< A port or node that the first finding names.
-  std::optional<FindingKind> note;        ///< The kind of any one note.
+  std::optional<FindingKind> note;        ///< A kind that at least one note must have.
 
   [[nodiscard]] std::optional<double> bound(const std::string& key) const {
     return bounds.contains(key) ? std::optional(bounds.at(key)) : std::nullopt;

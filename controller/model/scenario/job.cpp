@@ -10,7 +10,7 @@ namespace {
 
 using traffic::Collective;
 
-/// Each has communicators of its own, even between the same ranks.
+/// The purposes of a job's traffic. Each has its own communicators, even between the same ranks.
 enum Stream { tensor, expert, gradients, expert_gradients, pipeline };
 
 /// One layer at full scale, on one GPU, for one micro-batch.
@@ -30,7 +30,8 @@ Layer layer_of(const JobSpec& job) {
   const double kv_width = hidden * job.kv_heads / job.heads;
   const double attention = 2 * hidden * (hidden + kv_width);
   const double feed_forward = (job.gated ? 3 : 2) * hidden * job.ffn_hidden;
-  // Two operations for each weight that a token meets, and four for its scores and their sum.
+  // A token costs two operations for each weight that it meets. Attention adds four for each
+  // position and hidden unit: two for the scores, and two for the weighted sum.
   const double flop =
       tokens * (2 * (attention + job.top_k * feed_forward) + 4 * hidden * job.sequence);
   const double held = feed_forward * job.experts / job.ep;
@@ -63,7 +64,8 @@ class RankLayout {
         stage_(rank / stage_width_),
         builder_(builder) {}
 
-  /// One forward, one backward: a stage runs ahead by as many micro-batches as stages follow it.
+  /// Follows the 1F1B pipeline schedule. A stage first runs one forward pass for each stage after
+  /// it, and then alternates between forward and backward passes.
   void train() {
     const int lead = job_.pp - 1 - stage_;
     for (int turn = 0; turn < job_.micro_batches + lead; ++turn) {
@@ -101,7 +103,7 @@ class RankLayout {
   }
 
  private:
-  /// This rank's group, of `count` ranks that are `stride` apart.
+  /// Returns this rank's group, which has `count` ranks that are `stride` apart.
   [[nodiscard]] std::vector<int> group(int stride, int count) const {
     std::vector<int> members(count);
     for (int index = 0; index < count; ++index) {
@@ -120,7 +122,8 @@ class RankLayout {
     call({from, to}, pipeline, {.collective = Collective::send, .async = async}, bytes);
   }
 
-  /// Between neighbouring stages. Each tensor-parallel rank carries its own part.
+  /// Passes activations or their gradients between neighbouring stages. Each tensor-parallel rank
+  /// carries its own part.
   void hand_over(int from_stage, int to_stage) {
     if (std::min(from_stage, to_stage) >= 0 && std::max(from_stage, to_stage) < job_.pp) {
       const int place = rank_ % stage_width_;
@@ -129,7 +132,8 @@ class RankLayout {
     }
   }
 
-  /// In either direction, a layer has two all-reduces, and a dispatch to its experts and back.
+  /// Runs layers forward (`work` is 1) or backward (`work` is 2). Either way, a layer has two
+  /// all-reduces, and an all-to-all to its experts and another one back.
   void run_layers(int layers, double work) {
     builder_.compute(rank_, layer_.forward * layers * work);
     call(group(1, job_.tp), tensor, {Collective::all_reduce}, 2 * layer_.activation_bytes * layers);
@@ -169,7 +173,7 @@ class RankLayout {
 
   const JobSpec& job_;
   Layer layer_;
-  std::vector<int> buckets_;  ///< The layers in each.
+  std::vector<int> buckets_;  ///< The number of layers in each bucket.
   int rank_;
   int stage_width_;
   int stage_;  ///< In a KV transfer, 0 prefills and 1 decodes.

@@ -1,4 +1,7 @@
-// A transformer's training step, or its prefill and KV-cache transfer, as compute and collectives.
+// Users want to know what a fault does to a whole model, and not only to one collective. A job
+// describes a transformer and how it is spread over GPUs. This turns it into a program, which lists
+// each rank's compute times and collectives. The program is one training step, or an inference
+// prefill with the transfer of its KV cache to the GPUs that decode.
 #pragma once
 
 #include "trafficgen/schedule/program.hpp"
@@ -11,44 +14,56 @@ struct JobSpec {
   JobKind kind = JobKind::training;
   int layers = 0;
   int hidden = 0;
-  int ffn_hidden = 0;  ///< Of each expert, where there are several.
+  /// The width of the feed-forward block, or of each expert if there are several.
+  int ffn_hidden = 0;
   bool gated = false;  ///< The feed-forward block has three matrices, not two.
   int heads = 1;
   int kv_heads = 1;
   int experts = 1;
+  /// The number of experts to which each token is sent.
   int top_k = 1;
+  /// How unevenly tokens are spread over the experts; 0 means evenly.
   double skew = 0;
   traffic::DataType type = traffic::DataType::bfloat16;
 
   int sequence = 0;
-  int micro_batch = 1;  ///< Sequences.
+  int micro_batch = 1;  ///< The number of sequences in a micro-batch.
   int micro_batches = 1;
 
+  /// `tp`, `pp` and `dp` are the degrees of tensor, pipeline and data parallelism.
   int tp = 1;
   int pp = 1;
   int dp = 1;
-  int ep = 1;  ///< Consecutive data-parallel replicas that share out the experts.
+  /// The degree of expert parallelism: this many consecutive replicas divide the experts among
+  /// them.
+  int ep = 1;
 
-  double tflops = 0;  ///< What one GPU sustains.
+  double tflops = 0;  ///< The TFLOP/s that one GPU sustains.
+  /// Whether gradients or the KV cache are sent while compute goes on.
   bool overlap = true;
-  /// A stage's layers are replayed in this many groups, since one layer's messages, scaled down,
-  /// would be too small to fill packets. Each is also one bucket of gradients or of KV cache.
+  /// The layers of a pipeline stage run in this many groups, because one layer's messages would be
+  /// too small to fill packets once scaled down. Each group is also one bucket of gradients or of
+  /// KV cache.
   int buckets = 4;
+  /// Sizes and compute times are divided by this, so that the job fits in an emulation.
   double scale = 1;
 };
 
-/// A KV transfer has a decode rank for each prefill rank.
+/// Returns the number of ranks. A KV transfer has a decode rank for each prefill rank.
 int ranks_of(const JobSpec& job);
 
-/// Ranks count through tensor parallelism first, then data, then pipeline, as Megatron-LM's do.
+/// Returns every rank's operations. As in Megatron-LM, ranks are numbered by tensor parallelism
+/// first, then by data parallelism, and then by pipeline stage.
 traffic::Program lay_out(const JobSpec& job);
 
 struct StageLayout {
   traffic::Program program;
-  std::vector<std::string> purposes;  ///< Of each group, such as "tensor" or "gradients".
+  /// What each of the program's groups of ranks is for, such as "tensor" or "gradients".
+  std::vector<std::string> purposes;
 };
 
-/// The ranks of a stage all do alike, so this lists the operations of only the first of each.
+/// Works like lay_out(), but lists the operations of only the first rank of each pipeline stage,
+/// because the others do the same.
 StageLayout lay_out_stages(const JobSpec& job);
 
 }  // namespace railyard

@@ -1,4 +1,6 @@
-// Which GPU is which rank.
+// Which GPU runs which rank of a collective decides how much of its traffic crosses the spines.
+// This assigns a workload's ranks to the fabric's GPUs. A GPU's rail is its position in its host,
+// and it has one port in each plane (each of the fabric's parallel networks).
 #pragma once
 
 #include <vector>
@@ -10,15 +12,17 @@ namespace railyard {
 
 struct Rank {
   std::string host;
-  int gpu = 0;                     ///< Counted over the whole fabric, by host and then by rail.
+  /// The GPU's index in the whole fabric, counted by host and then by rail.
+  int gpu = 0;
   std::vector<std::size_t> ports;  ///< Indexes into Fabric::host_ports, by plane.
   traffic::Seat seat;
 };
 
-/// "h3/r0", or just "h3" where hosts have one rail.
+/// Returns a name such as "h3/r0" for rail 0 of host h3, or just "h3" if hosts have one GPU.
 std::string rank_name(const Fabric& fabric, const Rank& rank);
 
-/// In rank order, which is ring order. A script takes the first ranks, as many as it needs.
+/// Returns the workload's ranks in order, which is also their order in a ring. A job or a replay
+/// takes only as many of the GPUs as it needs, from the first.
 std::vector<Rank> place_ranks(const Fabric& fabric, const Workload& workload);
 
 }  // namespace railyard

@@ -23,7 +23,7 @@ void ProgramBuilder::communicate(int rank, const std::vector<int>& members, int 
     program_.groups.push_back(members);
     streams_.push_back(stream);
   }
-  // Nothing may shrink to nothing. The upper bound only keeps absurd sizes from overflowing.
+  // A scaled size is at least one unit. The upper bound only keeps absurd sizes from overflowing.
   constexpr std::uint64_t block = 16;
   constexpr double most_units = 0x1p40;
   const std::uint64_t unit =

@@ -1,4 +1,6 @@
-// Writes a program scaled down: sizes and compute times shrink alike, so their ratio stays.
+// A program lists the compute and the collectives of each rank. A real training step moves too much
+// data for an emulation, so this builds a program that is scaled down. Sizes and compute times are
+// divided by the same `scale`, which keeps the ratio of communication to compute.
 #pragma once
 
 #include <map>
@@ -12,14 +14,16 @@ class ProgramBuilder {
   ProgramBuilder(int ranks, double scale);
 
   void compute(int rank, Seconds time);
-  /// Sets the call's group, and its size from the real `bytes`. Groups with the same members share
-  /// their connections and their order, unless `stream` differs. A group of one rank does nothing.
+  /// Adds a collective among `members` to the rank's list; `bytes` is its size before scaling.
+  /// Calls with the same members and `stream` form one group, which shares its connections and runs
+  /// its calls in order. A collective of one rank is left out.
   void communicate(int rank, const std::vector<int>& members, int stream, traffic::Communicate call,
                    double bytes);
+  /// Makes the rank wait for the asynchronous collectives that it has started.
   void wait(int rank);
 
   [[nodiscard]] const traffic::Program& program() const { return program_; }
-  /// By group.
+  /// Returns the stream of each of the program's groups.
   [[nodiscard]] const std::vector<int>& streams() const { return streams_; }
 
  private:

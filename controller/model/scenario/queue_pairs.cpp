@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "common/lists.hpp"
 #include "controller/model/scenario/demand.hpp"
 
 namespace railyard {
@@ -11,11 +12,7 @@ using traffic::ConnectionId;
 
 void add_connections(std::set<ConnectionId>& connections, const traffic::Call& call, int group,
                      const std::vector<int>& members, const std::vector<Rank>& ranks) {
-  std::vector<traffic::Seat> seats;
-  seats.reserve(members.size());
-  for (const int member : members) {
-    seats.push_back(ranks.at(member).seat);
-  }
+  const auto seats = transformed(members, [&](int member) { return ranks.at(member).seat; });
   const auto schedules = make_schedules(call, seats);
   for (std::size_t position = 0; position < members.size(); ++position) {
     for (const traffic::Step& step : schedules[position].steps) {

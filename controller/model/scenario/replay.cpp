@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "controller/model/fabric/clos.hpp"
 #include "controller/model/scenario/program_builder.hpp"
 
@@ -22,8 +23,8 @@ bool is_pairwise(const NcclCall* call) {
   return call->collective == "send" || call->collective == "recv";
 }
 
-/// Each GPU's calls. GPUs are in the order of their ranks in the widest communicator, where the
-/// log has those, and otherwise by host and device.
+/// Returns each GPU's calls. The GPUs are ordered by their ranks in a communicator that spans them
+/// all, if the log has one, and otherwise by host and device.
 std::vector<Calls> calls_by_gpu(const NcclLog& log) {
   using Gpu = std::tuple<std::size_t, std::string, int, std::int64_t>;  // So "h9" precedes "h10".
   std::map<Gpu, Calls> found;
@@ -41,12 +42,10 @@ std::vector<Calls> calls_by_gpu(const NcclLog& log) {
         whole == calls.end() ? 0 : log.communicators[(*whole)->communicator].rank.value_or(0);
     ranked.emplace(rank, std::move(calls));
   }
-  std::vector<Calls> gpus(ranked.size());
-  std::ranges::transform(ranked, gpus.begin(), [](auto& entry) { return std::move(entry.second); });
-  return gpus;
+  return transformed(ranked, [](auto& entry) { return std::move(entry.second); });
 }
 
-/// A communicator as all its ranks share it.
+/// A communicator with all its members. The log shows only each rank's own handle to it.
 struct Team {
   int number = 0;
   std::vector<int> members;
@@ -54,11 +53,12 @@ struct Team {
 
 struct Plan {
   std::vector<Calls> ranks;
-  std::map<std::uint32_t, Team> teams;  ///< By handle.
+  std::map<std::uint32_t, Team> teams;  ///< The key is a handle's index in NcclLog::communicators.
   std::vector<std::string> warnings;
 };
 
-/// Where every call is a collective of all ranks, one rank's calls say everything.
+/// If every call is a collective of all ranks, one rank's calls serve for every rank. Returns
+/// nothing for any other log.
 std::optional<Plan> plan_from_one_rank(const NcclLog& log, const std::vector<Calls>& gpus) {
   const Calls& longest = *std::ranges::max_element(gpus, {}, &Calls::size);
   const int world = log.communicators[longest.front()->communicator].ranks;
@@ -89,7 +89,8 @@ std::optional<Plan> plan_from_one_rank(const NcclLog& log, const std::vector<Cal
   return plan;
 }
 
-/// Handles belong together if they agree in id and size, and are each their GPU's n-th such.
+/// Works out which handles on different GPUs are the same communicator. They must have the same id
+/// and size. If a GPU has several such handles, its n-th goes with the n-th of every other GPU.
 std::map<std::uint32_t, Team> find_teams(const NcclLog& log, const std::vector<Calls>& gpus) {
   struct Member {
     int gpu = 0;
@@ -119,8 +120,7 @@ std::map<std::uint32_t, Team> find_teams(const NcclLog& log, const std::vector<C
     std::ranges::sort(members, {}, [&](const Member& member) {
       return std::pair(log.communicators[member.first_call->communicator].rank, member.gpu);
     });
-    Team team{static_cast<int>(teams.size()), std::vector<int>(members.size())};
-    std::ranges::transform(members, team.members.begin(), &Member::gpu);
+    const Team team{static_cast<int>(teams.size()), transformed(members, &Member::gpu)};
     for (const Member& member : members) {
       teams[member.first_call->communicator] = team;
     }
@@ -136,7 +136,7 @@ int member_named(const Team& team, const NcclCall& call) {
   return team.members[call.root];
 }
 
-/// The ranks that must all make the call.
+/// Returns the ranks that must all make the call.
 std::vector<int> parties(const Team& team, int rank, const NcclCall& call) {
   if (!is_pairwise(&call)) {
     return team.members;
@@ -221,7 +221,8 @@ void add_call(ProgramBuilder& builder, int rank, const Team& team, const NcclCal
   }
 }
 
-/// Sends and receives that were grouped run together. With `async`, nothing waits.
+/// Builds the program. Sends and receives that NCCL ran as one group run together. With `async`, no
+/// call waits for an earlier one.
 traffic::Program write_program(const Plan& plan, double scale, bool async) {
   ProgramBuilder builder(static_cast<int>(plan.ranks.size()), scale);
   for (int rank = 0; rank < std::ssize(plan.ranks); ++rank) {

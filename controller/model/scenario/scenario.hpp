@@ -1,4 +1,6 @@
-// What a user asks for: workloads, the faults to run them under, and what to expect.
+// A scenario is the experiment that a user asks for. It has workloads, which are the traffic to
+// time, and cases, each of which runs workloads under one set of faults and says what to expect.
+// These structs hold a scenario file once it has been read and checked.
 #pragma once
 
 #include <cstdint>
@@ -15,21 +17,26 @@
 
 namespace railyard {
 
+/// `packed` fills one host after another. `scattered` puts consecutive ranks on different leaves.
 enum class Placement { packed, scattered };
 
+/// With `on`, a connection survives the loss of a plane (one of the fabric's parallel networks).
+/// With `adaptive`, it also moves traffic away from a slow plane.
 enum class FailoverMode { off, on, adaptive };
 
-/// One step of a job, or a replayed log.
+/// A workload of many operations: one step of a training or inference job, or a replayed NCCL log.
 struct Script {
   std::string kind;          ///< "job" or "replay".
   double scale = 1;          ///< Sizes and compute times are the real ones divided by this.
-  traffic::Program program;  ///< In fabric time.
+  traffic::Program program;  ///< Its times are not yet stretched for the slower emulation.
 };
 
-/// The members that a user sets each have a row in workload_keys.cpp, which describes them.
+/// The traffic that is timed: one collective or, if `script` is set, a job or a replay.
+/// workload_keys.cpp describes each member that a user can set.
 struct Workload {
   std::string name;
-  traffic::Call call;  ///< With a script, only its seed, channels and PXN count.
+  /// The collective. With a script, only its `seed`, `channels` and `pxn` are used.
+  traffic::Call call;
   std::shared_ptr<const Script> script;
   int iterations = 1;
   int qps = 1;
@@ -37,25 +44,28 @@ struct Workload {
   FailoverMode failover = FailoverMode::off;
   bool tcp = false;
   Placement placement = Placement::packed;
-  std::vector<std::string> hosts;  ///< Empty for all of them, as is `rails`.
+  /// An empty `hosts` means every host, and an empty `rails` means every GPU of each host.
+  std::vector<std::string> hosts;
   std::vector<int> rails;
   std::optional<int> traffic_class;
   std::optional<int> gid_index;
-  std::optional<int> timeout;  ///< The verbs exponent: 4.096 us * 2^timeout.
+  std::optional<int> timeout;  ///< The QPs' timeout is 4.096 us * 2^timeout.
   int retry_count = 6;
-  /// The workload whose baseline gives this one's slowdown, if not its own.
+  /// If this is set, the slowdown is measured against the named workload's time without faults, and
+  /// not against this workload's own.
   std::optional<std::string> reference;
   std::vector<std::string> warnings;
 };
 
-/// "all_reduce", or the kind of its script.
+/// Returns the collective's name, such as "all_reduce", or else "job" or "replay".
 std::string collective_name(const Workload& workload);
 std::string to_string(FailoverMode mode);
 
 struct Case {
   std::string name;
   std::vector<Fault> faults;
-  std::vector<std::string> workloads;  ///< Names, never empty.
+  /// The names of the workloads to run; there is at least one.
+  std::vector<std::string> workloads;
   std::vector<Expectation> expectations;
   bool together = false;  ///< Its workloads run at the same time, not in turn.
 };
@@ -64,12 +74,13 @@ struct Scenario {
   std::string name;
   std::uint64_t seed = 1;
   std::vector<Workload> workloads;
-  std::vector<Case> cases;  ///< The first is "baseline".
+  std::vector<Case> cases;  ///< The first case is "baseline", which has no faults.
   bool diagnose = true;
 };
 
 const Workload& workload_named(const Scenario& scenario, const std::string& name);
-/// The sets of workloads that a case runs, one set after another.
+/// Returns the case's stages, which run one after another. A stage is a set of workloads that run
+/// at the same time: all of them if the case is `together`, and otherwise one.
 std::vector<std::vector<const Workload*>> stages_of(const Scenario& scenario, const Case& trial);
 
 }  // namespace railyard

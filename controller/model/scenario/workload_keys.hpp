@@ -8,11 +8,11 @@
 
 namespace railyard {
 
-/// The workloads that may have a key.
+/// Says which workloads may have a key.
 enum class KeyScope {
   any,
-  collective,  ///< Not a job or a replay, whose file says what to run.
-  verbs,       ///< Not one with `transport = "tcp"`.
+  collective,  ///< Only a single collective may, and not a job or a replay.
+  verbs,       ///< Only a workload that uses RDMA may, and not one with `transport = "tcp"`.
 };
 
 struct WorkloadKey : Key<Workload> {
@@ -24,7 +24,7 @@ struct WorkloadKey : Key<Workload> {
 };
 
 const std::vector<WorkloadKey>& workload_keys();
-/// The names of the keys that have this scope.
+/// Returns the names of the keys that have this scope.
 Names workload_keys_of(KeyScope scope);
 
 }  // namespace railyard
