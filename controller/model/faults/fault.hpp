@@ -1,5 +1,8 @@
-// A fault is what a case does to a fabric, such as slowing one cable. It is a plain value, so that
-// it can be sent to a lab's agent. What each kind means is declared in kinds/; see fault_type.hpp.
+// A fault is something that Railyard breaks on purpose, such as one cable's rate. A case is one run
+// of the workloads under a set of faults. A Fault is a plain value, so that it can be sent to the
+// process that runs the emulation. What each kind means is declared in kinds/; see fault_type.hpp.
+// An emulation runs slower than the real fabric: "lab time" is its own clock, and "fabric time" is
+// that of the real fabric.
 #pragma once
 
 #include <optional>
@@ -10,8 +13,7 @@
 
 namespace railyard {
 
-/// The registry of fault kinds. Each has its `declare_fault` in kinds/, or the programs do not
-/// link.
+/// Every kind of fault. Each needs its `declare_fault` in kinds/, or the programs do not link.
 enum class FaultKind {
   rate,
   loss,
@@ -40,16 +42,18 @@ enum class HashInput { addresses };
 /// Each kind uses only the members that its keys name.
 struct Fault {
   FaultKind kind = FaultKind::rate;
-  std::vector<Port> links;  ///< One port, two for `swap`, or none.
+  /// Each cable is named by one of its ports. A `swap` has two cables; other kinds have one or
+  /// none.
+  std::vector<Port> links;
   Direction direction = Direction::both;
   double factor = 1;
   double percent = 0;
-  Seconds time{};  ///< Fabric time, as is `jitter`.
+  Seconds time{};  ///< `time` and `jitter` are in fabric time.
   Seconds jitter{};
   int plane = 0;
   std::string node;  ///< For `ecmp`, empty means every switch.
   Bytes size;        ///< An MTU, or one burst of background traffic.
-  Seconds period{};  ///< Lab time.
+  Seconds period{};  ///< The period is in lab time.
   Port from;
   Port to;
   int rank = 0;
@@ -57,12 +61,15 @@ struct Fault {
   std::optional<HashInput> hash;
   std::optional<int> hash_seed;
   std::optional<QosProfile> profile;
-  std::vector<std::string> apply;  ///< Argument vectors of a `command` fault.
+  /// `apply` and `heal` are the commands, as lists of words, that begin and end a `command` fault.
+  std::vector<std::string> apply;
   std::vector<std::string> heal;
-  // A fault with none of the following lasts for the whole case.
-  std::optional<int> at_iteration;  ///< Counted from 1.
+  // A fault lasts for the whole case unless `at_iteration`, `for_iterations`, `at` or `duration` is
+  // set.
+  std::optional<int> at_iteration;  ///< Iterations count from 1.
   std::optional<int> for_iterations;
-  std::optional<Seconds> at;  ///< Lab time from the start of each workload, as is `duration`.
+  /// `at` counts from the start of each workload. Both `at` and `duration` are in lab time.
+  std::optional<Seconds> at;
   std::optional<Seconds> duration;
 
   bool operator==(const Fault&) const = default;
@@ -71,9 +78,10 @@ struct Fault {
 std::string to_string(FaultKind kind);
 /// Describes the fault to a user: "h3:r0a at 0.25 of its rate".
 std::string describe(const Fault& fault);
-/// Whether the fault lasts for only a part of its case.
+/// Returns true if the fault lasts for only a part of its case.
 bool is_transient(const Fault& fault);
-/// Whether it changes what a port does with packets, and leaves the cable in place.
+/// Returns true if this kind changes what a port does with packets, and leaves the cable up and in
+/// place.
 bool degrades_cable(FaultKind kind);
 
 }  // namespace railyard

@@ -1,9 +1,8 @@
 // Many parts of Railyard must know something about each kind of fault: its keys, what it does to
-// the cables, whether the planner can price it, and how a lab confirms it. A part that overlooked
-// a kind would treat it as harmless, or report it as applied. So each kind states all of this in
-// one FaultType, whose constructor has no defaults, and the other parts ask the FaultType.
-//
-// To add a kind, add its name to FaultKind, and define its `declare_fault` in a file in kinds/.
+// the cables, whether `railyard plan` can predict its cost ("price" it), and how a lab (an emulated
+// fabric) confirms it. A part that overlooked a kind would treat it as harmless, or report it as
+// applied. So each kind states all of this in one FaultType, whose constructor has no defaults. To
+// add a kind, add its name to FaultKind, and define its `declare_fault` in a file in kinds/.
 // kinds/rate.cpp is a short example.
 #pragma once
 
@@ -25,10 +24,10 @@ struct Objection {
 enum class FaultTarget {
   link,        ///< The cable in `links`. `sweep --each-link` can put such a fault on every cable.
   link_pair,   ///< The two cables in `links`.
-  node,        ///< `node`, or every switch if `node` is empty.
-  plane,       ///< `plane`.
-  host_ports,  ///< `from` and `to`.
-  rank,        ///< `rank`.
+  node,        ///< The node in `node`, or every switch if `node` is empty.
+  plane,       ///< The plane in `plane`: one of the fabric's parallel networks.
+  host_ports,  ///< The host ports in `from` and `to`.
+  rank,        ///< The rank in `rank`.
   unknown,
 };
 
@@ -41,7 +40,8 @@ enum class CableChange {
   moved,
 };
 
-/// What a lab's agent must do for a fault, apart from bringing the cables to their new state.
+/// What the agent, which is the process that runs a lab, must do for a fault apart from bringing
+/// the cables to their new state.
 enum class AgentAction { none, configure_frr, change_hash, flap_link, send_traffic };
 
 struct FaultEffect {
@@ -55,10 +55,13 @@ struct FaultEffect {
   AgentAction action;
 };
 
-/// The planner prices a fault from the wiring that it leaves. These are its reasons not to.
+/// The planner predicts a fault's cost from the wiring that the fault leaves. Where it cannot,
+/// these texts tell the user why.
 struct Pricing {
-  const char* obstacle;            ///< Null if a fault that lasts for its whole case is priced.
-  const char* transient_obstacle;  ///< Null if one that lasts for some iterations is priced too.
+  /// Why a fault that lasts for a whole run cannot be priced, or null if it can.
+  const char* obstacle;
+  /// Why a fault that lasts for only some iterations cannot be priced, or null if it can.
+  const char* transient_obstacle;
 };
 
 /// How a lab makes sure that a fault took effect.
@@ -84,9 +87,10 @@ struct FaultType {
 
   std::string name;
   Needs needs;
-  Keys<Fault> keys;   ///< Apart from `kind` and the `timing_keys()`, which every fault has.
-  Check check;        ///< The rules that a key's range cannot express. Hardware may have no fabric.
-  Describe describe;  ///< Leaves out the direction and the timing.
+  Keys<Fault> keys;  ///< The kind's own keys. Every fault also has `kind` and the timing_keys().
+  /// Checks the rules that a key's range cannot express. On real hardware, its fabric may be null.
+  Check check;
+  Describe describe;  ///< Describes the fault to a user, without its direction and timing.
   FaultEffect effect;
   Pricing pricing;
   ReadBack read_back;
@@ -96,13 +100,13 @@ struct FaultType {
 template <FaultKind Kind>
 FaultType declare_fault();
 
-/// In the order of FaultKind.
+/// Returns the type of every kind, in the order of FaultKind.
 const std::vector<FaultType>& fault_types();
 const FaultType& type_of(const Fault& fault);
 
-/// The keys that limit any fault to a part of its case.
+/// Returns the keys, such as `at` and `duration`, that limit any fault to a part of a run.
 const Keys<Fault>& timing_keys();
-/// The longest lab time that a fault's keys may give.
+/// The longest time that a fault's keys may give, on the lab's own clock.
 inline constexpr Seconds max_fault_time{86'400};
 
 }  // namespace railyard

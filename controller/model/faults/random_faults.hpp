@@ -1,5 +1,7 @@
-// Draws faults for a fabric, each with what a right diagnosis would say. A seed gives the same
-// faults with every compiler, so only the generator's own output is used, and no distribution.
+// The benchmark of Railyard's diagnosis and the exercises for students both need faults that nobody
+// chose. This draws them at random for a fabric, each with the places that a correct diagnosis
+// would name. A seed must give the same faults with every compiler, so this uses the generator's
+// raw output, and none of the standard distributions, whose results differ between libraries.
 #pragma once
 
 #include <random>
@@ -10,16 +12,19 @@ namespace railyard {
 
 struct DrawnFault {
   std::string kind;
-  std::string table;  ///< As a scenario writes it. Empty if the workload is the fault.
-  std::vector<std::string> places;  ///< Ports, nodes or "rank 3": a finding must name one.
-  std::string workload;             ///< Empty for any of the ordinary ones.
+  /// The fault's keys other than `kind`, as TOML. It is empty if the workload itself is the
+  /// problem.
+  std::string table;
+  /// Ports, nodes or ranks (as "rank 3"). A correct diagnosis names at least one of them.
+  std::vector<std::string> places;
+  std::string workload;  ///< The workload to run, or empty if any ordinary one will do.
 };
 
 class FaultDraw {
  public:
   FaultDraw(const Fabric& fabric, std::uint64_t seed) : fabric_(fabric), random_(seed) {}
 
-  /// Those that this fabric can have.
+  /// Returns the names of the kinds of fault that can be drawn for this fabric.
   [[nodiscard]] std::vector<std::string> kinds() const;
   DrawnFault draw(const std::string& kind);
 

@@ -1,19 +1,22 @@
-// When a transient fault is in force.
+// A transient fault lasts for only a part of a workload, given either in iterations or by the
+// clock. These functions say when such a fault is in force. Times are on the emulation's own clock.
 #pragma once
 
 #include "controller/model/faults/fault.hpp"
 
 namespace railyard {
 
-/// A point in a workload. Iteration 0 is before it, and after it.
+/// A point in a workload's run. Iterations count from 1, and 0 means that the workload is not
+/// running.
 struct Moment {
   int iteration = 0;
-  Seconds elapsed{};  ///< Lab time since the first iteration began.
+  Seconds elapsed{};  ///< The time since the first iteration began.
 };
 
 bool in_force(const Fault& fault, Moment moment);
 
-/// The first time after `elapsed` at which the clock starts or ends one of the faults.
+/// Returns the first time after `elapsed` at which the clock starts or ends one of the faults, or
+/// nothing if there is none.
 std::optional<Seconds> next_change(const std::vector<Fault>& faults, Seconds elapsed);
 
 }  // namespace railyard

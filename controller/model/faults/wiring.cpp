@@ -1,5 +1,6 @@
 #include "controller/model/faults/wiring.hpp"
 
+#include "common/lists.hpp"
 #include "controller/model/faults/fault_type.hpp"
 
 namespace railyard {
@@ -57,11 +58,8 @@ Wiring wiring_under(const Fabric& fabric, const std::vector<Fault>& faults) {
 
 std::vector<const Cable*> cables_touched(const Fabric& fabric, const Wiring& wiring,
                                          const Fault& fault) {
-  std::vector<const Cable*> cables;
-  cables.reserve(fault.links.size());
-  for (const Port& port : fault.links) {
-    cables.push_back(find_cable(wiring.cables, port));
-  }
+  auto cables =
+      transformed(fault.links, [&](const Port& port) { return find_cable(wiring.cables, port); });
   const Extent extent = extent_of(fabric, fault);
   for (const Cable& cable : wiring.cables) {
     if (extent.covers(cable.a) || extent.covers(cable.b)) {

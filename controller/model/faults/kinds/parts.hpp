@@ -1,5 +1,6 @@
-// The keys, effects and answers that several kinds of fault have in common. With them, a kind's
-// file says only what sets that kind apart.
+// Each kind of fault is declared as a FaultType (see ../fault_type.hpp), and many kinds have keys,
+// checks and effects in common. Those shared parts are here, so that a kind's file says only what
+// sets it apart. A fault is "priced" if `railyard plan` can predict what it costs.
 #pragma once
 
 #include <fmt/core.h>
@@ -8,9 +9,9 @@
 
 namespace railyard {
 
-/// The key `link`, then the kind's `own` keys, then `direction`.
+/// Returns the keys of a fault on one cable: `link`, then the kind's `own` keys, then `direction`.
 Keys<Fault> link_keys(Keys<Fault> own);
-/// `type` is `node`, `switch_node` or `router`.
+/// Returns the key `node`. Its `type` must be `node`, `switch_node` or `router`.
 Key<Fault> node_key(ValueType type, Presence presence, const char* description);
 Key<Fault> period_key(SweepAs sweep, const char* description);
 Key<Fault> delay_key(const char* description);
@@ -21,19 +22,20 @@ std::optional<Objection> check_period(const Fault& fault, const Fabric* fabric);
 /// Refuses a delay of zero, and a jitter above the delay.
 std::optional<Objection> check_delay(const Fault& fault, const Fabric* fabric);
 
-/// The port by which the fault names its cable, such as "h3:r0a".
+/// Returns the port by which the fault names its cable, such as "h3:r0a".
 std::string link_name(const Fault& fault);
 
-/// The ends of the fault's cable that send in the fault's direction.
+/// Returns the ends of the fault's cable that send in the fault's direction.
 std::vector<Port> sending_ends(const Wiring& wiring, const Fault& fault);
-/// Changes what happens to the packets that leave by the sending ends.
+/// Returns an effect that applies `change` to the egress of each of the sending_ends().
 FaultEffect shape_link(void (*change)(const Fault&, Egress&));
-/// Leaves the wiring as it is.
+/// Returns an effect that leaves the wiring as it is.
 FaultEffect leave_cables(FaultTarget target, AgentAction action);
 
 inline constexpr const char* costs_rerouting = "its cost is that of routing and of timeouts";
 inline constexpr Pricing priced{nullptr, nullptr};
-/// For a fault that moves routes. The planner knows the new routes, but not how long they take.
+/// The pricing of a fault that moves routes. The planner knows the new routes, but not how long
+/// routing takes to find them.
 inline constexpr Pricing priced_if_lasting{nullptr, costs_rerouting};
 constexpr Pricing unpriced(const char* obstacle) { return {obstacle, obstacle}; }
 inline constexpr Pricing unpriced_loss =
