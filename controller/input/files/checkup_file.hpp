@@ -1,4 +1,5 @@
-// Reads the JSON that `check --save` wrote, so that a later check can be held against it.
+// `railyard check --save FILE` records the health and the bandwidths of a running lab (an emulated
+// fabric) as JSON. This reads such a file back, so that a later check can be compared with it.
 #pragma once
 
 #include "controller/model/observation/check_baseline.hpp"

@@ -53,8 +53,8 @@ CaseDigest read_case_digest(const JsonInput& outcome) {
   return digest;
 }
 
-/// Why the run cannot serve as a baseline; empty if it can. A gate takes no flag on trust, so here
-/// the flags must be present.
+/// Says why the run cannot serve as a baseline, or returns "" if it can. A CI verdict rests on
+/// this, so a missing "complete" or "trusted" is an error here, and is not assumed to be true.
 std::string why_unsound(const JsonInput& document) {
   if (!document["complete"].truth()) {
     return "the baseline's run was cut short";

@@ -1,5 +1,6 @@
-// Reads the part of a result.json that comparisons use. Unlike read_result(), it needs only the few
-// keys that it cannot do without, so it also takes a file that was cut down by hand.
+// `railyard compare` and `run --baseline` need only a small part of a result.json, called its
+// digest. These functions read that part. Unlike read_result(), they require only a few keys, so
+// they also accept a file that was cut down by hand.
 #pragma once
 
 #include <filesystem>
@@ -11,8 +12,9 @@ namespace railyard {
 
 RunDigest read_digest(const JsonInput& document);
 
-/// Reads the whole file, which the run may then overwrite with its `output`. Throws InputError
-/// unless the earlier run was complete and trusted.
+/// Reads the earlier result for `run --baseline`. `output` is where this run will write its own
+/// result, which may be the same file. Throws InputError unless the earlier run was complete and
+/// trusted, or if overwriting it would hide a regression that it found.
 RunDigest read_baseline_file(const std::filesystem::path& file,
                              const std::filesystem::path& output);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/input/files/scenario_tables.hpp"
 #include "controller/model/observation/finding.hpp"
@@ -32,8 +33,8 @@ Names bounds_that_need_success() {
   return bound_keys({Of::finished_workload, Of::collective, Of::job});
 }
 
-/// "90G" is bits to this project and bytes to a reader of nccl-tests, and a floor that is eight
-/// times too low would never fail.
+/// Requires the whole unit. "90G" means bits to Railyard but bytes to a user of nccl-tests, and a
+/// lower bound that is eight times too low would never fail.
 BitRate read_bandwidth(const Value& value) {
   const std::string text = lower(trim(value.text));
   if (!text.ends_with('s') && !text.ends_with("bit")) {
@@ -173,10 +174,9 @@ Names diagnosis_keys() { return {"max_findings", "finding", "finding_at", "note"
 
 Names expectation_keys() {
   Names keys{"workload", "status", "from_iteration", "to_iteration"};
-  for (const Names& more :
-       {bounds_that_need_success(), diagnosis_keys(), bound_keys({Of::any_workload})}) {
-    keys.insert(keys.end(), more.begin(), more.end());
-  }
+  append(keys, bounds_that_need_success());
+  append(keys, diagnosis_keys());
+  append(keys, bound_keys({Of::any_workload}));
   return keys;
 }
 

@@ -1,5 +1,6 @@
-// A scenario's `expect` table and the --expect option take the same keys. Most of them are the
-// `min_` and `max_` bounds that follow from the table in model/result/figures.cpp.
+// A user states what a run must show in a scenario's `expect` tables, or with the --expect option.
+// Both take the same keys, which these functions list. Most are `min_` and `max_` bounds on the
+// figures in model/result/figures.cpp, such as `max_slowdown`.
 #pragma once
 
 #include "controller/input/document/document.hpp"
@@ -8,9 +9,10 @@
 namespace railyard {
 
 Names expectation_keys();
-/// The keys about the diagnosis of a whole case.
+/// Returns the keys that are about the diagnosis, such as `max_findings`, and not about a workload.
 Names diagnosis_keys();
-/// The keys that bound a figure which this workload does not have, or will not if it `fails`.
+/// Returns the keys that bound a figure which this workload lacks. For example, a job has no bus
+/// bandwidth. `fails` says that the workload is expected to fail, and so to lack most figures.
 Names keys_without_figure(const Workload& workload, bool fails);
 
 }  // namespace railyard

@@ -1,5 +1,5 @@
-// Writes the files that Railyard makes for a user to keep and edit: a rendered lab, and the fabric
-// files of a plan.
+// Writes the files that Railyard makes for a user to keep and edit. `railyard render` writes a
+// containerlab topology with its configs, and `railyard plan fabric` writes fabric files.
 #pragma once
 
 #include "controller/input/document/document.hpp"
@@ -8,16 +8,17 @@
 
 namespace railyard {
 
-/// Makes the folder if it is missing, and returns the paths that it wrote.
+/// Writes the lab's files into the folder, which is made if it is missing. Returns their paths.
 Names write_lab_files(const LabSource& source, const std::filesystem::path& folder);
 
 struct PlannedFabric {
   const Value& path;  ///< The option that names the file.
   ClosSpec spec;
-  std::string title;  ///< For the comment in the file's first line.
+  std::string title;  ///< The text of the comment in the file's first line.
 };
 
-/// Checks every file before it writes any. It replaces only files that an earlier plan wrote.
+/// Writes the fabric files, after checking all of them. It replaces only files that an earlier plan
+/// wrote, and throws InputError for any other file that exists.
 void write_planned_fabrics(const std::vector<PlannedFabric>& fabrics);
 
 }  // namespace railyard

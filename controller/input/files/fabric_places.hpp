@@ -1,4 +1,6 @@
-// Reads the names of a fabric's ports, nodes and planes, and offers the nearest for a wrong one.
+// Faults name the ports, nodes and planes (parallel networks) of a fabric. These functions read
+// such a name from a user's input, and check that the fabric has it. If not, they throw an
+// InputError that suggests the nearest name.
 #pragma once
 
 #include "controller/input/document/document.hpp"
@@ -7,12 +9,12 @@
 namespace railyard {
 
 Port read_port(const Value& value, const Fabric& fabric);
-/// Two ports, of two cables.
+/// Reads a list of two ports, which must be on different cables.
 std::vector<Port> read_swapped_ports(const Value& value, const Fabric& fabric);
 int read_plane(const Value& value, const Fabric& fabric);
 std::string read_node(const Value& value, const Fabric& fabric);
 std::string read_switch(const Value& value, const Fabric& fabric);
-/// A port of a host. A host's name alone stands for its first port in the plane.
+/// Reads a host's port. The name of a host alone stands for its first port in `plane`.
 const HostPort& read_host_port(const Value& value, const Fabric& fabric, int plane);
 
 }  // namespace railyard

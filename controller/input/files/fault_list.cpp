@@ -15,7 +15,7 @@ constexpr std::size_t max_faults = 1024;
 
 bool counts_iterations(const Fault& fault) { return fault.at_iteration || fault.for_iterations; }
 
-/// From the start of a workload, in iterations or in seconds.
+/// Returns when the fault begins and ends, in iterations or in seconds from a workload's start.
 std::pair<double, double> span_of(const Fault& fault) {
   constexpr double for_ever = std::numeric_limits<double>::infinity();
   if (counts_iterations(fault)) {
@@ -77,7 +77,8 @@ void check_rank(const Value& value, int rank, const std::vector<Workload>& workl
 
 }  // namespace
 
-/// Faults that degrade a cable combine on it. The others take it away or move it.
+/// Faults that only degrade a cable can share it, unless they are of one kind and direction. Any
+/// other fault takes the cable down or moves it, and so must have it to itself.
 bool clash(const Fault& a, const Fault& b, const Fabric& fabric) {
   return may_coincide(a, b) && share_cable(a, b, fabric) &&
          (!degrades_cable(a.kind) || !degrades_cable(b.kind) ||

@@ -1,6 +1,7 @@
 // Reads one fault. Its kind's declaration says which keys it has; see model/faults/fault_type.hpp.
 #include <fmt/core.h>
 
+#include "common/lists.hpp"
 #include "controller/input/files/fabric_places.hpp"
 #include "controller/input/files/key_reader.hpp"
 #include "controller/model/faults/fault_type.hpp"
@@ -62,7 +63,7 @@ Fault read_fault(const Value& value, const RunTarget& target) {
   const Table table(value, fmt::format("a \"{}\" fault", type.name));
   Names known = names_of(type.keys);
   known.emplace_back("kind");
-  std::ranges::copy(names_of(timing_keys()), std::back_inserter(known));
+  append(known, names_of(timing_keys()));
   table.allow(known);
   read_keys(table, type.keys, fault, target, plane_of_host_ports(table, type, target));
   if (const auto objection = type.check(fault, target.fabric)) {

@@ -20,7 +20,7 @@ bool is_to_fail(const Case& trial, const std::string& workload) {
   });
 }
 
-/// The name that the key gives, or all of them.
+/// Returns the one name that the key selects, or all the `names` if the key is absent.
 Names in_scope(const Table& gate, const char* key, const Names& names) {
   const Value* name = gate.find(key);
   return name != nullptr ? Names{names[name->as_choice(names, key)]} : names;
@@ -31,7 +31,8 @@ Value without_keys(Value table, const Names& keys) {
   return table;
 }
 
-/// Notes in `used` the keys that bound something.
+/// Adds the bounds to each of the case's workloads that is among `workloads`, and notes in `used`
+/// the keys that bound something.
 void gate_case(Case& trial, const Scenario& scenario, const Names& workloads, Value bounds,
                std::set<std::string>& used) {
   for (const std::string& name : trial.workloads) {
@@ -48,7 +49,7 @@ void gate_case(Case& trial, const Scenario& scenario, const Names& workloads, Va
     for (const Value& entry : own.items) {
       used.insert(entry.key);
     }
-    bounds = without_keys(std::move(bounds), diagnosis_keys());  // Once for the case is enough.
+    bounds = without_keys(std::move(bounds), diagnosis_keys());  // A case is diagnosed only once.
   }
 }
 

@@ -1,12 +1,14 @@
-// A CI job can gate a change without editing the scenario: --expect adds bounds to every case.
+// A CI job may want to fail a change that slows the network, without editing the scenario's file.
+// The option `--expect max_slowdown=1.2` adds such a bound to the scenario's cases.
 #pragma once
 
 #include "controller/model/scenario/scenario.hpp"
 
 namespace railyard {
 
-/// `words` are an `expect` table's keys as KEY=VALUE, and `case` or `workload` narrows them. Each
-/// bound is added wherever there will be a figure for it; one that bounds nothing is bad input.
+/// Adds the bounds of one --expect option. `words` are the keys of an `expect` table as KEY=VALUE;
+/// `case=NAME` and `workload=NAME` limit where they apply. A bound skips any workload that has no
+/// such figure. Throws InputError if a bound applies to no workload at all.
 void add_gate(Scenario& scenario, const std::string& words);
 
 }  // namespace railyard

@@ -1,4 +1,5 @@
-// Reads a job file: a model's shape, and how it is spread over GPUs.
+// A job is a workload that imitates one step of training or inference. This reads a job file, which
+// gives a model's shape and how it is spread over GPUs.
 #pragma once
 
 #include <filesystem>
@@ -8,8 +9,9 @@
 
 namespace railyard {
 
-/// A `plan` is at full size and follows one rank of each stage, so it needs no `scale`, and holds
-/// longer steps.
+/// Says what the job is read for. A `workload` really runs, so its file must give a `scale` to
+/// shrink it by. A `plan` is only calculated, for one rank of each pipeline stage, so it needs no
+/// `scale` and may have more micro-batches.
 enum class JobUse { workload, plan };
 
 JobSpec read_job_file(const std::filesystem::path& file, JobUse use = JobUse::workload);

@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "common/lists.hpp"
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/files/fabric_places.hpp"
 #include "controller/input/qos/qos_file.hpp"
@@ -14,9 +15,7 @@ namespace {
 Names read_command(const Value& value) {
   Names words;
   if (value.type == Value::Type::list) {
-    for (const Value& word : value.items) {
-      words.push_back(word.as_string());
-    }
+    words = transformed(value.items, &Value::as_string);
   } else {
     words = split_command(value.as_string(), value.place);
     for (const char* syntax : {"|", "||", "&&", ";", "&", ">", ">>", "<"}) {

@@ -12,7 +12,7 @@ namespace railyard {
 KeyValue read_value(const Value& value, const ValueRange& range, const RunTarget& target = {},
                     int plane = 0);
 
-/// Reads a key that the table must have into its member.
+/// Reads a key into its member of `owner`. Throws InputError if the table lacks the key.
 template <typename Owner>
 void read_key(const Table& table, const Key<Owner>& key, Owner& owner, const RunTarget& target = {},
               int plane = 0) {
@@ -30,13 +30,15 @@ void read_keys(const Table& table, const std::vector<Row>& rows, Owner& owner,
   }
 }
 
-/// Reads a value that must be in the range of `key`, for a table that borrows another's key.
+/// Reads a value by the type and range of another table's `key`. For example, a job file's `skew`
+/// is read like a workload's.
 template <typename Held, typename Owner>
 Held read_like(const Value& value, const Key<Owner>& key) {
   return std::get<Held>(read_value(value, key.range));
 }
 
-/// Reads a time that a lab stretches by `dilation`.
+/// Reads a time in the real fabric. An emulation multiplies it by `dilation`, so this throws
+/// InputError if the product is more than `max_lab_delay`.
 Seconds read_fabric_time(const Value& value, double dilation);
 
 }  // namespace railyard

@@ -1,4 +1,6 @@
-// Reads what a lab is made from: a fabric file, which is rendered, or a user's containerlab file.
+// A lab is a running emulation of a fabric. A user describes one either in a fabric file, from
+// which Railyard generates a containerlab topology and router configs, or in their own containerlab
+// file. This reads either kind into a LabSource, which holds all that is needed to start the lab.
 #pragma once
 
 #include <filesystem>
@@ -12,15 +14,20 @@ namespace railyard {
 struct Value;
 
 struct LabOptions {
-  std::vector<std::string> hosts;  ///< Only for a containerlab file, as are the next two.
+  /// `hosts`, `port_rate`, `buffer`, `dilation` and `qos` are only for a containerlab file, because
+  /// a fabric file has its own keys for them. `hosts` names the nodes that are hosts.
+  std::vector<std::string> hosts;
   std::optional<BitRate> port_rate;
   std::optional<Bytes> buffer;
+  /// A folder of the user's FRR configs, which replace those of the lab.
   std::optional<std::filesystem::path> frr_configs;
-  std::optional<double> dilation;  ///< Only for a containerlab file.
-  std::string hosts_place;         ///< Where `hosts` was written, for messages.
-  std::optional<FabricQos> qos;    ///< Only for a containerlab file.
-  /// No lab will run: a fabric of any size is read, and only LabSource::fabric is filled in.
+  std::optional<double> dilation;
+  std::string hosts_place;  ///< Where `hosts` was written, for messages.
+  std::optional<FabricQos> qos;
+  /// Set this if no lab will run. A fabric file may then be of any size, and only LabSource::fabric
+  /// is filled in.
   bool on_paper = false;
+  /// If this is set, it may change the parsed fabric file before its keys are read. Sweeps use it.
   std::function<void(Value& document)> edit_fabric;
 };
 

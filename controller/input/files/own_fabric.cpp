@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/input/document/document.hpp"
 #include "controller/model/fabric/clos.hpp"
@@ -29,11 +30,7 @@ std::optional<HostPort> by_name(const Port& port) {
 }
 
 std::string port_names(const std::vector<HostPort>& ports) {
-  Names names;
-  for (const auto& port : ports) {
-    names.push_back(port.port.name);
-  }
-  return join(names, ", ");
+  return join(transformed(ports, [](const HostPort& host) { return host.port.name; }), ", ");
 }
 
 std::vector<HostPort> ports_of(const std::string& host, const std::vector<ClabLink>& links,
@@ -73,10 +70,7 @@ std::vector<HostPort> ports_of(const std::string& host, const std::vector<ClabLi
 
 void add_hosts(Fabric& fabric, const ClabTopology& topology, const Names& hosts,
                const Place& place) {
-  Names nodes;
-  for (const auto& node : topology.nodes) {
-    nodes.push_back(node.name);
-  }
+  const Names nodes = transformed(topology.nodes, &ClabNode::name);
   std::vector<HostPort> first;
   for (const auto& given : hosts) {
     const Value value{.type = Value::Type::string, .place = place, .text = given, .key = "hosts"};
@@ -94,7 +88,7 @@ void add_hosts(Fabric& fabric, const ClabTopology& topology, const Names& hosts,
                       host, port_names(ports), first.front().port.node, port_names(first)));
     }
     fabric.nodes.push_back({.name = host, .role = Role::host});
-    fabric.host_ports.insert(fabric.host_ports.end(), ports.begin(), ports.end());
+    append(fabric.host_ports, ports);
   }
 }
 

@@ -1,4 +1,6 @@
-// Makes the plan of a user's own lab from its topology and the names of its hosts.
+// A user can run workloads on their own containerlab topology. That file lists nodes and links, but
+// does not say which nodes are hosts, or how fast the ports are. This combines the topology with
+// the options that say so, to make the Fabric that the rest of Railyard works from.
 #pragma once
 
 #include "controller/input/document/input_file.hpp"
@@ -8,7 +10,8 @@ namespace railyard {
 
 inline constexpr BitRate default_port_rate = 400_Gbps;
 
-/// Complaints about the hosts are made at `place`.
+/// Throws InputError if the hosts are not valid. The error points at `place`, where they were
+/// named.
 Fabric own_fabric(const ClabTopology& topology, const LabOptions& options, const Place& place);
 
 }  // namespace railyard

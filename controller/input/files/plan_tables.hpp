@@ -1,4 +1,6 @@
-// Writes a generated fabric's plan for people and for other tools.
+// People who build a generated fabric need its cabling and addresses as lists, and other tools need
+// them in their own formats. These functions return the content of those files, which `railyard
+// render` writes.
 #pragma once
 
 #include <string>
@@ -7,11 +9,12 @@
 
 namespace railyard {
 
-/// In the form that Graphviz and Cumulus's Prescriptive Topology Manager both read.
+/// Returns the cables as a DOT graph, which Graphviz and Cumulus's Prescriptive Topology Manager
+/// both read.
 std::string cabling_dot(const Fabric& fabric);
 std::string cabling_csv(const Fabric& fabric);
 std::string addresses_csv(const Fabric& fabric);
-/// For Slurm's topology/tree plugin.
+/// Returns a topology.conf for Slurm's topology/tree plugin.
 std::string slurm_topology(const Fabric& fabric);
 
 }  // namespace railyard

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace railyard {
@@ -24,10 +25,7 @@ Value find_platform(const Value& name, const std::filesystem::path& folder) {
 #include "controller/model/fabric/fabric_keys.hpp"
 #include "platforms.inc"
   };
-  Names names;
-  for (const auto& platform : built_in) {
-    names.push_back(platform.first);
-  }
+  const Names names = transformed(built_in, [](const auto& entry) { return entry.first; });
   const std::string& chosen = names[name.as_choice(names, "platform")];
   Value platform = parse_toml(built_in.at(chosen), chosen);
   // The user cannot open a built-in file, so complaints point at the line that chose it.

@@ -1,11 +1,13 @@
-// Reads a platform: the shape of a host, which a fabric or a plan names.
+// A platform describes a kind of host: its number of GPUs, its ports and their rates. A fabric file
+// or `railyard plan` can name a platform instead of giving those values. This finds and parses it.
 #pragma once
 
 #include "controller/input/document/document.hpp"
 
 namespace railyard {
 
-/// `name` is that of a built-in platform, or a path from `folder`. Its keys are known ones.
+/// Returns the parsed platform. `name` is a built-in platform's name, or a path relative to
+/// `folder`. Throws InputError for an unknown key, and leaves the values for the caller to check.
 Value read_platform(const Value& name, const std::filesystem::path& folder);
 
 }  // namespace railyard

@@ -38,7 +38,7 @@ class JsonReader : public Storage {
  private:
   struct Level {
     JsonInput value;
-    std::vector<JsonInput> items;  ///< Of a list, once list_size() has been asked.
+    std::vector<JsonInput> items;  ///< The items of a list, once list_size() has been called.
   };
 
   [[nodiscard]] const JsonInput& here() const { return path_.back().value; }
@@ -57,7 +57,7 @@ class JsonReader : public Storage {
   std::vector<Level> path_;
 };
 
-/// Drawings look up every port and node in the fabric's plan.
+/// Checks that ports are in the fabric's plan, because drawings look every port up there.
 class PlanCheck {
  public:
   PlanCheck(const Fabric& plan, std::string file) : file_(std::move(file)) {
@@ -156,8 +156,8 @@ Result read_result(const std::string& file) {
   read_stored(parse_result_file(
                   file, "this is no result of `railyard run`; give a result.json, or its folder"),
               [&](Storage& at) { store(at, result); });
-  // The first release counted links only for a whole case. With one stage, that is the stage's
-  // count.
+  // The first release counted links only for a whole case. If the case's workloads all ran at the
+  // same time, those are also each workload's counts.
   for (CaseResult& outcome : result.cases) {
     for (WorkloadResult& workload : outcome.workloads) {
       if (!result.plan && (outcome.together || outcome.workloads.size() == 1)) {

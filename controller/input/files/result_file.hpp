@@ -11,20 +11,21 @@
 
 namespace railyard {
 
-/// `path`, or the result.json in it if it is a folder.
+/// Returns `path`, or the result.json in it if it is a folder.
 std::filesystem::path result_file_at(const std::filesystem::path& path);
 
 /// Throws InputError unless the document is a result that this release reads. `otherwise` is the
 /// complaint about JSON that is no result at all.
 void check_is_result(const JsonInput& document, const std::string& file,
                      std::string_view otherwise);
-/// Parses the file, and checks the same.
+/// Parses the file, and checks it with check_is_result().
 JsonInput parse_result_file(const std::string& file, std::string_view otherwise);
 
-/// Throws InputError, which names the key that is at fault.
+/// Reads a whole result.json. Throws an InputError that names the key which is at fault.
 Result read_result(const std::string& file);
 
-/// Runs `store_value` with a Storage that reads the document, for files that hold results.
+/// Runs `store_value` with a Storage that reads from the document; see model/result/storage.hpp. It
+/// serves other files that contain results, such as those of a sweep's shards.
 void read_stored(const JsonInput& document, const std::function<void(Storage&)>& store_value);
 
 }  // namespace railyard

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/input/files/fabric_file.hpp"
 #include "controller/input/files/key_reader.hpp"
@@ -39,9 +40,7 @@ LabOptions read_lab_options(const Table& table) {
         R"(a containerlab file does not say which nodes are hosts; add hosts = ["PC1", "PC2"])");
   }
   LabOptions options{.hosts_place = to_string(hosts->place)};
-  for (const Value& host : hosts->items) {
-    options.hosts.push_back(host.as_string());
-  }
+  options.hosts = transformed(hosts->items, &Value::as_string);
   if (const Value* rate = table.find("port_rate")) {
     options.port_rate = rate->as_rate();
   }
@@ -95,7 +94,7 @@ std::vector<Workload> read_workloads(const Table& table, const RunTarget& target
   std::vector<Workload> workloads;
   for (const Value& value : named_tables(table, "workload", max_workloads)) {
     workloads.push_back(read_workload(value, target, workloads));
-    // Only the command line may leave it out.
+    // This throws if the name is missing, which only the command line allows.
     std::ignore = Table(value, "a workload").at("name");
   }
   if (workloads.empty()) {
@@ -245,7 +244,7 @@ LoadedScenario load_scenario(const std::filesystem::path& file, const ScenarioOp
 Fault parse_fault(const std::string& kind, const std::vector<std::string>& words,
                   const Fabric& fabric) {
   Names all{"kind=" + kind};
-  all.insert(all.end(), words.begin(), words.end());
+  append(all, words);
   return read_fault(parse_words(all, "command line"), {&fabric});
 }
 

@@ -1,4 +1,6 @@
-// Reads scenarios, and checks them against their fabric before anything starts.
+// A scenario file names a fabric, the workloads to run on it, and the faults to run them under. A
+// run can take a long time, so this reads the file and checks it against its fabric before anything
+// starts. Every function that reads throws InputError, with the place of the mistake.
 #pragma once
 
 #include <filesystem>
@@ -13,26 +15,33 @@
 namespace railyard {
 
 struct ScenarioOptions {
-  /// On real machines only `command` faults apply, and sizes are not bound by a lab's memory.
+  /// Set this for real machines. Only `command` faults are then allowed, and sizes are not limited
+  /// by the memory of an emulation.
   bool on_hardware = false;
   std::optional<std::filesystem::path> frr_configs;
-  /// For predictions: nothing is bound by what a lab can hold, and `lab` has only its fabric.
+  /// Set this if the scenario will only be predicted. The limits of an emulation then do not apply,
+  /// and LoadedScenario::lab has only its fabric.
   bool on_paper = false;
+  /// `edit_scenario` and `edit_fabric` may change each parsed file before it is read. Sweeps use
+  /// them.
   DocumentEdit edit_scenario;
   DocumentEdit edit_fabric;
 };
 
 struct LoadedScenario {
   Scenario scenario;
-  std::optional<LabSource> lab;  ///< Absent only on hardware, where `fabric` may be left out.
+  /// What is needed to emulate the fabric. It is absent only on hardware, where a scenario need not
+  /// name a fabric.
+  std::optional<LabSource> lab;
 };
 
 LoadedScenario load_scenario(const std::filesystem::path& file, const ScenarioOptions& options);
 
-/// Whether two faults cannot be in force together.
+/// Returns true if the two faults conflict on one cable, at times that may overlap.
 bool clash(const Fault& a, const Fault& b, const Fabric& fabric);
 
-// The command line gives the keys of a scenario's tables as KEY=VALUE words, lists with commas.
+// parse_fault() and parse_workload() read a scenario's tables from the command line, where each key
+// is a KEY=VALUE word and a list's items are separated by commas.
 
 Fault parse_fault(const std::string& kind, const std::vector<std::string>& words,
                   const Fabric& fabric);

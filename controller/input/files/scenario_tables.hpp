@@ -1,4 +1,6 @@
-// Readers of the tables that a scenario is made of.
+// A scenario file is made of TOML tables for workloads, faults and expectations. Each kind of table
+// has its reader in a source file of this folder, and this header declares what they share. A
+// reader refuses bad input by throwing InputError. A lab is an emulation of the fabric.
 #pragma once
 
 #include <filesystem>
@@ -12,14 +14,15 @@ namespace railyard {
 
 /// What a scenario runs on.
 struct RunTarget {
-  const Fabric* fabric = nullptr;  ///< Null only on hardware.
+  const Fabric* fabric = nullptr;  ///< The fabric can be null only on hardware.
   bool on_hardware = false;
-  std::filesystem::path folder;  ///< Where relative paths start.
-  std::uint64_t seed = 1;        ///< For workloads without one of their own.
-  bool on_paper = false;         ///< Nothing is bound by what a lab can hold.
+  std::filesystem::path folder;  ///< Relative paths start at this folder.
+  std::uint64_t seed = 1;        ///< The seed of workloads that have none of their own.
+  /// This is set for predictions, to which the limits of a lab do not apply.
+  bool on_paper = false;
 };
 
-/// The name of a scenario, workload or case.
+/// Reads the name of a scenario, workload or case.
 std::string read_label(const Value& value);
 
 template <typename Named>
@@ -31,30 +34,33 @@ Names names_of(const std::vector<Named>& items) {
   return names;
 }
 
-/// A single table stands for a list of one, and an absent key for a list of none.
+/// Returns the items of a list of tables. A single table counts as a list of one, and null as an
+/// empty list.
 std::vector<Value> tables_of(const Value* value);
 
-/// Without a `name`, the workload is named for its collective or its file.
+/// Reads a workload. If it has no `name`, it is named after its collective or its file. `earlier`
+/// has the workloads that its `reference` key may name.
 Workload read_workload(const Value& value, const RunTarget& target,
                        const std::vector<Workload>& earlier = {});
 
-/// The `job` or `replay` of a workload's table.
+/// Reads the file that a workload's `job` or `replay` key names.
 void read_script(const Table& table, const RunTarget& target, Workload& workload);
 
 /// Refuses what the fabric cannot run or a lab cannot hold, and warns of keys without effect.
 void check_workload(Workload& workload, const Table& table, const RunTarget& target);
 
-/// Refuses, at `key`, workloads that cannot run at the same time.
+/// Refuses workloads that cannot run at the same time. The error points at `key`.
 void check_tenants(const Value& key, const std::vector<Workload>& workloads,
                    const RunTarget& target);
 
 Fault read_fault(const Value& value, const RunTarget& target);
 
-/// Also refuses faults that clash with each other, or that `workloads` would never reach.
+/// Reads a case's faults. Refuses any that clash with each other, or that would begin only after
+/// one of the `workloads` has ended.
 std::vector<Fault> read_faults(const Value* list, const std::vector<Workload>& workloads,
                                const RunTarget& target);
 
-/// Also refuses expectations that no result can meet.
+/// Reads a case's expectations, and refuses any that no result can meet.
 std::vector<Expectation> read_expectations(const Value* list,
                                            const std::vector<Workload>& workloads);
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "controller/input/files/job_file.hpp"
 #include "controller/input/files/key_reader.hpp"
 #include "controller/input/nccl/log_file.hpp"
@@ -24,7 +25,7 @@ Script read_replay(const std::filesystem::path& file, double scale, Names& warni
   }
   try {
     Replay replay = replay_of(log, scale);
-    warnings.insert(warnings.end(), replay.warnings.begin(), replay.warnings.end());
+    append(warnings, replay.warnings);
     return {"replay", scale, std::move(replay.program)};
   } catch (const InputError& error) {
     fail_at({file}, error.what());

@@ -1,5 +1,6 @@
 #include "controller/input/files/stored_fault.hpp"
 
+#include "common/lists.hpp"
 #include "controller/input/files/scenario_tables.hpp"
 #include "controller/model/fabric/clos.hpp"
 #include "controller/model/faults/fault_type.hpp"
@@ -30,11 +31,7 @@ std::int64_t stored_plane(const JsonInput& json) {
   return stored_choice(json, planes);
 }
 
-Names stored_words(const JsonInput& json) {
-  Names words;
-  std::ranges::transform(json.items(), std::back_inserter(words), &JsonInput::text);
-  return words;
-}
+Names stored_words(const JsonInput& json) { return transformed(json.items(), &JsonInput::text); }
 
 std::vector<Port> stored_link_pair(const JsonInput& json) {
   const auto ends = json.items();

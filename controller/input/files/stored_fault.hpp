@@ -6,8 +6,8 @@
 
 namespace railyard {
 
-/// The inverse of `fault_json`. Of a QoS profile only the name is stored, so only the name is read.
-/// Ports, nodes and ranges are not checked against a fabric. Throws InputError.
+/// Reads what fault_json() wrote. A QoS profile gets only its name, because no more is stored.
+/// Ports, nodes and ranges are not checked against a fabric. Throws InputError for malformed JSON.
 Fault read_stored_fault(const JsonInput& json);
 
 }  // namespace railyard

@@ -1,9 +1,10 @@
-// Holds a workload against the fabric that is to run it.
+// Checks that the fabric can run a workload, and that a lab has room for it.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "common/lists.hpp"
 #include "controller/input/files/scenario_tables.hpp"
 #include "controller/model/scenario/demand.hpp"
 #include "trafficgen/schedule/layout.hpp"
@@ -47,8 +48,7 @@ void check_collective(Workload& workload, const Table& table, const RunTarget& t
   }
   table.read_int("root", workload.call.root, 0, ranks - 1);
 
-  std::vector<traffic::Seat> seats(placed.size());
-  std::ranges::transform(placed, seats.begin(), &Rank::seat);
+  const auto seats = transformed(placed, &Rank::seat);
   const int channels = call.channels > 0 ? call.channels : default_channels(call, seats);
   if (std::pow(ranks, 2) * channels > max_transfers && !target.on_paper) {
     fail_at(table.place_of("channels"),
@@ -134,7 +134,8 @@ void check_planes(const Workload& workload, const Table& table, const Fabric& fa
   }
 }
 
-/// Not errors, so that one scenario can serve several fabrics, and hardware too.
+/// Warns of keys that have no effect here. They are not errors, so that one scenario can serve
+/// several fabrics, and hardware too.
 void warn(Workload& workload, const Table& table, const RunTarget& target) {
   auto& warnings = workload.warnings;
   if (target.on_hardware && (!workload.hosts.empty() || !workload.rails.empty() ||

@@ -63,7 +63,8 @@ void read_collective(const Table& table, Workload& workload) {
   allow_if(collective == Collective::all_to_all, "skew", "all_to_all");
 }
 
-/// Reads the size, which is at least one element, and holds the algorithm against the collective.
+/// Reads the size, which is at least one element, and checks that the algorithm suits the
+/// collective.
 void finish_collective(const Table& table, traffic::Call& call) {
   ValueRange sizes = key_named(workload_keys(), "size").range;
   sizes.least = static_cast<double>(element_bytes(call.type));
