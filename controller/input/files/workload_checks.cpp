@@ -16,7 +16,7 @@ constexpr Bytes lab_memory = 16_GiB;
 constexpr Bytes largest_call = 256_GiB;
 /// A rank holds its input, its output and room for what it receives.
 constexpr std::uint64_t buffers_per_rank = 3;
-constexpr int max_planes = 8;
+constexpr int max_planes_per_rank = 8;
 constexpr double max_transfers = 2e6;
 /// Every rank of a lab reads the whole script, on the one CPU.
 constexpr std::size_t max_lab_operations = 20'000;
@@ -121,10 +121,10 @@ void check_script(const Workload& workload, const Table& table, const RunTarget&
 
 void check_planes(const Workload& workload, const Table& table, const Fabric& fabric) {
   const int planes = plane_count(fabric);
-  if (planes > max_planes) {
+  if (planes > max_planes_per_rank) {
     fail_at(table.place_of("name"),
             fmt::format("a rank uses at most {} planes, and fabric \"{}\" has {}; give it fewer",
-                        max_planes, fabric.name, planes));
+                        max_planes_per_rank, fabric.name, planes));
   }
   if (planes == 1 && workload.failover != FailoverMode::off) {
     table.at("failover")
