@@ -1,4 +1,5 @@
-// C++20 has no short way to build one vector from another. These are the ways that we need most.
+// C++20 has no short way to build one vector from another. These helpers do that, and a few other
+// common jobs on vectors and maps.
 #pragma once
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 // (DCQCN). A Device models those for one switch or NIC. It is given packets that are already
 // routed, and decides when each one leaves, and whether it is dropped or gets an ECN mark. It has
 // no clock and does no I/O: every call is told the time, and decisions are carried out through a
-// Wire.
+// Wire, an interface that its owner implements (see cable_end.hpp).
 #pragma once
 
 #include "controller/switch/device_port.hpp"
@@ -18,7 +18,8 @@ class Device {
   void configure(Seconds now, const DeviceSettings& settings);
   [[nodiscard]] const DeviceSettings& settings() const { return settings_; }
 
-  /// Queues a packet to leave by `port`, or drops it if it cannot be admitted.
+  /// Queues a packet to leave by `port`, or drops it if the port is down. A switch also drops it if
+  /// the buffer has no room for it, or if the PFC watchdog has shut its queue off.
   void offer(Seconds now, std::size_t port, Packet packet);
   /// Tells the device of a frame that arrived at `port`. It reacts to pause frames, congestion
   /// notification packets (CNPs) and ECN-marked packets, and needs only their headers.

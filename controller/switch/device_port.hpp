@@ -17,7 +17,8 @@ namespace railyard::asic {
 struct Lane {
   FlowQueues queue;
   PauseGate gate;
-  /// The lane's place in the port's fair queueing (see Turns in flow_queues.hpp).
+  /// A measure of how much this priority has sent for its weight, which decides when its turn comes
+  /// (see Turns in flow_queues.hpp).
   double tag = 0;
   IngressAccount ingress;
   /// When to repeat our pause frame, or `never` if we are not pausing the far end.

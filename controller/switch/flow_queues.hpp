@@ -13,8 +13,9 @@
 
 namespace railyard::asic {
 
-/// Shares a port by start-time fair queueing. Each contender keeps a tag, which grows by the cost
-/// of what it sends, and the contender with the lowest turn_of() its tag goes next.
+/// Shares a port by start-time fair queueing. Each contender, such as a flow, keeps a number called
+/// its tag, which grows by the cost of what it sends. The contender for which turn_of(tag) is
+/// lowest goes next.
 class Turns {
  public:
   /// A turn is never earlier than the last one taken, so an idle contender saves up no credit.
@@ -31,8 +32,9 @@ class Turns {
 class FlowQueues {
  public:
   void push(const FlowKey& key, Packet packet);
-  /// RoCE retransmits everything from a lost packet onwards. If `request` is such a retransmission,
-  /// this removes and returns its flow's queued requests with the same or a later sequence number.
+  /// RoCE retransmits everything from a lost packet onwards. If `request` starts such a
+  /// retransmission, the queued packets that it makes obsolete need not be sent. This removes and
+  /// returns them: the requests of its flow with the same or a later sequence number.
   std::vector<Packet> go_back(const Header& request);
   std::vector<Packet> clear();
   /// Tells a flow's rate control that a congestion notification packet (CNP) has arrived. It does

@@ -1,7 +1,7 @@
-// Railyard's model of a switch or NIC (see device.hpp) mostly passes on other people's packets, but
-// it makes two kinds of frame itself. They are the pause frames of priority flow control (PFC), and
-// RoCE's congestion notification packets (CNPs). These functions build both in their real wire
-// formats, and read pause frames.
+// Railyard's model of a switch or NIC (see device.hpp) mostly passes on packets that programs have
+// sent, but it makes two kinds of frame itself. They are the pause frames of priority flow control
+// (PFC), and RoCE's congestion notification packets (CNPs). These functions build both in their
+// real wire formats, and read pause frames.
 #pragma once
 
 #include "controller/model/fabric/qos.hpp"

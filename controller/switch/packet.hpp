@@ -63,7 +63,8 @@ struct Packet {
   /// The port by which the packet came in, if that is one of the model's ports.
   std::optional<std::size_t> ingress;
   bool forwarded = false;  ///< This is false if a program on this host or switch sent the packet.
-  /// The packet's buffer space is charged to its ingress port, for priority flow control.
+  /// True if priority flow control protects the packet from drops. Its buffer space is then charged
+  /// to the port by which it came in.
   bool lossless = false;
   /// The model has decided to give the packet an ECN mark.
   bool mark = false;

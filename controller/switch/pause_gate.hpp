@@ -1,7 +1,7 @@
 // With priority flow control (PFC), the far end of a cable can pause one of a port's queues. In
 // Railyard's model of a switch or NIC, each queue has a PauseGate, which is closed while the queue
-// is paused. A switch's watchdog can trip a gate that stays closed for too long, and a tripped gate
-// ignores pauses.
+// is paused. A pause that never ends would block the queue for good, so a switch's PFC watchdog can
+// trip a gate that stays closed for too long. A tripped gate ignores pauses.
 #pragma once
 
 #include "controller/switch/settings.hpp"
@@ -12,7 +12,8 @@ class PauseGate {
  public:
   /// Records a pause frame. Its length replaces whatever is left of the previous pause.
   void pause(Seconds now, Seconds length);
-  /// Trips the gate. Pauses are then ignored until none has been in force for the time `restore`.
+  /// Trips the gate. Pauses are then ignored until the far end has stopped pausing the queue for
+  /// the time `restore`.
   void trip(Seconds now, Seconds restore);
   /// Ends any pause and any trip.
   void open(Seconds now);

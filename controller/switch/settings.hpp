@@ -10,8 +10,9 @@
 namespace railyard::asic {
 
 inline constexpr Seconds never{std::numeric_limits<double>::infinity()};
-/// A port may send this much ahead of its rate, like a Linux token bucket. The model's caller can
-/// therefore be late by the time that these bytes take, without lowering the port's throughput.
+/// A port may send this much ahead of its rate, like a Linux token bucket. If the model is called
+/// late, the port catches up by sending a burst. So a delay of up to the time that these bytes take
+/// does not lower the port's throughput.
 inline constexpr Bytes burst = 4_KiB;
 
 struct PortSettings {
@@ -26,8 +27,8 @@ struct PortSettings {
   bool down = false;
   /// The port sends pause frames without end, a fault that is called a pause storm.
   bool storming = false;
-  /// The far end is storming. When this becomes false, the port's queues resume at once, even if
-  /// the watchdog had tripped.
+  /// The far end is storming. When this becomes false, the port's queues resume at once, even those
+  /// that the PFC watchdog had shut off for being paused too long.
   bool faces_storm = false;
   std::string mac;  ///< The MAC address, as six raw bytes.
   std::uint64_t seed = 0;

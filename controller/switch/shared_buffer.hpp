@@ -1,8 +1,9 @@
-// This is the accounting of packet memory in Railyard's model of a switch. A lossy packet counts
-// against the queue that it waits in, and is dropped if that queue is too long. A lossless packet
-// counts against the port that it came in by. When that port's count passes the XOFF threshold, the
-// switch pauses the sender with priority flow control (PFC), until the count falls to XON. Packets
-// that arrive before the pause takes effect go into reserved space, called headroom.
+// This is the accounting of packet memory in Railyard's model of a switch. A lossy packet, one
+// whose priority allows drops, counts against the queue that it waits in, and is dropped if that
+// queue is too long. A lossless packet counts against the port that it came in by. When that port's
+// count passes the XOFF threshold, the switch pauses the sender with priority flow control (PFC),
+// until the count falls to XON. Packets that arrive before the pause takes effect go into reserved
+// space, called headroom.
 #pragma once
 
 #include "controller/switch/settings.hpp"

@@ -1,5 +1,5 @@
-// The controller talks to its child processes through pipes, sockets and files in memory. These
-// functions make, read, write and wait for such descriptors, and deal with partial writes and
+// The `railyard` program talks to its child processes through pipes, sockets and files in memory.
+// These functions make, read, write and wait for such descriptors, and deal with partial writes and
 // interrupted calls. A wait throws Interrupted if the user presses Ctrl-C (see interrupt.hpp).
 #pragma once
 
@@ -36,7 +36,7 @@ std::optional<std::string> read_some(int fd);
 bool write_some(int fd, std::string& data);
 
 /// A time limit on the monotonic clock. Inside the sandbox (Railyard's virtual machine), that clock
-/// shows virtual time, not real time.
+/// by default advances with the instructions executed, not with real time.
 class Deadline {
  public:
   explicit Deadline(Seconds from_now);

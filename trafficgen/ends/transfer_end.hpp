@@ -20,7 +20,8 @@ inline constexpr int target_rank = 1;
 
 class TransferEnd {
  public:
-  /// `buffer` must lie at the start of the context's arena, the memory that the peer can reach.
+  /// `buffer` must lie at the start of `context.arena`, the block of memory that the other process
+  /// can access.
   TransferEnd(TransportContext& context, std::span<std::byte> buffer)
       : context_(context), buffer_(buffer) {}
   TransferEnd(const TransferEnd&) = delete;
@@ -44,7 +45,8 @@ class TransferEnd {
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
   /// Returns whether the RDMA queue pair is in the error state, or nothing for other methods.
   [[nodiscard]] virtual std::optional<bool> queue_pair_failed() const { return std::nullopt; }
-  /// Returns the numbers of receives and completions since the last call.
+  /// Returns how many receives this end has made, and how many RDMA completions it has handled,
+  /// since the last call.
   TargetEffort take_counts() { return std::exchange(counts_, {}); }
 
  protected:
@@ -57,8 +59,8 @@ class TransferEnd {
   TargetEffort counts_;
 };
 
-/// Makes an end that copies through shared memory. The arena must be shareable, and the peer must
-/// be on this machine.
+/// Makes an end that copies through shared memory. `context.arena` must be one that other processes
+/// can map, and the peer must be on this machine.
 std::unique_ptr<TransferEnd> make_memory_end(TransportContext& context, std::span<std::byte> buffer,
                                              Method method);
 std::unique_ptr<TransferEnd> make_tcp_end(TransportContext& context, std::span<std::byte> buffer,

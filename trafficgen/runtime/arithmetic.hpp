@@ -12,7 +12,8 @@
 namespace railyard::traffic {
 
 /// Combines `a` and `b` element by element into `result`, which may be the same memory as either.
-/// Integers wrap on overflow. `avg` only adds, so the caller must divide() at the end.
+/// Integers wrap on overflow. The operation `avg` only adds, so after the last addition the caller
+/// must divide() by the number of values.
 void reduce(DataType type, ReduceOp op, std::span<std::byte> result, const std::byte* a,
             const std::byte* b);
 void divide(DataType type, std::span<std::byte> values, int divisor);

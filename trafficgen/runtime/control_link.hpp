@@ -16,9 +16,10 @@
 namespace railyard::traffic {
 
 enum class Frame : std::uint32_t {
-  /// A rank introduces itself. The value is one that a stray client is unlikely to send.
+  /// A rank introduces itself. This enumerator's number is one that a stray client is unlikely to
+  /// send by chance.
   hello = 0x52594431,
-  /// Rank 0 turns a caller away.
+  /// Rank 0 refuses a process that has connected, for example one from another job.
   refusal,
   gather,
   broadcast,
@@ -47,7 +48,8 @@ class ControlLink {
   /// Sends a frame without blocking. It does nothing once the link has closed.
   void send(Frame kind, std::string_view body = {});
   void close();
-  /// Allows frames of any size. Until the peer is trusted, a frame above 64 KiB closes the link.
+  /// Allows frames of any size. Until this is called, a received frame above 64 KiB closes the
+  /// link.
   void trust() { largest_frame_ = UINT32_MAX; }
 
   [[nodiscard]] bool is_open() const { return socket_.is_open(); }

@@ -10,9 +10,10 @@
 
 namespace railyard::traffic {
 
-/// Returns the idle time in the text of /proc/timer_list, which is exact to the nanosecond. That
-/// figure is up to date only for the CPU that reads it. So this returns nothing if the machine has
-/// several CPUs, or if its timer keeps ticking while the CPU is idle.
+/// Returns the idle time in the text of /proc/timer_list, which is exact to the nanosecond. The
+/// kernel brings that figure up to date only for the CPU that reads the file, so this returns
+/// nothing if the machine has several CPUs. It also returns nothing if the kernel's timer keeps
+/// ticking while the CPU is idle.
 std::optional<Seconds> idle_in_timer_list(std::string_view text);
 /// Returns the mean idle time of all CPUs in the text of /proc/stat, which counts in clock ticks.
 std::optional<Seconds> idle_in_stat(std::string_view text, long ticks_per_second);
@@ -22,8 +23,8 @@ class CpuMeter {
   CpuMeter();
   void start();
   void stop();
-  /// Returns the share of time, from 0 to 1, that the CPUs were busy between all the calls of
-  /// start() and stop(). Returns nothing if the kernel's figures are missing or too coarse.
+  /// Returns the share of time, from 0 to 1, that the CPUs were busy during the periods from each
+  /// start() to its stop(). Returns nothing if the kernel's figures are missing or too coarse.
   [[nodiscard]] std::optional<double> busy_share() const;
 
  private:

@@ -41,8 +41,9 @@ class Executor {
     std::uint64_t completed = 0;
   };
 
-  // collect() notes the messages that have completed, post() hands ready slices to a connection,
-  // and compute() reduces or copies one slice. Each returns whether it did anything.
+  // collect() notes the messages that have completed, post() hands slices (pieces of a step) that
+  // are ready to a connection, and compute() reduces or copies one slice. Each returns whether it
+  // did anything.
   bool collect(Link& link);
   bool post(const Link& link);
   bool compute(std::size_t queue);

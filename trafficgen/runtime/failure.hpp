@@ -34,7 +34,7 @@ struct Failure {
   }
 };
 
-/// Any wait throws this when the job has failed at another rank.
+/// A rank that is waiting for something throws this when the job has failed at another rank.
 struct Stopped : FabricError {
   Stopped() : FabricError("another rank failed") {}
 };

@@ -15,7 +15,8 @@ namespace railyard::traffic {
 using Flags = std::map<std::string, std::string, std::less<>>;
 
 /// A flag of NVIDIA's nccl-tests that concerns GPUs, threads or CUDA. It is accepted so that
-/// existing scripts work, but only with the one value that is true here.
+/// existing scripts work, but only with `value`, which describes what the traffic generator does
+/// anyway. For example, `--ngpus` must be 1.
 struct FixedFlag {
   const char* short_name;
   const char* name;

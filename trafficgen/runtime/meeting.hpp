@@ -1,6 +1,7 @@
 // The ranks (processes) of a job start in any order, and must first find each other. Rank 0 listens
 // at an address that all of them know, and the others keep trying to connect to it. Each then
-// introduces itself with the job's token, so that a process of another job is not let in.
+// introduces itself with the job's token, a string that all ranks of one job are given, so that a
+// process of another job is not let in.
 #pragma once
 
 #include <deque>
@@ -18,7 +19,8 @@ struct Hello {
   int rank = 0;
   std::string token;
   std::string name;
-  std::string settings;  ///< The text of shared_settings(), which must be the same at every rank.
+  /// The text that shared_settings() in options.hpp returns, which must be the same at every rank.
+  std::string settings;
 
   [[nodiscard]] std::string encode() const;
 };

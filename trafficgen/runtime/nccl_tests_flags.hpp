@@ -6,8 +6,9 @@
 
 namespace railyard::traffic {
 
-/// Returns the collective that the arguments name, or else the one in the program's own name. The
-/// names of nccl-tests' programs, such as "all_reduce_perf", are accepted in both places.
+/// Returns the collective that the command line names. If it names none, the collective comes from
+/// the executable's file name, so that a link called "all_reduce_perf" acts as that program of
+/// nccl-tests. Such names are accepted on the command line too.
 Collective read_collective(const FlagReader& flags, const std::string& program_path);
 Benchmark read_benchmark(const FlagReader& flags, Collective collective, int ranks);
 

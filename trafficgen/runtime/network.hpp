@@ -28,6 +28,7 @@ struct Group {
 
   int index;
   std::vector<int> ranks;
+  /// Where each member's GPU is in the cluster, in the order of `ranks`.
   std::vector<Seat> seats;
   int position;  ///< This rank's position in the group.
 };
@@ -38,8 +39,8 @@ struct Needs {
   void add_buffer(Bytes size) { buffer_bytes += Arena::footprint(size.count); }
 
   std::set<ConnectionId> connections;
-  /// The number of staging rings (buffers for incoming data) for each group. A group's collectives
-  /// run one at a time, and so share them.
+  /// For each group's index, the number of staging rings (circular buffers for incoming data). A
+  /// group's collectives run one at a time, and so share those buffers.
   std::map<int, int> staging_rings;
   std::uint64_t buffer_bytes = 0;
 };
@@ -69,7 +70,9 @@ class Network {
   [[nodiscard]] std::vector<ChosenPort> find_ports() const;
   [[nodiscard]] VerbsSettings verbs_settings(const ChosenPort& chosen) const;
 
-  int iteration = 0;  ///< The current iteration, which is recorded with each failover event.
+  /// The current iteration, which is recorded whenever a connection loses or regains one of its
+  /// parallel networks (planes).
+  int iteration = 0;
 
  private:
   struct Link {

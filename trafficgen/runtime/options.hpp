@@ -25,9 +25,10 @@ struct Identity {
   int ranks = 1;
   std::string host;
   std::uint16_t port = 0;
-  /// The ranks of one job share a token, and rank 0 refuses a process that has another.
+  /// A string that identifies the job. Rank 0 refuses a process whose token differs from its own.
   std::string token;
-  std::string interface_filter;  ///< The value of NCCL_SOCKET_IFNAME.
+  /// The value of NCCL_SOCKET_IFNAME, which limits the network interfaces that may be used.
+  std::string interface_filter;
 };
 
 /// The values of the flags that are shared with nccl-tests, NVIDIA's benchmarks of collectives.
@@ -45,7 +46,7 @@ struct Benchmark {
   int iterations = 20;
   int warmup_iterations = 1;
   int aggregated_iterations = 1;
-  int cycles = 1;  ///< How often the table's rows are repeated, where 0 means for ever.
+  int cycles = 1;  ///< How many times the whole benchmark is run, where 0 means for ever.
   int checks = 1;
   int blocking = 0;
   Average average = Average::mean;
@@ -74,17 +75,22 @@ struct Options {
   /// Rank 0 waits for a line of input before each timed iteration (see gate.hpp).
   bool gate = false;
 
-  /// Ranks with the same domain name talk through shared memory, which stands in for NVLink.
+  /// The name of this rank's scale-up domain, a group of GPUs that NVLink would join. Ranks with
+  /// the same name talk through shared memory.
   std::string domain;
+  /// The position of this rank's GPU, and of its NIC, within its host.
   std::optional<int> rail;
+  /// The limit on the rate at which this rank sends and receives through shared memory.
   std::optional<BitRate> scale_up_rate;
 
-  /// TCP is used instead of RDMA. For a `transfer`, it means that no method needs an RDMA device.
+  /// TCP is used instead of RDMA. For `railyard-trafficgen transfer`, it means that none of the
+  /// chosen methods needs an RDMA device.
   bool use_tcp = false;
   TcpSettings tcp;
   DeviceRequest devices;
   VerbsSettings verbs;
-  /// RDMA's retry count. If it is not given, it depends on the kind of device.
+  /// How many times RDMA retransmits a packet before the connection fails. If it is not given, it
+  /// depends on the kind of device.
   std::optional<int> retry_count;
 };
 

@@ -2,9 +2,10 @@
 // input of each rank (process) with known values, and counts the wrong values in its output.
 //
 // The values are small enough that a reduction is exact in any order and in every data type. They
-// repeat with a prime period, so filling and checking run at the speed of memcpy, while data in the
-// wrong place is still noticed. Each pass uses a new `salt`, which changes the values, so data left
-// over from an earlier pass is noticed too.
+// repeat, so filling and checking run at the speed of memcpy. Their period is a prime number, so
+// data that lands at the wrong offset is very unlikely to match the values that belong there. Each
+// run of the collective uses a new `salt`, which changes the values, so data left over from an
+// earlier run is noticed too.
 #pragma once
 
 #include <cstddef>

@@ -1,7 +1,7 @@
-// A Program lists the computation and collectives of each rank (process) in one step of a job. A
-// ProgramRunner runs this rank's list, with timers standing in for the computation. Every
-// collective has buffers of its own, so that all of them can be filled before the clock starts, and
-// checked after it stops.
+// A Program lists the computation and collectives of each rank (process) in one step of a training
+// or inference job. A ProgramRunner runs this rank's list, with timers standing in for the
+// computation. Every collective has buffers of its own, so that all of them can be filled before
+// the clock starts, and checked after it stops.
 #pragma once
 
 #include <deque>
@@ -32,7 +32,7 @@ class ProgramRunner {
     Executor executor;
   };
 
-  /// A group's collectives, which run one after another.
+  /// The collectives of one group of ranks, which run one after another.
   struct Stream {
     Group group;
     std::deque<Task> tasks;

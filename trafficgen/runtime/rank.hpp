@@ -14,7 +14,8 @@ namespace railyard::traffic {
 struct Measurements {
   std::vector<Seconds> iteration_times;
   std::optional<double> cpu_busy;
-  /// For each method, the transfer that took the median time.
+  /// For each method that `railyard-trafficgen transfer` compares, the transfer that took the
+  /// median time.
   std::vector<TransferOutcome> transfers;
 };
 
@@ -34,12 +35,14 @@ struct Rank {
   Measurements measurements;
 };
 
-/// Runs a program or one collective for --report. Each iteration starts at a barrier, and its data
-/// is verified.
+/// Measures one collective, or a Program (a list of computation and collectives), for the JSON
+/// report that `railyard-trafficgen --report` writes. Each iteration starts at a barrier, and its
+/// data is verified.
 void run_measured(Rank& rank);
 /// Runs a collective over a range of sizes, and prints the table that NVIDIA's nccl-tests would.
 void run_table(Rank& rank);
-/// Moves one buffer between two ranks by each method in turn, for the `transfer` command.
+/// Moves one buffer between two ranks by each method in turn, such as TCP or an RDMA write, for
+/// `railyard-trafficgen transfer`.
 void run_transfers(Rank& rank);
 
 /// Runs one rank from start to end, and prints any failure. Rank 0 also writes the report.

@@ -40,7 +40,8 @@ class Rendezvous {
   Rendezvous(EventLoop& loop, const Options& options);
 
   /// Connects this rank to the job. At rank 0, it returns when all the others have connected.
-  /// `patience` is the deadline from here on.
+  /// `patience` replaces the deadline: from this call on, the job fails if it makes no progress for
+  /// that long.
   void join(Seconds patience);
 
   /// Runs the event loop until `done()` is true, and checks it after each event. Throws Stopped if
@@ -55,7 +56,8 @@ class Rendezvous {
   /// Call this during long work that never waits. It counts as progress, and handles the control
   /// messages that have arrived.
   void pulse();
-  /// While a rank is excused, for example during a planned wait, the job counts as making progress.
+  /// Call this with true before a planned wait, and with false after it. In between, the job counts
+  /// as making progress, so the deadline cannot end it.
   void excuse(bool excused) {
     excused_ = excused;
     ++own_progress_;
@@ -64,14 +66,15 @@ class Rendezvous {
   /// Sends `mine` to rank 0, which waits and returns every rank's message in rank order. The other
   /// ranks return an empty list at once.
   std::vector<std::string> gather(const std::string& mine);
-  /// Returns rank 0's argument at every rank.
+  /// Every rank calls this, and each gets back the text that rank 0 passed.
   std::string broadcast(const std::string& from_rank_0 = {});
   void barrier();
   void send_note(int rank, std::string_view note);
 
   /// Ends a job that succeeded.
   void leave();
-  /// Ends a job that failed, here or elsewhere. Rank 0 collects everyone's `last_words()`.
+  /// Ends a job that failed, here or elsewhere. `own` is this rank's failure, if it had one.
+  /// `last_words` returns this rank's final message, which rank 0 collects.
   Ending wind_down(const std::optional<Failure>& own,
                    const std::function<std::string()>& last_words);
 
@@ -113,7 +116,7 @@ class Rendezvous {
   std::string settings_;
   Seconds deadline_;
   std::optional<Reception> reception_;  ///< Rank 0's connections to the other ranks.
-  std::optional<ControlLink> hub_;      ///< Another rank's connection to rank 0.
+  std::optional<ControlLink> hub_;      ///< The connection to rank 0, at every rank but 0.
   std::vector<Member> members_;
 
   Timer tick_;

@@ -14,10 +14,12 @@ namespace railyard::traffic {
 struct RankInfo {
   std::string name;
   std::string host;
-  std::string machine;  ///< This is equal for ranks that share a kernel, and so a clock.
+  /// Identifies the kernel that the rank runs on. Ranks with the same value share a clock.
+  std::string machine;
   int process = 0;
   /// The rank's index among the ranks of its machine.
   int local_rank = 0;
+  /// Where the rank's GPU is in the cluster.
   Seat seat;
 };
 

@@ -52,6 +52,8 @@ struct RankStatistics {
   struct Summary {
     /// The number of output elements that had wrong values.
     std::uint64_t wrong = 0;
+    /// The rank's main transport: verbs if any of its connections used RDMA, or else TCP if any
+    /// used that, or else shared memory.
     Medium fabric = Medium::shm;
     /// The rank used Soft-RoCE, the kernel's software NIC.
     bool software = false;

@@ -19,7 +19,8 @@ namespace railyard::traffic {
 struct Timing {
   Seconds time{};
   std::optional<std::uint64_t> wrong;
-  /// Each process's time for each iteration. The times are recorded only with the flag `-I 1`.
+  /// Each process's time for each iteration. The times are recorded only with `railyard-trafficgen
+  /// --per_iter_timing 1`.
   std::vector<std::vector<Seconds>> iteration_times;
 };
 

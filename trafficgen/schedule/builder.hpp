@@ -19,11 +19,13 @@ namespace railyard::traffic {
 struct Transfer {
   int from = 0;
   int to = 0;
+  /// Which of the collective's parallel rings or trees the transfer belongs to.
   int channel = 0;
   Buffer source = Buffer::input;
   /// The bytes to take from `source`. By default they go to the same offset in the receiver's
   /// output.
   Range range;
+  /// The data is pipelined in slices of this size.
   std::uint64_t slice_bytes = 0;
 };
 
@@ -31,9 +33,11 @@ struct Transfer {
 struct Merge {
   /// The buffer that holds the receiver's own values.
   Buffer operand = Buffer::input;
-  /// This is the last reduction of these values, so an average is divided here.
+  /// This is the last reduction of these values. If the operation is an average, the receiver then
+  /// divides the sum by the number of ranks.
   bool completes_reduction = false;
-  /// The data passes through a staging ring even if it could land directly in the output.
+  /// The data passes through a staging ring (a circular buffer at the receiver) even if it could
+  /// land directly in the output.
   bool always_staged = false;
 };
 
@@ -41,7 +45,8 @@ class Builder {
  public:
   /// Builds schedules. If `only_rank` is given, only that rank's steps are kept.
   Builder(const Call& call, const std::vector<Seat>& seats, std::optional<int> only_rank);
-  /// Builds no schedules, and adds the transfers to `outline` instead (see outline.hpp).
+  /// Builds no schedules, and adds the transfers to `outline` instead. An outline holds only the
+  /// total bytes on each connection (see outline.hpp).
   Builder(const Call& call, const std::vector<Seat>& seats, std::vector<Phase>& outline);
 
   [[nodiscard]] const std::vector<Ranks>& domains() const { return domains_; }
@@ -52,7 +57,8 @@ class Builder {
   /// Adds a transfer whose data is reduced with the receiver's, into the receiver's output.
   void merge(const Transfer& transfer, Merge how);
   /// Adds one lap of a ring of n ranks, by calling `step` with 1 to n - 1. Each call must add one
-  /// transfer from every rank to the next. For an outline, only step 1 is called, and scaled up.
+  /// transfer from every rank to the next. For an outline, only `step(1)` is called, and the totals
+  /// of the whole lap are calculated from it.
   void go_round(const Ranks& ring, int channel, const std::function<void(int)>& step);
 
   std::vector<RankSchedule> finish() && { return std::move(schedules_); }

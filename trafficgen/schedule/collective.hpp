@@ -13,9 +13,9 @@
 
 namespace railyard::traffic {
 
-/// In `send_recv` each rank sends to the next, and in `incast` all ranks send to the root. `send`
-/// moves data from the first of two ranks to the second, and is used only in programs
-/// (program.hpp).
+/// In `send_recv` each rank sends to the next, and in `incast` all ranks send to one, the root.
+/// `send` moves data from the first of two ranks to the second, and is used only in a Program, a
+/// list of a job's computation and collectives (program.hpp).
 enum class Collective {
   all_reduce,
   all_to_all,
@@ -66,13 +66,15 @@ struct Call {
   ReduceOp op = ReduceOp::sum;
   int root = 0;
   Algorithm algorithm = Algorithm::ring;
-  /// In all-to-all, the k-th most popular rank receives a share in proportion to 1 / k^skew.
+  /// Makes an all-to-all uneven. The ranks are put in a random order of popularity, and the k-th
+  /// receives a share of the data in proportion to 1 / k^skew.
   double skew = 0;
-  std::uint64_t seed = 1;  ///< The seed decides which ranks are popular.
-  /// The data is split over this many parallel rings or trees. 0 selects default_channels().
+  std::uint64_t seed = 1;  ///< The seed decides the order of popularity that `skew` uses.
+  /// The data is split over this many parallel rings or trees. 0 leaves the number to
+  /// default_channels() in schedule.hpp.
   int channels = 0;
-  /// Allows data to be relayed through another GPU of the sender's host (see PXN in
-  /// docs/glossary.md).
+  /// Allows data to leave through another GPU of the sender's host, the one whose NIC has the same
+  /// position as the receiver's (see PXN in docs/glossary.md).
   bool pxn = true;
   bool in_place = false;
   bool operator==(const Call&) const = default;

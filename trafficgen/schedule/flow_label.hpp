@@ -21,7 +21,7 @@ struct ConnectionId {
 
 /// Returns the 20-bit flow label of the connection's queue pair number `qp` in one plane (one of
 /// the parallel networks). `backwards` selects the direction from receiver to sender. The label is
-/// never 0, which would let the device choose.
+/// never 0, because 0 tells the RDMA device to choose a label itself.
 std::uint32_t flow_label(std::uint64_t seed, ConnectionId id, int plane, int qp, bool backwards);
 
 /// Returns the UDP source port that RoCEv2 derives from a flow label.

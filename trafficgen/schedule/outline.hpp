@@ -18,7 +18,8 @@ struct Stream {
   int from = 0;
   int to = 0;
   int channel = 0;
-  /// The rank that relays the data into the network, if any (see PXN in docs/glossary.md).
+  /// The rank through whose NIC the data enters the network, or `no_relay` if `from` uses its own
+  /// NIC (see PXN in docs/glossary.md).
   int relay = no_relay;
   std::uint64_t bytes = 0;
   /// The data is pipelined in slices of this size.
@@ -34,12 +35,13 @@ std::array<ConnectionId, 2> relayed_connections(const Stream& stream);
 /// adjacent in the list.
 struct Phase {
   std::vector<Stream> streams;
-  /// If the streams form rings of n ranks, this is n - 1, the steps of a lap. Otherwise it is 0.
+  /// If the streams form rings of n ranks, this is n - 1, the number of steps in which data goes
+  /// round a ring. Otherwise it is 0.
   int ring_steps = 0;
 };
 
-/// Returns the call's phases, which run one after another. It uses the same algorithms as
-/// make_schedules().
+/// Returns the outline of one call of a collective, as phases that run one after another. `seats`
+/// says where each rank's GPU is. It uses the same algorithms as make_schedules().
 std::vector<Phase> make_outline(const Call& call, const std::vector<Seat>& seats);
 
 }  // namespace railyard::traffic

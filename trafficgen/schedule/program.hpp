@@ -27,9 +27,10 @@ struct Communicate {
   DataType type = DataType::float32;
   int root = 0;  ///< The root's position in the group, not its rank in the job.
   Algorithm algorithm = Algorithm::ring;
+  /// How uneven an all-to-all is, where 0 is even (see Call::skew in collective.hpp).
   double skew = 0;
-  /// The rank continues at once, and waits for the collective at its next Wait or at the end of its
-  /// list.
+  /// If true, the rank continues at once, and waits for the collective at its next Wait or at the
+  /// end of its list.
   bool async = false;
   bool operator==(const Communicate&) const = default;
 };
@@ -52,7 +53,8 @@ struct Program {
 /// number of channels, come from `base`.
 Call to_call(const Communicate& operation, Call base = {});
 
-/// Returns the total size of the program's collectives, with each counted once for its group.
+/// Returns the total size of the program's collectives, counting each once, not once for every
+/// member of its group.
 Bytes used_size(const Program& program);
 
 /// Throws InputError unless the members of each group list the same collectives, and the ranks can

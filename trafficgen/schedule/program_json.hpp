@@ -1,6 +1,6 @@
-// A Program lists the computation and collectives that each process of a job runs. The controller
-// hands it to the traffic generator as a JSON file, with `railyard-trafficgen --program FILE`.
-// These functions write and read that JSON.
+// A Program lists the computation and collectives that each process of a job runs. The `railyard`
+// program hands it to the traffic generator as a JSON file, with `railyard-trafficgen --program
+// FILE`. These functions write and read that JSON.
 #pragma once
 
 #include <string>

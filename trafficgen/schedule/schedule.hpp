@@ -60,7 +60,9 @@ struct Step {
   Location source;
   Location operand;
   Location destination;
-  bool completes_reduction = false;  ///< This is the last reduction, so an average is divided here.
+  /// This is the last reduction of these values. If the operation is an average, the step also
+  /// divides the sum by the number of ranks.
+  bool completes_reduction = false;
 };
 
 struct RankSchedule {
@@ -68,12 +70,13 @@ struct RankSchedule {
   int staging_rings = 0;
 };
 
-/// Returns how many channels a call uses if it does not say. Rings, chains and trees that span
-/// several domains get one for each rank of the largest domain, so that every NIC is used. All
-/// other calls get one.
+/// Returns the number of channels for a call whose `channels` is 0. A ring, chain or tree of ranks
+/// that spans several domains gets as many channels as the largest domain has ranks, so that every
+/// NIC is used. All other calls get one channel.
 int default_channels(const Call& call, const std::vector<Seat>& seats);
 
-/// Returns one schedule for each seat. Throws InputError if the call does not fit the seats.
+/// Returns one schedule for each rank, given each rank's seat. Throws InputError if the call does
+/// not fit the seats.
 std::vector<RankSchedule> make_schedules(const Call& call, const std::vector<Seat>& seats);
 /// Returns make_schedules()[rank], without using memory for the other ranks' steps.
 RankSchedule make_schedule(const Call& call, const std::vector<Seat>& seats, int rank);

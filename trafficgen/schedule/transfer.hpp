@@ -16,7 +16,8 @@ namespace railyard::traffic {
 
 enum class Method { store, load, tcp, send, write, write_imm, read };
 
-/// A mistake that is made on purpose, to see how RDMA answers it.
+/// A mistake that is made on purpose, to see how RDMA answers it: the target posts no receive or
+/// posts it late, or the initiator uses a wrong remote key.
 enum class Provocation { none, no_receive, late_receive, bad_rkey };
 
 std::string to_string(Method method);

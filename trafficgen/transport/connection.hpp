@@ -1,6 +1,6 @@
 // The ranks (processes) of a collective exchange data by RDMA verbs, TCP or shared memory. This
 // header is the interface that those three transports share. A Connection is one-way, and carries
-// messages in order, straight into the memory that the receiver names. It may spread them over
+// messages in order, straight into the memory that the receiver has chosen. It may spread them over
 // several planes, which are parallel networks that each have their own port on the NIC.
 #pragma once
 
@@ -54,7 +54,8 @@ class Connection {
   /// The greatest number of messages that may be posted and not yet complete.
   static constexpr std::uint64_t window = 16;
   static constexpr std::size_t max_planes = 8;
-  /// The most memory that a connection takes from the arena for its own bookkeeping.
+  /// The most memory that a connection takes for its own bookkeeping from the arena, the block of
+  /// memory that peers can access.
   static constexpr std::uint64_t control_bytes = 2048;
 
   Connection(TransportContext& context, ConnectionId id, std::size_t planes)

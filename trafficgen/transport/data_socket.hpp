@@ -27,7 +27,8 @@ struct TcpSettings {
 class DataSocket {
  public:
   /// `number` is this socket's index among the connection's sockets on the plane. `on_ready` is
-  /// called once the socket is connected, and again whenever a wait has ended.
+  /// called once the socket is connected, and again whenever the socket becomes ready after send(),
+  /// receive() or await() began to wait for it.
   DataSocket(TransportContext& context, const TcpSettings& settings, ConnectionId id, int plane,
              int number, std::function<void()> on_ready);
 

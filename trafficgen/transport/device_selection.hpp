@@ -1,7 +1,8 @@
 // A machine may have many RDMA ports, each with several addresses (GIDs). Each rank (process) of
 // the traffic generator must pick one port and address for each plane, that is, for each of the
-// parallel networks. The choice follows the user's flags and NCCL's environment variables. It is
-// made from a plain description of the ports, so it can be tested without any device.
+// parallel networks. The choice follows the user's flags and NCCL's environment variables. The
+// choice is made from plain structs that list each port's properties, so it can be tested without
+// any device.
 #pragma once
 
 #include <array>
@@ -33,9 +34,11 @@ struct PortDescription {
 };
 
 struct DeviceRequest {
-  /// One NAME or NAME:PORT for each plane. If the list is empty, a single port is chosen.
+  /// The RDMA device to use for each plane, such as "mlx5_0", or "mlx5_0:1" to name its port too.
+  /// If the list is empty, a single port is chosen automatically.
   std::vector<std::string> devices;
-  /// Limits the automatic choice. The syntax is that of NCCL_IB_HCA: `[^][=]name[:port],...`.
+  /// Limits the automatic choice. The syntax is that of NCCL_IB_HCA: `[^][=]name[:port],...` (see
+  /// name_filter.hpp).
   std::string hca_filter;
   std::optional<int> gid_index;
   /// This rank's index on its machine. The ranks of a machine take the suitable ports in turn.

@@ -9,8 +9,8 @@
 namespace railyard::traffic {
 
 /// Returns whether a filter of the form `[^][=]name[:port],...` admits the device. Each name
-/// matches as a prefix, or exactly if `=` is given. `^` admits the devices that do not match. An
-/// empty filter admits everything.
+/// matches as a prefix, or exactly if `=` is given. A leading `^` inverts the filter, so "^mlx5"
+/// admits every device whose name does not start with mlx5. An empty filter admits everything.
 bool filter_admits(std::string_view filter, std::string_view name, std::optional<int> port = {});
 
 }  // namespace railyard::traffic

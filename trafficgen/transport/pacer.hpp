@@ -1,7 +1,8 @@
 // Railyard emulates a fast link between GPUs, such as NVLink, with shared memory. A memory copy has
 // no set rate, so a Pacer delays each message as a port of the given rate would. It models one
-// direction of one GPU's port, and the connections that have data share the rate equally. Times are
-// calculated from the rate, so a timer that fires late does not delay later messages.
+// direction of one GPU's port, and the connections that have data share the rate equally. Each
+// message's start and end are calculated from the rate instead of being read from the clock, so a
+// timer that fires late does not delay later messages.
 #pragma once
 
 #include <cstdint>

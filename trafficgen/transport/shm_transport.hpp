@@ -11,7 +11,8 @@
 namespace railyard::traffic {
 
 /// Makes the transport for one process. If `rate` is given, it limits the process's sending and its
-/// receiving separately. The arena must be shareable, and the peers must be on this machine.
+/// receiving separately. `context.arena`, the memory that peers write into, must be one that other
+/// processes can map, and the peers must be on this machine.
 Transport make_shm_transport(TransportContext& context, std::optional<BitRate> rate);
 
 }  // namespace railyard::traffic

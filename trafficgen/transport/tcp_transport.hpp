@@ -1,6 +1,7 @@
 // NCCL falls back to TCP sockets when it cannot use RDMA, and this transport does the same for the
-// traffic generator. Each message is split evenly over a connection's sockets. The receiver sends
-// no permission for each message, as it does with RDMA, because TCP has its own flow control.
+// traffic generator. Each message is split evenly over a connection's sockets. In the RDMA
+// transport, a sender waits for the receiver's permission before each message. This transport needs
+// no such permission, because TCP has its own flow control.
 #pragma once
 
 #include "trafficgen/transport/data_socket.hpp"

@@ -5,8 +5,9 @@
 // When an end sees a plane fail, it replaces the plane's queue pairs, and sends a note to the other
 // end over the job's control connections. The other end does the same, if it has not already. The
 // receiver's note says how many writes had arrived, and the sender repeats only the others.
-// Repeating a write that had arrived could overwrite data that the receiver has since reduced. The
-// sender then probes the new queue pairs, and once all of them answer, the plane is live again.
+// Repeating a write that had arrived could destroy a result, since the receiver may already have
+// combined that data with its own in the same memory. The sender then probes the new queue pairs,
+// and once all of them answer, the plane is live again.
 #pragma once
 
 #include <deque>
@@ -17,8 +18,9 @@ namespace railyard::traffic {
 
 using VerbsPorts = std::deque<VerbsPort>;
 
-/// The immediate value of an RDMA write of data. It gives the message's slot in the connection's
-/// window, and the size of this piece of the message.
+/// The immediate value of an RDMA write that carries a piece of a message. It gives the piece's
+/// size and the message's slot. A connection has at most Connection::window messages under way, and
+/// message number n takes slot n modulo that limit.
 struct PieceTag {
   std::uint32_t slot = 0;
   std::uint32_t bytes = 0;
@@ -59,8 +61,9 @@ class VerbsConnection : public Connection {
 
   const VerbsSettings settings_;
   int mtu_ = 4096;
-  /// The receiver writes its first table into the sender's memory over every plane. The sender has
-  /// a table for each plane, so that a late copy on a slow plane cannot overwrite a newer one.
+  /// One table for each plane. The receiver fills in only its first table, and copies it over every
+  /// plane into the sender's table for that plane. The sender keeps the copies apart, so that a
+  /// late copy on a slow plane cannot overwrite a newer one.
   std::span<GrantTable> grant_tables_;
   std::uint64_t remote_grant_tables_ = 0;
 

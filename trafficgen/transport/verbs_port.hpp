@@ -82,8 +82,8 @@ class QueuePair {
  public:
   static constexpr int send_depth = Connection::window;
   /// The number of receives that are kept posted. Flow control normally keeps a sender well below
-  /// it. Adaptive failover cuts messages into more writes, and if they ever use up the receives,
-  /// the sending device retries.
+  /// it. Balancing data over parallel networks (Failover::adaptive) cuts messages into more writes,
+  /// each of which uses up a receive. If the receives ever run out, the sending device retries.
   static constexpr int receive_depth = 63;
   using Handler = std::function<void(const ibv_wc&)>;
   /// Says whether the queue pair keeps its own receive queue full, or its owner posts each receive.
@@ -93,14 +93,15 @@ class QueuePair {
   ~QueuePair();
 
   [[nodiscard]] std::uint32_t number() const { return qp_->qp_num; }
-  /// Stops the queue pair, and delivers its waiting completions, because the peer may already have
-  /// seen those writes acknowledged. Other queue pairs' completions may be delivered too.
+  /// Stops the queue pair, and passes its waiting completions to the handler. They must not be
+  /// lost, because the peer may already have seen its writes acknowledged, and would then not
+  /// repeat them. Other queue pairs' completions may be delivered too.
   void stop();
   /// Replaces the queue pair with a new, unconnected one. No write or completion of the old one
   /// arrives afterwards.
   void renew();
-  /// Connects to the peer's queue pair, with `label` as the flow label. Returns 0 or an error
-  /// number.
+  /// Connects to the peer's queue pair, with `label` as the flow label, from which RoCE derives the
+  /// UDP source port. Returns 0 or an error number.
   int connect(const PortAddress& remote, std::uint32_t remote_number, std::uint32_t label,
               const VerbsSettings& settings);
   /// Posts an RDMA write. Returns 0 or an error number.

@@ -14,19 +14,21 @@
 
 namespace railyard::traffic {
 
-/// Says what a connection does when a plane fails. With `off` it fails too, and with `on` it moves
-/// to the other planes. `adaptive` also sends less on a plane that is slow.
+/// Says what a connection does when a plane fails. With `off` the connection fails too, and with
+/// `on` it moves to the other planes. `adaptive` acts as `on` does, and also sends less on a plane
+/// that is slow.
 enum class Failover { off, on, adaptive };
 
 struct VerbsSettings {
   static constexpr int max_qps = 128;
   int qps = 1;  ///< The number of queue pairs for each connection and plane.
-  /// A message is split over a plane's queue pairs. Otherwise each message takes the next one.
+  /// If true, each message is split over a plane's queue pairs. If false, whole messages go to the
+  /// queue pairs in turn.
   bool split = true;
   int timeout = 20;  ///< A packet is retransmitted after 4.096 us * 2^timeout.
   int retry_count = 7;
-  /// The code for the pause that a receiver without a posted receive asks for ("receiver not
-  /// ready", or RNR). 12 means 0.64 ms, as in NCCL.
+  /// A receiver that has no receive posted answers "receiver not ready" (RNR), and tells the sender
+  /// how long to wait. This is InfiniBand's code for that time. 12 means 0.64 ms, as in NCCL.
   int rnr_timer = 12;
   int rnr_retry = 7;  ///< The number of retries after an RNR, where 7 means no limit.
   int traffic_class = 0;
@@ -37,8 +39,8 @@ struct VerbsSettings {
   }
 };
 
-/// Describes this machine's RDMA ports. If `devices` is not empty and all of them exist, only those
-/// devices are opened and described.
+/// Returns the state and addresses of this machine's RDMA ports. If `devices` is not empty and all
+/// the devices that it names exist, only those are opened and listed.
 std::vector<PortDescription> describe_ports(const std::vector<std::string>& devices);
 
 /// Returns the port's count of retransmissions, or nothing if it has no such counter. The kernel

@@ -1,7 +1,7 @@
 // A lab is an emulated network whose hosts and switches are network namespaces. The agent is the
 // server that owns one: it starts the lab, injects faults, runs workloads and reports what it saw.
-// It runs inside a QEMU guest (the sandbox) or, with `--on host`, inside `railyard` itself. Its
-// requests are in lab/protocol/messages.hpp.
+// It runs inside a QEMU guest (the sandbox) or, if the user passes `--on host` to `railyard`,
+// inside that program itself. Its requests are in lab/protocol/messages.hpp.
 #pragma once
 
 #include <atomic>
@@ -22,11 +22,12 @@ class Agent final : public OwnedAgent {
   Agent();
   ~Agent() override;
 
-  /// Serves one request from the socket, on a thread of its own. Requests take turns, except that a
-  /// user's command (ExecRequest) and an InfoRequest never wait.
+  /// Serves one request from the socket, on a thread of its own. Requests run one at a time, except
+  /// that a user's command (ExecRequest) and an InfoRequest run at once, alongside any other.
   void attach(Fd socket) override;
   std::string cause_of_loss() override;
-  /// Returns true while a request that takes turns is running or waiting.
+  /// Returns true while any request other than an ExecRequest or an InfoRequest is running or
+  /// waiting.
   [[nodiscard]] bool working() const { return working_ > 0; }
 
  private:

@@ -1,6 +1,6 @@
-// This is the agent's side of `railyard exec`, which runs a user's command inside an emulated host
-// or switch. Like an SSH server, it starts the command and relays its input and output over the
-// client's connection.
+// `railyard exec` runs a user's command inside an emulated host or switch. This file is its server
+// side, in the agent, the process that owns the emulated network. Like an SSH server, it starts the
+// command and relays its input and output over the client's connection.
 #pragma once
 
 #include "controller/lab/protocol/connection.hpp"

@@ -1,7 +1,8 @@
 // A lab is a running emulation of a cluster's network, in which every host and switch (a node) is a
 // network namespace. This class puts one together: it launches the nodes, waits for routing to
 // converge, gives each host port an RDMA device, and limits every port to its rate. The agent
-// (agent.hpp) then calls it to serve requests.
+// (agent.hpp), the server that owns the lab, then calls this class to serve requests. Most of the
+// work is in cases: a case is one run of some workloads under one set of faults.
 #pragma once
 
 #include "controller/lab/agent/faults/injector.hpp"
@@ -17,7 +18,8 @@ class Lab {
 
   [[nodiscard]] const LabInfo& info() const { return info_; }
   LabStatus status();
-  /// Collects what an operator could find out about the lab, as input for the diagnosis.
+  /// Collects what an operator could find out about the lab, as input for the diagnosis that looks
+  /// for faults.
   Survey survey(const Progress& progress);
   /// Replaces the faults that stay in force between cases, and waits for routing to follow.
   void set_faults(const std::vector<Fault>& faults);

@@ -1,6 +1,6 @@
 // Captures packets on one port of a running lab (an emulated network). The lab may be inside a
-// virtual machine, so tcpdump is started through the agent that owns the lab, and its output comes
-// back over the agent's connection.
+// virtual machine, so tcpdump is started through the agent, the server that owns the lab, and its
+// output comes back over the agent's connection.
 #pragma once
 
 #include <future>
@@ -13,8 +13,8 @@ namespace railyard {
 /// may append a count and a filter.
 std::vector<std::string> tcpdump_arguments(const LabInfo& lab, const Port& port);
 
-/// Creates or empties the file, and takes "-" to mean standard output. Throws InputError if the
-/// file cannot be written.
+/// Creates or empties the file, or returns standard output if `path` is "-". Throws InputError if
+/// the file cannot be written.
 Fd open_capture_file(const std::string& path);
 
 /// A capture into memory. The constructor returns once tcpdump is listening.

@@ -1,6 +1,6 @@
-// A scenario has many cases, each a run of its workloads under one set of faults. When each case
-// gets its own virtual machine, resumed from one snapshot, they can run in parallel. This is the
-// thread pool that runs them.
+// An experiment has many cases, each a run of its workloads under one set of faults. The cases can
+// run in parallel if each gets its own virtual machine, resumed from one saved state (a snapshot).
+// This is the thread pool that runs them.
 #pragma once
 
 #include <condition_variable>
@@ -24,7 +24,8 @@ class CasePool final : public CaseQueue {
 
   Ticket submit(std::string title, CaseRequest request) override;
   /// Waits until one of the cases has ended, and returns its index in `tickets`. It prefers a case
-  /// that finished to one that threw, so that the error does not lose a result.
+  /// that finished to one that threw, so that the caller can collect the finished results before an
+  /// exception ends the run.
   std::size_t first_ready(const std::vector<Ticket>& tickets) override;
   CaseObservation take(Ticket ticket) override;
 

@@ -20,7 +20,7 @@ std::vector<std::string> recorded_labs();
 /// Returns `wanted`, or the name of the only lab if `wanted` is empty. Throws InputError if there
 /// is no such lab, or if the choice is ambiguous.
 std::string choose_lab(const std::string& wanted);
-/// Returns the process that holds the lab's lock, or nothing if it has died.
+/// Returns the process that holds the lab's lock, or nothing if that process has died.
 std::optional<pid_t> lab_owner(const std::string& name);
 /// Throws InputError unless the name is safe for folders, devices and containers.
 void check_lab_name(const std::string& name);

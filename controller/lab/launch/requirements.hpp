@@ -18,14 +18,15 @@ using Requirements = std::vector<Requirement>;
 
 /// Checks what is needed to run the emulated network in a QEMU guest, which is the default.
 Requirements sandbox_requirements();
-/// Checks what is needed to run it directly on this machine (`--on host`).
+/// Checks what is needed to run the emulated network directly on this machine, as `railyard run
+/// --on host` does.
 Requirements host_requirements();
 /// Checks what `--on host` also needs for RDMA and rate limits. With `load`, it loads the kernel
 /// modules instead of only looking for them.
 Requirements host_rdma_requirements(bool load);
 Requirements containerlab_requirements();
 Requirements docker_requirements();
-/// Checks what is needed to run on real RDMA NICs (`--on hardware`).
+/// Checks what is needed to run on real RDMA NICs (`railyard run --on hardware`).
 Requirements hardware_requirements();
 
 /// Throws MachineError if a requirement is not met. The message says that `what` needs it, gives

@@ -16,7 +16,8 @@ struct SavedLab {
   LabInfo info;
 };
 
-/// Returns the lab's snapshot from the cache. If none there works, it boots the lab and saves one.
+/// Returns the lab's snapshot from the cache. If the cache has none, or a guest cannot resume from
+/// it, this boots the lab and saves one.
 SavedLab saved_lab(const LabSource& source, const SiteOptions& options);
 StartedLab resume_lab(const SavedLab& lab, const SiteOptions& options);
 

@@ -1,6 +1,6 @@
-// The kernel of the QEMU guest in which the emulated network runs can panic, on rare occasions. It
-// then shows a corrupt flags register, which points to a bug in QEMU. Such a panic says nothing
-// about the network under test, so the work is tried again.
+// The kernel of the QEMU guest in which the emulated network runs can panic, on rare occasions. The
+// panic message then shows a corrupt flags register, which points to a bug in QEMU. Such a panic
+// says nothing about the network under test, so the work is tried again.
 #pragma once
 
 #include "controller/lab/protocol/client.hpp"

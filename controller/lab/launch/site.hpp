@@ -20,8 +20,10 @@ struct SiteOptions {
   /// Makes the sandbox run in real time, instead of on a clock that counts instructions. A lab on
   /// the host always runs in real time.
   bool wall_clock = false;
-  bool snapshot = true;        ///< Allows resuming from a saved guest instead of booting.
-  bool will_diagnose = false;  ///< If true, LLDP is started before the snapshot is taken.
+  bool snapshot = true;  ///< Allows resuming from a saved guest instead of booting.
+  /// True if the lab will be searched for faults, which needs LLDP. LLDP is then started before the
+  /// guest is saved, so that resumed guests need not wait for it.
+  bool will_diagnose = false;
   /// How many cases (runs under one set of faults) go in parallel. The default is as many as the
   /// cores and memory allow.
   std::optional<std::size_t> jobs;

@@ -1,4 +1,4 @@
-// `railyard up` starts a lab (an emulated network) that stays up until `railyard down`. A
+// `railyard up` starts a lab (an emulated network) that keeps running until `railyard down`. A
 // background process owns it, and listens on a Unix socket. Later commands connect there, and the
 // process passes their requests to the agent, which is the server that controls the lab.
 #pragma once

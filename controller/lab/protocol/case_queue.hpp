@@ -1,5 +1,5 @@
-// A case is one run of a scenario's workloads under one set of faults. Cases either take turns in
-// one lab (an emulated network), or run in parallel in copies of it. This interface hides the
+// A case is one run of an experiment's workloads under one set of faults. Cases either take turns
+// in one lab (an emulated network), or run in parallel in copies of it. This interface hides the
 // difference: the caller submits cases, gets a ticket for each, and exchanges the tickets for
 // results.
 #pragma once
@@ -39,7 +39,8 @@ class CasesInTurn final : public CaseQueue {
   std::vector<std::pair<std::string, CaseRequest>> cases_;
 };
 
-/// Has a lab's agent run the case, and shows its progress under `title`.
+/// Asks the agent, the server that owns a lab, to run the case, and shows its progress under
+/// `title`.
 CaseObservation ask_case(AgentLink& agent, const std::string& title, const CaseRequest& request);
 
 }  // namespace railyard

@@ -30,8 +30,8 @@ class AgentLink {
   [[nodiscard]] virtual bool panicked() const { return false; }
 };
 
-/// An agent that this process owns, either directly or by owning its guest. The process can
-/// therefore hand it the sockets of other clients.
+/// An agent that this process owns, either directly or by owning its guest. This process can also
+/// pass on to it the connections that it accepts from other clients.
 class OwnedAgent : public AgentLink {
  public:
   /// Has the agent serve one request from the socket.

@@ -22,7 +22,8 @@ namespace railyard {
 /// Where the agent finds things on its own machine.
 struct AgentPaths {
   std::string work_folder;
-  std::string node_tree;     ///< The nodes' root file system, for the embedded launcher.
+  /// The nodes' root file system, for Railyard's own launcher, which needs no Docker.
+  std::string node_tree;
   std::string node_archive;  ///< That file system as a tar file, for Docker.
   std::string containerlab;
   std::string trafficgen;
@@ -37,16 +38,18 @@ struct StartRequest {
   bool rdma = true;  ///< If false, the lab only routes: it has no RDMA devices or rate limits.
   bool in_sandbox = false;    ///< True if the agent runs in Railyard's QEMU guest.
   bool virtual_time = false;  ///< True if that guest's clock counts instructions.
-  /// Starts LLDP with the lab, so that a snapshot of the guest includes it. Otherwise the first
-  /// survey starts it.
+  /// Starts LLDP with the lab, so that it is already running in a saved copy of the guest. If
+  /// false, LLDP starts when it is first needed, for a Survey.
   bool start_lldp = false;
 };
 
-/// One workload, as the processes that run it.
+/// One workload, such as an all-reduce, given as the processes (ranks) that run it.
 struct Job {
   std::vector<std::vector<std::string>> ranks;  ///< railyard-trafficgen's arguments for each rank.
-  std::string program;  ///< If not empty, the content of a file that is passed as --program.
-  Seconds deadline{};   ///< The ranks are killed if one iteration takes longer.
+  /// If not empty, the JSON list of computation and collectives that `railyard-trafficgen
+  /// --program` runs.
+  std::string program;
+  Seconds deadline{};  ///< The ranks are killed if one iteration takes longer.
   /// The ends and source port of each RDMA queue pair. The agent traces the hops between them.
   std::vector<Path> queue_pairs;
 };
@@ -57,13 +60,16 @@ struct Stage {
   std::vector<Job> jobs;
 };
 
-/// Runs a case: injects the faults, and runs the stages in order. The answer is a CaseObservation.
+/// Runs a case, which is one run of the workloads under one set of faults. The agent injects the
+/// faults, and runs the stages in order. The answer is a CaseObservation.
 struct CaseRequest {
   std::vector<Fault> faults;
   std::vector<Stage> stages;
   std::uint64_t seed = 1;
-  bool survey = true;  ///< Whether to collect a Survey for the diagnosis afterwards.
-  bool heal = true;    ///< Whether to undo the faults. A lab that ends with the case need not.
+  /// Whether to collect a Survey afterwards: the facts, such as routes and counters, from which the
+  /// diagnosis looks for faults.
+  bool survey = true;
+  bool heal = true;  ///< Whether to undo the faults. A lab that ends with the case need not.
 };
 
 struct JobObservation {
@@ -78,7 +84,7 @@ struct JobObservation {
 /// the start of the stage's first iteration.
 struct FaultSpan {
   Seconds from{};
-  std::optional<Seconds> to;  ///< Absent if they outlasted the stage.
+  std::optional<Seconds> to;  ///< Absent if the faults outlasted the stage.
 };
 
 struct StageObservation {

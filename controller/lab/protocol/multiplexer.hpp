@@ -12,8 +12,9 @@
 
 namespace railyard {
 
-/// The name of a file in the guest's root. A guest that has it serves the request in it, and then
-/// stops so that the host can take a snapshot.
+/// The name of a file in the guest's root folder that holds an encoded request. A guest that has
+/// this file carries out the request after booting, and then stops so that the host can save its
+/// state as a snapshot.
 inline constexpr const char* built_in_request = "first-request";
 /// Writing 1 to this I/O port, QEMU's pvpanic device, stops the guest at that very instruction.
 inline constexpr int stop_port = 0x505;
@@ -50,7 +51,7 @@ class Multiplexer {
   [[nodiscard]] bool has_connections() const { return !streams_.empty(); }
   /// Returns the number of bytes that are waiting to be written to the line.
   [[nodiscard]] std::size_t unsent() const { return outgoing_.size(); }
-  /// Grows with everything that this end sends.
+  /// Returns the number of frames that this end has sent.
   [[nodiscard]] std::uint64_t frames_sent() const { return frames_sent_; }
 
  private:

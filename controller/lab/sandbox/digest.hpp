@@ -1,6 +1,7 @@
-// Snapshots of the QEMU guest are cached on disk. The cache needs a key for everything that a guest
-// was built from, and a checksum to notice damage. Both cover large files, so they use the fast
-// 128-bit XXH3 hash, which is not cryptographic.
+// A Digest computes one hash of a series of strings and files. The cache of saved QEMU guests
+// (snapshots) uses it for two things. Each entry's key is the hash of everything that its guest was
+// built from, and each entry holds a checksum that reveals damage. The inputs are large files, so
+// the algorithm is the fast 128-bit XXH3, which is not cryptographic.
 #pragma once
 
 #include <memory>

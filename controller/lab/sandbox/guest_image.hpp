@@ -1,6 +1,9 @@
-// The sandbox is the QEMU guest in which the emulated network runs. It has no disk, because its
-// clock skips ahead while it is idle, and would do so during every wait for the disk. All its files
-// are therefore in an initramfs, which this file builds.
+// The sandbox is the QEMU virtual machine (the guest) in which the emulated network runs. This file
+// builds the initramfs that holds all of the guest's files.
+//
+// The guest has no disk because of its clock, which skips ahead whenever the guest is idle. A guest
+// that waits for a disk is idle, so its clock would jump by an amount that depends on the real
+// disk's speed, and runs would not be repeatable.
 #pragma once
 
 #include <map>
@@ -17,9 +20,11 @@ struct GuestContents {
   std::vector<fs::path> programs;  ///< Programs to add, with their shared libraries.
   /// Maps a path in the guest, without its leading slash, to the file that is copied there.
   std::map<fs::path, fs::path> files;
-  /// An encoded request that the guest serves after booting, before it stops for a snapshot. It may
-  /// be empty. Such a guest needs no input from the host, so the host's load cannot affect the
-  /// state that is saved.
+  /// The request to start the emulated network, as the bytes that `encode` in
+  /// lab/protocol/connection.hpp returns, or "" if the guest will not be saved. A guest with this
+  /// request carries it out after booting, and then stops so that its state can be saved as a
+  /// snapshot. Because the request is built in, the guest never waits for the host to send it, and
+  /// so the host's load cannot affect the saved state.
   std::string request;
 };
 
@@ -30,8 +35,9 @@ struct GuestImage {
   bool has_request = false;  ///< True if GuestContents::request was given.
 };
 
-/// Builds the image. `machine.memory` is what the guest should have free, and room for the files is
-/// added to it. Throws MachineError if the host has far less memory than that.
+/// Builds the image. `machine.memory` is the memory that the guest should have free, and the
+/// image's own `machine.memory` adds room for the files. Throws MachineError if that total is more
+/// than 1.5 times the host's memory.
 GuestImage build_guest_image(const GuestContents& contents, Machine machine);
 
 /// Returns a hash of the guest's files, its kernel, QEMU's arguments and QEMU itself. It is the key

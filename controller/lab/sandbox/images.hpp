@@ -1,6 +1,7 @@
-// Railyard ships no images. It builds the file system of its emulated hosts and switches (nodes),
-// and the kernel files of the QEMU guest that they run in, from Debian's packages. These functions
-// return the path of such a part in the user's cache, and build it first if it is not there.
+// Railyard ships no container or virtual machine images. It builds the file system of its emulated
+// hosts and switches (nodes), and the kernel files of the QEMU guest that they run in, from
+// Debian's packages. These functions return the path of such a part in the user's cache, and build
+// it first if it is not there.
 #pragma once
 
 #include <string>
@@ -12,7 +13,8 @@ namespace railyard {
 
 /// Returns the root file system of the nodes and the guest, with FRR, iproute2 and RDMA tools.
 fs::path node_tree();
-/// Returns `node_tree` as a tar file for Docker. Its name changes whenever its recipe does.
+/// Returns `node_tree` as a tar file for Docker. The file's name includes a hash of what the tree
+/// is built from, so it changes when that does.
 fs::path node_archive();
 /// Returns a folder that holds `vmlinuz`, and `tree/` with the kernel modules that are needed.
 fs::path guest_kernel();
@@ -26,7 +28,8 @@ fs::path containerlab_program();
 std::optional<fs::path> find_containerlab();
 
 /// Makes a fresh cache under `home` that links to this cache's `node_tree` and `guest_kernel`, and
-/// returns `home`. Tests and benchmarks set XDG_CACHE_HOME to it, to start without snapshots.
+/// returns `home`. Tests and benchmarks set XDG_CACHE_HOME to it, to start without any saved guests
+/// (snapshots), and yet not build those two again.
 fs::path share_images_with(const fs::path& home);
 
 }  // namespace railyard

@@ -1,6 +1,6 @@
 // Saves and restores the state of a QEMU guest through QEMU's control socket, which speaks the JSON
 // protocol QMP. It uses QEMU's migration, but only for the processor and the devices. The guest's
-// memory is already a file (see snapshot.hpp).
+// memory needs no saving, because QEMU already keeps it in a file (see snapshot.hpp).
 #pragma once
 
 #include <string>

@@ -1,7 +1,8 @@
 // The clock of Railyard's QEMU guest counts instructions, and skips ahead when the guest is idle.
 // Left alone, an idle guest would race through time and use a whole core. The pacer decides when
-// QEMU should be frozen: while no client is connected, and optionally while the guest's clock is
-// ahead of the wall clock. It also notices a guest that hangs. It does no I/O itself.
+// QEMU should be frozen: while no client is connected to the server inside the guest, and
+// optionally while the guest's clock is ahead of the wall clock. It also notices a guest that
+// hangs. It does no I/O itself.
 #pragma once
 
 #include "controller/lab/protocol/multiplexer.hpp"
@@ -10,8 +11,9 @@ namespace railyard {
 
 class Pacer {
  public:
-  /// If `paced`, the guest is held to the wall clock while it runs only users' commands. It counts
-  /// as hung once it has run for `patience` without a heartbeat.
+  /// If `paced`, the guest's clock may not run ahead of the wall clock while the guest runs only
+  /// users' commands, such as a shell. The guest sends regular heartbeats with its clock's time,
+  /// and counts as hung once it has run for `patience` without one.
   Pacer(bool paced, Seconds patience) : paced_(paced), patience_(patience) {}
 
   void hear(Heartbeat heartbeat);

@@ -17,8 +17,9 @@ void unpack_with_dependencies(const std::vector<std::string>& packages, const fs
 /// that is offered separately.
 void unpack_kernel_package(const fs::path& tree);
 
-/// Returns a name for a cache entry: `name`, and a hash of the ingredients and of the
-/// distribution's release. A change in either therefore leads to a new entry.
+/// Returns a name for a cache entry: `name`, and a hash of `ingredients` (what the entry is built
+/// from, such as package names) and of the distribution's release. A change in either therefore
+/// leads to a new entry.
 std::string recipe_key(const std::string& name, const std::vector<std::string>& ingredients);
 
 }  // namespace railyard

@@ -24,9 +24,11 @@ struct Machine {
 
 /// The descriptors that QEMU inherits. A negative one is left out.
 struct MachineFiles {
-  int line = -1;       ///< The socket behind the serial line that carries requests to the guest.
-  int monitor = -1;    ///< The socket for QEMU's control protocol, QMP.
-  int initramfs = -1;  ///< If this is left out and `memory` is given, QEMU waits for a snapshot.
+  int line = -1;     ///< The socket behind the serial line that carries requests to the guest.
+  int monitor = -1;  ///< The socket for QEMU's control protocol, QMP.
+  /// If this is left out and `memory` is given, QEMU does not boot, and waits to be given a saved
+  /// guest's state (a snapshot).
+  int initramfs = -1;
   /// The file that backs the guest's memory. A guest that boots writes to it, and one that resumes
   /// from a snapshot maps it copy-on-write.
   int memory = -1;

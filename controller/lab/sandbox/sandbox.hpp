@@ -1,7 +1,7 @@
 // The sandbox is the QEMU guest in which Railyard's emulated network runs, so that it needs no
 // root. The agent, which is the server that owns that network, runs inside it. This class boots the
-// guest or resumes it from a snapshot. A supervisor thread then relays connections to the agent
-// over a serial line, and watches for the guest to hang or die.
+// guest or resumes it from a saved state (a snapshot). A supervisor thread then relays connections
+// to the agent over a serial line, and watches for the guest to hang or die.
 #pragma once
 
 #include <mutex>
@@ -18,15 +18,17 @@ namespace railyard {
 class Multiplexer;
 class Pacer;
 
-/// A guest whose clock counts instructions is frozen while no client is connected, so that it uses
-/// no CPU. The destructor kills the guest.
+/// By default the guest's clock counts instructions and skips idle time, so an idle guest would
+/// race ahead and use a whole core. A guest with that clock is therefore frozen while no client is
+/// connected. The destructor kills the guest.
 class Sandbox final : public OwnedAgent {
  public:
-  /// Boots a guest. If `paced`, its clock is held back to the wall clock while only users' commands
-  /// run.
+  /// Boots a guest. If `paced`, its clock may not run ahead of the wall clock while it runs only
+  /// users' commands, such as a shell.
   explicit Sandbox(const GuestImage& image, bool paced = false);
-  /// Resumes a guest. It stays stopped until its first request is in its memory, so that the host's
-  /// load cannot affect when that work begins on the guest's clock.
+  /// Resumes a guest. The guest stays stopped until QEMU has copied the first request into its
+  /// memory. The request therefore arrives at the same time on the guest's clock, however busy the
+  /// host is.
   explicit Sandbox(const Snapshot& snapshot, bool paced = false);
   ~Sandbox() override;
 
@@ -37,8 +39,9 @@ class Sandbox final : public OwnedAgent {
   [[nodiscard]] bool panicked() const override;
   /// Returns a descriptor that becomes readable when QEMU has exited.
   [[nodiscard]] int exit_event() const { return qemu_->exit_event(); }
-  /// Waits for the answer to the request that was built into the guest's image, and then takes a
-  /// snapshot and ends the guest. Returns the answer and the snapshot.
+  /// Waits for the answer to the request that was built into the guest's image
+  /// (GuestContents::request), and then takes a snapshot and ends the guest. Returns the answer and
+  /// the snapshot.
   std::pair<Message, Snapshot> save(const Progress& progress);
 
  private:

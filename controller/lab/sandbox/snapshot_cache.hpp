@@ -1,6 +1,7 @@
-// Keeps snapshots of the QEMU guest on disk, so that a later run of the same network need not boot
-// it again. Each entry is one sparse file, which holds the guest's memory, a checksum, and the
-// state of the processor and devices. The cache has a size limit.
+// A snapshot is the saved state of the QEMU guest in which an emulated network runs. This class
+// keeps snapshots on disk, so that a later run of the same network need not boot the guest again.
+// Each entry is one sparse file, which holds the guest's memory, a checksum, and the state of the
+// processor and devices. The cache has a size limit.
 #pragma once
 
 #include "controller/lab/sandbox/snapshot.hpp"
@@ -28,7 +29,8 @@ class SnapshotCache {
   Bytes limit_;
 };
 
-/// Returns the cache in the user's cache folder, with the limit from RAILYARD_CACHE_LIMIT.
+/// Returns the cache in the user's cache folder, with the size limit from the environment variable
+/// RAILYARD_CACHE_LIMIT.
 SnapshotCache users_snapshots();
 
 }  // namespace railyard

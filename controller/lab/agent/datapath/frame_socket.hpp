@@ -2,8 +2,9 @@
 // frames of its own: PFC pause frames and congestion notification packets (CNPs). This raw socket
 // sends those from one emulated node, and receives copies of those that arrive.
 //
-// On a NIC it also receives copies of ECN-marked packets. If those went through NFQUEUE on their
-// way in, unmarked packets would overtake them.
+// On a NIC the socket also receives copies of ECN-marked packets, which the model must answer with
+// CNPs. Taking the marked packets from NFQUEUE instead would hold them up, and unmarked packets
+// would overtake them.
 #pragma once
 
 #include <functional>

@@ -1,6 +1,6 @@
 // railyard-asic is the process that models the buffers, ECN and PFC of an emulated network's
-// switches and NICs. The agent, which owns that network, configures it and reads its counters with
-// these messages. Each request gets one answer.
+// switches and NICs. The agent, which is the server that owns that network, configures it and reads
+// its counters with these messages. Each request gets one answer.
 #pragma once
 
 #include <sys/types.h>

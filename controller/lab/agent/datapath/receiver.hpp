@@ -1,6 +1,6 @@
 // The switch model sees every packet of the emulated network, so a system call for each would be
-// slow, and an overflowing socket would lose packets uncounted. These functions open sockets with
-// very large buffers, and read them in batches.
+// slow, and a socket that overflowed would lose packets that no counter shows. These functions open
+// sockets with very large buffers, and read them in batches.
 #pragma once
 
 #include <sys/socket.h>

@@ -29,8 +29,9 @@ std::unique_ptr<ActiveFault> start_background(const Fault& fault, const LabParts
 /// The faults with an action that are currently in force.
 class ActiveFaults {
  public:
-  /// Heals the faults that are not in `wanted`. That can undo later faults with the same action
-  /// too, so call `start` afterwards. Returns true if routes may change as a result.
+  /// Heals the faults that are not in `wanted`. Some actions build on earlier ones of their kind,
+  /// so healing such a fault also heals the later faults of that kind, even wanted ones. Call
+  /// `start` afterwards to put those back. Returns true if routes may change as a result.
   bool keep_only(const std::vector<Fault>& wanted);
   /// Starts each fault in `wanted` that has an action and is not yet in force. Returns true if
   /// routes may change as a result.

@@ -19,7 +19,7 @@ class Injector {
   /// effects such as packet loss.
   void set(const std::vector<Fault>& faults, std::uint64_t seed);
   [[nodiscard]] const std::vector<Fault>& in_force() const { return in_force_; }
-  /// Returns true if the kernel or FRR shows that the fault has taken effect.
+  /// Returns true if the kernel or the routing suite, FRR, shows that the fault has taken effect.
   bool confirm(const Fault& fault);
   /// Returns true if the kernel shows every cable as the faults should have left it. It skips
   /// cables that a flap or a config fault may have taken down.
@@ -29,8 +29,9 @@ class Injector {
   [[nodiscard]] bool unsettled() const { return unsettled_; }
   /// Waits for routes to stop changing, if `unsettled` is true.
   void settle();
-  /// Makes RDMA traffic use the routes that hosts have learned over BGP so far. `settle` does that
-  /// too, but cannot be used while a workload runs.
+  /// Makes RDMA traffic use the routes that hosts have learned over BGP so far. RDMA has routing
+  /// tables of its own, into which this copies them. `settle` does that too, but it waits, and so
+  /// cannot be used while a workload runs.
   void follow_host_routes();
   /// Waits for ports and routes to return to `before`, if a fault has disturbed them. Returns a
   /// description of whatever is not restored, or "".

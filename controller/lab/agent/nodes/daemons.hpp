@@ -1,6 +1,6 @@
 // A routing daemon that never started, or that crashed, would look like a fault in the emulated
-// network. This class remembers which of FRR's daemons each node (host or switch) is configured to
-// run, and checks that they do.
+// network. This class remembers which daemons of the routing suite, FRR, each node (host or switch)
+// is configured to run, and checks that they do.
 #pragma once
 
 #include <set>

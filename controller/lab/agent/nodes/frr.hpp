@@ -1,6 +1,6 @@
 // Reads the state of FRR, the routing suite that runs on the emulated switches and on some hosts.
 // It talks to the daemons' sockets directly, because vtysh takes a second to start under QEMU. In
-// each function, `node` is a process inside the switch or host.
+// each function, `node` is the ID of a process inside the switch or host.
 #pragma once
 
 #include <sys/types.h>
@@ -20,8 +20,8 @@ bool daemon_answers(pid_t node, const std::string& daemon);
 /// address or, in BGP unnumbered, by the local port.
 std::vector<BgpSession> bgp_sessions(const std::string& name, pid_t node);
 
-/// Returns true until the script that starts FRR has finished. Only Railyard's own node image has
-/// that script, so this is false for any other image.
+/// Returns true until the script that starts FRR has finished. Only Railyard's own container image
+/// has that script, so this is false for any other image.
 bool frr_is_starting(pid_t node);
 /// Returns the errors that the script logged while it started FRR.
 std::string frr_start_log(pid_t node);

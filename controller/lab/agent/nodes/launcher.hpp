@@ -26,8 +26,8 @@ std::unique_ptr<Deployment> launch_embedded(const StartRequest& request, const P
 std::unique_ptr<Deployment> launch_containerlab(const StartRequest& request,
                                                 const Progress& progress);
 
-/// Imports the tar file of Railyard's node image into Docker. Returns false if Docker already had
-/// that version.
+/// Imports Railyard's own container image for nodes into Docker, from the tar file `archive`.
+/// Returns false if Docker already had that version.
 bool import_node_image(const std::string& archive);
 /// Removes what `launch_containerlab` deployed from this work folder, if anything.
 void remove_containers(const std::string& lab, const std::string& work_folder);

@@ -18,9 +18,9 @@ using PortPair = std::pair<std::size_t, std::size_t>;
 /// 4, 8 and so on places after it.
 std::set<PortPair> pairs_to_test(const std::vector<HostPort>& ports);
 
-/// Pings between the `pairs_to_test`, and records the outcome in `health`. Each of up to three
-/// attempts waits for `patience`. Pinging also fills the neighbour tables, so that no workload has
-/// to wait for ARP.
+/// Pings between the `pairs_to_test`, and records the outcome in `health`. It makes up to three
+/// attempts, and each waits for replies for the time `patience`. Pinging also fills the neighbour
+/// tables, so that no workload has to wait for ARP.
 void ping_hosts(const std::vector<HostPort>& ports, const Nodes& nodes, Seconds patience,
                 Health& health);
 

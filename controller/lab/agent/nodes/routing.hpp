@@ -35,7 +35,8 @@ class Routing {
   NetworkState state();
   /// Returns a Health in which only the BGP sessions are filled in.
   Health health();
-  /// Fills in the survey's BGP sessions, and the routers that should have sessions and have none.
+  /// Fills in the BGP sessions of the survey (the facts that the diagnosis works from), and the
+  /// routers that should have sessions and have none.
   void survey(Survey& survey);
 
   /// This is called at the end of every `settle`.

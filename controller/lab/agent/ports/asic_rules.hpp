@@ -1,6 +1,7 @@
 // railyard-asic models the queues of emulated switches and NICs, and needs to hold each packet
-// before it leaves a port. These functions write the nftables rules that send a node's packets to
-// it through NFQUEUE. Routing protocols and neighbour discovery bypass the model.
+// before it leaves a port. These functions write the nftables rules that send the packets of one
+// switch or host to that program through NFQUEUE. Routing protocols and neighbour discovery bypass
+// the model.
 #pragma once
 
 #include <string>

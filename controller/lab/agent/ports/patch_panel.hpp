@@ -1,6 +1,6 @@
 // In a lab (an emulated network), a cable is a veth pair whose ends are shaped to a rate, delay and
 // loss. A Wiring says how all cables should be under the current faults: where they lead, which are
-// down, and how they are shaped. The patch panel changes the kernel's state to match a Wiring, and
+// down, and how they are shaped. A PatchPanel changes the kernel's state to match a Wiring, and
 // reads it back as a check.
 #pragma once
 

@@ -1,6 +1,6 @@
 // Faults take the emulated network's ports down, and move cables by deleting veth pairs and making
-// new ones. Linux forgets a port's static routes in the first case, and all its settings in the
-// second. These functions save the settings beforehand, and put them back.
+// new ones. Linux forgets a port's static routes when the port goes down, and all its settings when
+// its veth is deleted. These functions save the settings beforehand, and put them back.
 #pragma once
 
 #include "controller/lab/agent/nodes/iproute.hpp"

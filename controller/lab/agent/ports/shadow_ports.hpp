@@ -2,7 +2,7 @@
 // NIC, works only in the initial namespace. So each host port gets a shadow there: one end of a
 // veth pair, which has the port's address and carries the RDMA device. The other end is in the
 // node, which forwards RoCE packets between it and the real port. Policy rules do all the steering,
-// so the main and local routing tables show no trace of it.
+// so the main and local routing tables show no trace of the shadow.
 #pragma once
 
 #include "controller/lab/agent/nodes/nodes.hpp"
@@ -29,8 +29,9 @@ std::vector<Shadow> attach_shadow_ports(const std::string& lab, const std::vecto
 /// Copies into each outbound table the routes that its host has learned since the shadow was made,
 /// for example from a new neighbour after a cable was moved.
 void follow_routes(const std::vector<Shadow>& shadows, Nodes& nodes);
-/// Gives each shadow the MTU that `lowered` has for its port, or else its original one. The RDMA
-/// device's path MTU follows from it.
+/// `lowered` has the MTU of each port on which a fault has reduced it. This gives those ports'
+/// shadows the same MTU, and all other shadows their original one. An RDMA device's path MTU
+/// follows from its shadow's MTU.
 void follow_mtus(const std::vector<Shadow>& shadows, const std::map<Port, int>& lowered);
 
 /// Removes a lab's shadows and their rules. It finds them by name, so it also cleans up after a

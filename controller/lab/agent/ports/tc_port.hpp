@@ -1,6 +1,7 @@
 // Makes a veth behave like a real port, with a rate, a delay, loss and a queue, using only the
-// kernel's qdiscs. The emulated hosts and switches use such ports unless the network has a QoS
-// profile. Each port gets this tree:
+// kernel's qdiscs. The emulated hosts and switches use such ports unless the user gives settings
+// for PFC and ECN (a QoS profile), in which case a model of a switch ASIC takes their place. Each
+// port gets this tree:
 //
 //   prio ─┬─ routing protocols and neighbour discovery, which are never queued or lost
 //         └─ netem (delay, loss) ── tbf (rate) ── a switch's FIFO, or a NIC's queue for each QP

@@ -1,7 +1,8 @@
-// A stage is a group of workloads that run at the same time. This file starts a railyard-trafficgen
-// process for each of their ranks, and collects the output. Rank 0 of a workload stops before each
-// iteration until it is sent a line. That stop is called the gate, and lets the caller change
-// faults between iterations.
+// A stage is a group of workloads that run at the same time. Each workload consists of processes
+// called ranks, one for each GPU that it stands for. This file starts them, as copies of
+// railyard-trafficgen, and collects their output. Rank 0 of a workload stops before each iteration
+// until it is sent a line. That stop is called the gate, and lets the caller change faults between
+// iterations.
 #pragma once
 
 #include <functional>
@@ -19,12 +20,14 @@ struct StageControl {
   /// This is called before each iteration of the first workload. It may return a time, counted from
   /// the stage's start, at which it wants to be called again.
   std::function<std::optional<Seconds>(Moment)> on_moment;
-  /// Returns the line that opens a gate, which names any ranks that are to start late.
+  /// Returns the line that is sent to rank 0 to end its stop at the gate. The line names any ranks
+  /// that are to start the iteration late, to imitate a slow GPU.
   std::function<std::string()> gate_line;
   int cancel = -1;  ///< `run_stage` throws when this descriptor becomes readable.
 };
 
-/// Runs the stage to its end. A workload is killed if an iteration passes its deadline.
+/// Runs the stage to its end. A workload is killed if one of its iterations takes longer than its
+/// Job::deadline.
 std::vector<JobObservation> run_stage(const Stage& stage, const StageControl& control);
 
 }  // namespace railyard

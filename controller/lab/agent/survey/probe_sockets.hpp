@@ -22,7 +22,7 @@ class ProbeSockets {
   /// Sends one packet along the path of `probes[probe]`. `size` is the size of the IP packet in
   /// bytes, and 0 gives the smallest possible.
   void send(std::size_t probe, Kind kind, int size = 0);
-  /// Records the packets that have arrived in their probes.
+  /// Reads the packets that have arrived, and adds each to the results of its Probe.
   void collect();
 
   /// Starts listening on every switch, for `sightings`.

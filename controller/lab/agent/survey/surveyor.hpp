@@ -1,6 +1,7 @@
-// Railyard's diagnosis is never told which faults were injected. Its input is a survey: what an
-// operator could find out from LLDP, BGP sessions, routes, counters and test packets. The surveyor
-// collects that from a running lab (an emulated network).
+// Railyard's diagnosis, which looks for what is wrong with a network, is never told which faults
+// were injected. Its input is a survey: what an operator could find out from LLDP, BGP sessions,
+// routes, counters and test packets. The surveyor collects that from a running lab (an emulated
+// network).
 #pragma once
 
 #include "controller/lab/agent/nodes/routing.hpp"
