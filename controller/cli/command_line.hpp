@@ -6,7 +6,7 @@
 //     Option count{this, "-c,--count", "N", "Stop after this many packets"};
 //   };
 //
-// CLI11 does the parsing. It is slow to compile, so only command_line.cpp includes it.
+// The library CLI11 does the parsing. It is slow to compile, so only command_line.cpp includes it.
 #pragma once
 
 #include <functional>
@@ -42,9 +42,9 @@ inline OptionRules one_of(const Names& choices, OptionRules rules = {}) {
   return rules;
 }
 
-// For the three kinds of argument below, a `name` without dashes is that of a positional argument,
-// and `value` is the word that stands for the value in the help, such as FILE. The parser keeps the
-// address of each Option, OptionList and Flag, and fills it in later.
+// In the constructors of Option, OptionList and Flag, a `name` without dashes is that of a
+// positional argument, and `value` is the word that stands for the value in the help, such as FILE.
+// The parser keeps the address of each Option, OptionList and Flag, and fills it in later.
 
 /// An argument with one value. It derives from Value, the type that holds a value read from an
 /// input file, and so shares its checks: `option.as_int(1, 8)` checks a range, and names the option
@@ -83,7 +83,8 @@ struct Option : Value {
 struct OptionList : Names {
   OptionList(Subcommand* command, const std::string& name, const std::string& value,
              const std::string& help, const OptionRules& rules = {});
-  /// Makes the list that takes another program's command line, which must follow "--".
+  /// Makes a list that receives the words after "--". They are the command line of another program,
+  /// as in `railyard exec h1 -- ip route`.
   explicit OptionList(Subcommand* command);
   OptionList(const OptionList&) = delete;
 };

@@ -36,7 +36,8 @@ struct JsonFlag : Flag {
   explicit JsonFlag(Subcommand* command) : Flag(command, "--json", "Print one JSON document") {}
 };
 
-/// Chooses among the labs (emulated networks) that `railyard up` has left running.
+/// The option --lab, which chooses among the labs (emulated networks) that `railyard up` has left
+/// running.
 struct LabOption : Option {
   explicit LabOption(Subcommand* command)
       : Option(command, "--lab", "NAME", "Which lab, if several are up") {}

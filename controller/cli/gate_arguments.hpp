@@ -15,8 +15,9 @@ struct GateArguments : Subcommand {
   OptionList expect{this, "--expect", "KEY=VALUE",
                     "A bound for every case: max_slowdown, min_busbw, max_drops, max_findings, or "
                     "another key of `expect`; 'case=NAME ...' narrows it"};
-  /// This takes one path, but is a list so that `--baseline ""` can be refused. A plain Option
-  /// would treat an empty word as not given, and the comparison would be skipped in silence.
+  /// The option --baseline takes one path, but is a list so that `--baseline ""` can be refused. A
+  /// plain Option would treat an empty word as not given, and the comparison would be skipped in
+  /// silence.
   OptionList baseline{this, "--baseline", "FILE",
                       "Fail if a workload takes longer than in this earlier result.json"};
   Option tolerance{this, "--tolerance", "PERCENT",

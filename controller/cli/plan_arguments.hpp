@@ -81,7 +81,8 @@ struct PlanArguments : Subcommand {
 void forbid(std::initializer_list<const Option*> options, std::string_view reason);
 
 /// Returns the rates, latencies and sizes of the hardware to plan for. Each comes from its own
-/// option if that is given, or else from --platform, or else from the defaults of --link.
+/// option if that is given. Otherwise it comes from the kind of host that --platform names, or else
+/// from the usual figures of the kind of link that --link names.
 predict::Hardware read_hardware(const PlanArguments& options);
 
 /// Does the work of `railyard plan collective`, and returns what it prints.

@@ -1,6 +1,7 @@
 // `railyard run`, `sweep` and `up` all start a lab, which is an emulated network. They share the
 // options that choose its site: whether it runs in the sandbox (a QEMU virtual machine) or directly
-// on the host, what creates its nodes, and which clock it uses.
+// on this machine, what creates its hosts and switches, and whether its clock counts executed
+// instructions or real time.
 #pragma once
 
 #include "controller/cli/command_line.hpp"

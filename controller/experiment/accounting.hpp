@@ -21,22 +21,24 @@ struct PortFlow {
 std::vector<PortFlow> port_flows(const Fabric& fabric, const std::vector<Rank>& ranks,
                                  const std::vector<Flow>& flows);
 
-/// Returns a message for each place that counted fewer bytes than the payload which had to pass it.
-/// A place is a host port in one direction, or all the uplinks of a switch whose hosts talked to
-/// the hosts of another switch.
+/// Returns a message wherever the fabric counted fewer bytes than the ranks say they sent. It
+/// checks each host port, in each direction. It also checks the sum over each switch's uplinks,
+/// against the payload that the switch's hosts exchanged with the hosts of other switches.
 std::vector<std::string> unaccounted_traffic(const Fabric& fabric,
                                              const std::vector<PortFlow>& flows,
                                              const std::vector<LinkCounters>& links);
 
-/// Sets the count of drops in `figures`. It also sets how much traffic entered the spines, if the
-/// workload was `alone` on the links and the fabric was generated from a fabric file.
+/// Sets the count of drops in `figures`. It also sets how much traffic entered the spines, but only
+/// if no other workload ran at the same time (`alone`), and if Railyard generated the fabric and so
+/// knows which switches are spines.
 void add_link_figures(Figures& figures, const Fabric& fabric,
                       const std::vector<LinkCounters>& links, bool alone);
 
 /// Returns the share of `wire_limit` that the workload reached, where `wire_limit` is the highest
 /// payload rate of one rank's ports. This is normally the bus bandwidth (as nccl-tests defines it)
-/// divided by the limit. If shared memory carried some of the payload, that would credit the ports
-/// with too much, so the busiest rank's rate on the fabric is used instead.
+/// divided by the limit. Shared memory stands in for NVLink. If it carried some of the payload, the
+/// bus bandwidth would overstate what the ports did, so the busiest rank's rate on the fabric is
+/// used instead.
 ///
 /// Returns nothing if the workload has no bus bandwidth, as a training job has none, or if it never
 /// used the fabric.

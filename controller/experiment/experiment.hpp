@@ -17,8 +17,9 @@ class Testbed {
 
   /// Returns a result that describes this testbed, and has no cases yet.
   [[nodiscard]] virtual Result blank_result() const = 0;
-  /// Tells the testbed which cases will be measured, so that it may start them early and side by
-  /// side. If `label` is not empty, it goes before each case's lines of progress.
+  /// Tells the testbed which cases will be measured, so that it may start running them, several at
+  /// once, before measure() asks for them. If `label` is not empty, it goes before each case's
+  /// lines of progress.
   virtual void announce(const std::vector<Case>& /*cases*/, const std::string& /*label*/) {}
   /// Returns the index, among the waiting cases, of the one that measure() can return soonest.
   virtual std::size_t first_ready(const std::vector<const Case*>& /*waiting*/) { return 0; }
@@ -32,8 +33,8 @@ class Testbed {
 };
 
 /// Runs every case. After each one it calls `on_case` with the result so far, so that the caller
-/// can save it. Cases may finish in any order, but that result always includes the baseline, and
-/// lists its cases in the scenario's order.
+/// can save it. Cases may finish in any order, but the result that `on_case` receives always
+/// includes the baseline, and lists its cases in the scenario's order.
 Result run_scenario(const Scenario& scenario, Testbed& testbed,
                     const std::function<void(const Result&)>& on_case);
 

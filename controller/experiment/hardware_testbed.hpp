@@ -10,14 +10,16 @@ namespace railyard {
 struct HardwareOptions {
   std::vector<std::string> launch;  ///< The launcher, such as mpirun, and its arguments.
   std::string trafficgen;           ///< The path of railyard-trafficgen on the cluster's machines.
-  std::vector<std::string> trafficgen_arguments;  ///< Added to those that describe the workload.
+  /// Further arguments for railyard-trafficgen, added to those that describe the workload.
+  std::vector<std::string> trafficgen_arguments;
   Seconds timeout{};  ///< The limit for one workload, including its wait in the cluster's queue.
 };
 
 class HardwareTestbed final : public Testbed {
  public:
   /// The `fabric` describes the cluster's network, and is optional. Its port rates and MTU are used
-  /// to work out each workload's efficiency.
+  /// to work out each workload's efficiency: the share of the ports' highest payload rate that it
+  /// reached.
   HardwareTestbed(HardwareOptions options, const Scenario& scenario, std::optional<Fabric> fabric);
 
   [[nodiscard]] Result blank_result() const override;
@@ -29,8 +31,9 @@ class HardwareTestbed final : public Testbed {
   HardwareOptions options_;
   const Scenario& scenario_;
   std::optional<Fabric> fabric_;
-  /// One message for each fault that could not be undone. They make the case that had the fault,
-  /// and every later case, untrusted.
+  /// One message for each fault that could not be undone. Each message marks figures as not to be
+  /// trusted: those of the case (the run under one set of faults) that had the fault, and those of
+  /// every later case.
   std::vector<std::string> lasting_doubts_;
 };
 

@@ -1,7 +1,7 @@
 // A lab (an emulated network) sizes its memory and its timeouts by how much data a workload can
-// have in flight. That depends on the transport's window, which is the most that one connection
-// leaves unacknowledged. This header gives the windows of a lab's two transports, Soft-RoCE and
-// TCP.
+// have in flight. That depends on the transport's window, which is the most data that one
+// connection leaves unacknowledged. This header gives the windows of a lab's two transports:
+// Soft-RoCE (Linux's software RoCE driver) and TCP.
 #pragma once
 
 #include "controller/model/scenario/demand.hpp"

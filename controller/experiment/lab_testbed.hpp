@@ -44,9 +44,11 @@ class LabTestbed final : public Testbed {
   std::vector<Fault> standing_;
   /// The timeouts of each workload, by its name. They are the same in every case.
   std::map<std::string, Timeouts> timeouts_;
-  std::map<std::string, CaseQueue::Ticket> tickets_;  ///< The queue's ticket for each case's name.
-  /// One message for each case after which the lab did not return to its former state. They make
-  /// that case, and those read after it, untrusted.
+  /// For each case's name, the ticket with which its outcome is collected from `queue_`.
+  std::map<std::string, CaseQueue::Ticket> tickets_;
+  /// One message for each case after which the lab did not return to its former state. Each message
+  /// is added to the doubts of that case and of every case that is read after it, which marks their
+  /// figures as not to be trusted.
   std::vector<std::string> lasting_doubts_;
   /// Each workload's mean iteration time in the first case without faults, by the lab's own clock.
   std::map<std::string, Seconds> healthy_times_;

@@ -1,7 +1,7 @@
 // A lab (an emulated network) counts frames on its cables as they are really plugged, from the
 // moment that it started. A real switch shows its counters by port, since they were last cleared,
 // and does not know if a cable is in the wrong port. These functions turn the lab's counters into
-// the kind that an operator would see, for `railyard counters` and the teaching labs.
+// the kind that an operator would see, for `railyard counters` and the exercises for students.
 #pragma once
 
 #include "controller/lab/protocol/messages.hpp"

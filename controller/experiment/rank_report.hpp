@@ -14,10 +14,12 @@ void throw_unless_the_fabric_is_to_blame(const std::string& job,
                                          const std::vector<Finished>& processes);
 
 /// Reads the report in the first process's output. Times are divided by `dilation`, the factor by
-/// which a lab runs slower than the real network. The caller adds the efficiency and the slowdown.
+/// which a lab runs slower than the real network. The caller adds the figures that need more than
+/// the report: the share of the ports' rate that the workload reached, and its slowdown over a run
+/// without faults.
 ///
-/// Throws in the same cases as throw_unless_the_fabric_is_to_blame(), and also if there is no
-/// report or a rank was killed by a signal.
+/// Throws whenever throw_unless_the_fabric_is_to_blame() would, and also if there is no report or a
+/// rank was killed by a signal.
 WorkloadResult read_job(const Workload& workload, const std::vector<Finished>& processes,
                         double dilation);
 

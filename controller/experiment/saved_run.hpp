@@ -1,7 +1,7 @@
-// This is the work of `railyard run`: it measures a scenario's cases in an emulated lab or on real
-// machines, and saves the result. A run can take an hour, and can be killed at any moment. So it
-// saves its result files before the lab starts and again after each case, and they always say how
-// far it got.
+// This is the work of `railyard run`: it measures a scenario's cases (runs of its workloads, each
+// under one set of faults) in an emulated network (a lab) or on real machines, and saves the
+// result. A run can take an hour, and can be killed at any moment. So it saves its result files
+// before the lab starts and again after each case, and they always say how far it got.
 #pragma once
 
 #include "controller/analysis/compare/baseline.hpp"

@@ -8,10 +8,10 @@
 
 namespace railyard {
 
-/// `starts` has the start of every iteration that began, and `times` has the duration of every one
-/// that finished. `spans` are the periods in which a fault was in force. `usual` is the duration of
-/// an iteration without faults, if it is known. All are by the lab's own clock, and are not scaled
-/// to the real network's speed.
+/// Builds a workload's timeline. `starts` has the start of every iteration that began, and `times`
+/// has the duration of every one that finished. `spans` are the periods in which a fault was in
+/// force. `usual` is the duration of an iteration without faults, if it is known. All these times
+/// are read from the emulation's own clock, and are not scaled to the real network's speed.
 Timeline make_timeline(const std::vector<Seconds>& starts, const std::vector<Seconds>& times,
                        const std::vector<FaultSpan>& spans, std::optional<Seconds> usual);
 

@@ -11,19 +11,21 @@
 namespace railyard {
 
 struct Timeouts {
-  int exponent = 0;            ///< The RDMA retransmission timeout is 4.096 us * 2^exponent.
-  Seconds without_progress{};  ///< A rank gives up after this long without progress.
-  Seconds iteration{};         ///< The ranks are killed if one iteration takes longer than this.
+  int exponent = 0;  ///< The RDMA retransmission timeout is 4.096 us * 2^exponent.
+  /// A rank (one process of a workload) gives up after this long without progress.
+  Seconds without_progress{};
+  Seconds iteration{};  ///< The ranks are killed if one iteration takes longer than this.
 };
 
 /// Returns the timeouts of each workload, by its name. `standing` lists the faults that the lab
 /// already has.
 ///
-/// Soft-RoCE retransmits whenever a packet waits in a queue for longer than the timeout, even if it
-/// is not lost. So, unless the workload sets its own, the retransmission timeout is the smallest
-/// that exceeds twice the worst round trip, plus the longest that congestion control or PFC can
-/// hold a sender back. The worst round trip includes draining the fullest queue, under the faults
-/// of any case and beside any workloads that run at the same time.
+/// A lab's RDMA is Soft-RoCE, Linux's software RoCE driver. It retransmits whenever a packet waits
+/// in a queue for longer than the timeout, even if the packet is not lost. So, unless the workload
+/// sets its own, the retransmission timeout is the smallest that exceeds twice the worst round
+/// trip, plus the longest that congestion control or PFC can hold a sender back. The worst round
+/// trip includes draining the fullest queue, under any of the scenario's sets of faults, and with
+/// the traffic of any workloads that run at the same time.
 std::map<std::string, Timeouts> timeouts_for(const Fabric& fabric, const Scenario& scenario,
                                              const std::vector<Fault>& standing = {});
 

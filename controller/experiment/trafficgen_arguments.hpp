@@ -15,15 +15,16 @@ namespace railyard {
 /// caller must also pass a file that holds program_text().
 std::vector<std::string> workload_arguments(const Workload& workload);
 
-/// Returns the script as the JSON file that --program takes. Its compute times are multiplied by
-/// `dilation`, the factor by which a lab runs slower than the real network.
+/// Returns the script as the JSON file that `railyard-trafficgen --program` takes. Its compute
+/// times are multiplied by `dilation`, the factor by which a lab runs slower than the real network.
 std::string program_text(const Script& script, double dilation);
 
 /// Returns the whole command line of each rank, for running the workload in a lab.
 Job lab_job(const LabInfo& lab, const Workload& workload, const Timeouts& timeouts);
 
-/// Returns the two command lines for `railyard transfer`. The first of `ranks` starts a transfer
-/// with the second, by the first method in `plan`. Each rank uses only its first port.
+/// Returns the command lines of the two processes for `railyard transfer`, which moves one buffer
+/// between two GPUs. The first of `ranks` starts a transfer with the second. It uses the first of
+/// `plan.methods`, such as TCP or an RDMA write. Each rank uses only its first port.
 Job transfer_job(const LabInfo& lab, const traffic::TransferPlan& plan, int iterations,
                  std::vector<Rank> ranks, const Timeouts& timeouts);
 

@@ -27,7 +27,7 @@ class GradedLab {
 
   [[nodiscard]] const Fabric& fabric() const { return status_.info.fabric; }
   /// Returns the lab's status from when the check began. Its counters run from the lab's start, and
-  /// its faults include one that is hidden from the student.
+  /// its list of faults includes any that is hidden from the student.
   [[nodiscard]] const LabStatus& status() const { return status_; }
   AgentLink& agent() { return agent_; }
   LessonAttempt& attempt() { return attempt_; }
@@ -46,9 +46,10 @@ class GradedLab {
   std::map<std::string, int> routes(const std::string& node);
 
   /// Runs one workload, given as KEY=VALUE words, as `railyard bench` does. Throws UntrustedError
-  /// if the measurement cannot be trusted. Its traffic adds to the counters that a later check will
-  /// see, and could pass for the student's own, so call this only once the earlier steps have
-  /// passed.
+  /// if the measurement may not reflect the network, for example because the CPU was the
+  /// bottleneck. Some steps read the ports' counters to see whether the student has sent traffic.
+  /// This workload adds to those counters, so a second `railyard lab check` could mistake its
+  /// traffic for the student's. Therefore call this only once the earlier steps have passed.
   WorkloadResult measure(const Names& words) { return measure_together({words}).front(); }
   /// Like measure(), but runs several workloads at the same time.
   std::vector<WorkloadResult> measure_together(const std::vector<Names>& tenants);
@@ -58,8 +59,8 @@ class GradedLab {
     return Table(answers_, "an answer").find(key);
   }
 
-  /// Records a step, and returns `passed`. Each function that builds on this one records a single
-  /// step too, and returns whether it passed.
+  /// Records a step, and returns `passed`. compare_answer(), ask_for_answer(), expect_only_fault()
+  /// and expect_health() each record one step too, and return whether it passed.
   bool step(std::string name, bool passed, std::string seen, std::string hint);
   /// Checks that the answer with this `key` is within 5% of `truth`, which is never shown.
   bool compare_answer(std::string name, const std::string& key, double truth, std::string hint);

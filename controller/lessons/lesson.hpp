@@ -20,8 +20,9 @@ struct Lesson {
   int minutes = 0;                    ///< How long a student is expected to need.
   Bytes memory = 512_MiB;             ///< The memory that the lab reserves for workloads.
   std::vector<std::string> handouts;  ///< Files that are copied into the student's folder.
-  std::vector<std::string> answers;   ///< The keys that `railyard lab check KEY=VALUE` takes.
-  bool hides_fault = false;           ///< The student's task is to find a hidden fault.
+  /// The names of the answers that a student gives, as the KEYs of `railyard lab check KEY=VALUE`.
+  std::vector<std::string> answers;
+  bool hides_fault = false;  ///< The student's task is to find a hidden fault.
 
   [[nodiscard]] std::filesystem::path fabric_file() const { return folder / "fabric.toml"; }
   [[nodiscard]] std::filesystem::path text_file() const { return folder / "README.md"; }

@@ -10,7 +10,7 @@ namespace railyard {
 
 struct LessonAttempt {
   int lesson = 0;                    ///< The lesson's number.
-  std::optional<std::int64_t> seed;  ///< The seed that chose the hidden fault.
+  std::optional<std::int64_t> seed;  ///< The student's number, which chose the hidden fault.
   bool hidden = false;    ///< A fault is in force that the student has yet to name or give up on.
   bool revealed = false;  ///< The student gave up.
   int answers_given = 0;  ///< The number of guesses at the fault. Reports call them "attempts".

@@ -11,10 +11,10 @@ namespace railyard {
 
 struct Sightings {
   Lldp lldp;
-  /// There is a note for each port whose neighbour was left out, for example because it belongs to
-  /// the management network. There is also one for each neighbour that says too little to be
-  /// identified, but could be the planned one. Such a note names the planned cable, and `lldp`
-  /// shows that cable as planned.
+  /// The notes are remarks for the user. There is one for each port whose neighbour was left out,
+  /// for example because it belongs to the management network. There is also one for each neighbour
+  /// that says too little to be identified, but could be the planned one. Such a note names the
+  /// planned cable, and `lldp` lists the planned neighbour for that port.
   std::vector<Finding> notes;
 };
 

@@ -1,6 +1,7 @@
-// A run normally compares each case with its own fault-free case. A change to a switch's config can
-// slow all cases alike, and that comparison then shows nothing. `run --baseline FILE` catches such
-// a regression, by comparing each workload's time with its time in an earlier run's result. In this
+// A run consists of cases, each of which times the workloads under one set of faults. Each case is
+// normally compared with the same run's case without faults. A change to a switch's config can slow
+// all cases alike, and that comparison then shows nothing. `run --baseline FILE` catches such a
+// regression, by comparing each workload's time with its time in an earlier run's result. In this
 // file, "baseline" means that earlier result.
 #pragma once
 
@@ -24,8 +25,8 @@ class Baseline {
            const Scenario& scenario);
 
   [[nodiscard]] const std::string& file() const { return request_.file; }
-  /// Returns the result with the earlier times and the warnings added, and with a failed
-  /// expectation for each regression.
+  /// Returns the result with the earlier times and the warnings added, and with each regression
+  /// listed among its case's failed expectations, so that the run fails.
   [[nodiscard]] Result judge(Result result) const;
   /// Lists what was not compared, and what may make the comparison mislead, such as a new kernel.
   [[nodiscard]] std::vector<std::string> warnings(const Result& result) const;

@@ -1,6 +1,7 @@
 // Did a change make anything slower? These functions pair the workloads of two results, or the rows
-// of two outputs of nccl-tests, and note whatever makes a pair unlike. A time ratio is the new time
-// divided by the old one, so a ratio above 1 means slower.
+// of two outputs of nccl-tests, and note any difference in their settings that may make the
+// comparison unfair. A time ratio is the new time divided by the old one, so a ratio above 1 means
+// slower.
 #pragma once
 
 #include <optional>
@@ -58,7 +59,8 @@ struct RunPair {
   std::optional<int> ranks_before;
   std::optional<int> ranks_after;
   std::vector<RowPair> rows;
-  std::optional<double> time_ratio;  ///< The geometric mean over the rows that move data.
+  /// The geometric mean of the rows' time ratios, over the rows that move data.
+  std::optional<double> time_ratio;
 };
 
 struct LogComparison {

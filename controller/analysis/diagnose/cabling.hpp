@@ -8,8 +8,8 @@
 namespace railyard {
 
 /// Returns findings of the kinds "swap", "misplaced", "missing" and "unexpected", each with the
-/// steps that mend it. A cable is reported as missing only if `lldp` covers the node at one of its
-/// ends.
+/// steps that mend it. A cable is reported as missing only if the node at one of its ends was asked
+/// for its neighbours, and so is in `lldp.nodes`.
 std::vector<Finding> check_cabling(const std::vector<Cable>& plan, const Lldp& lldp);
 
 }  // namespace railyard

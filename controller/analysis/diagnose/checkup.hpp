@@ -17,9 +17,9 @@ struct Check {
   std::string detail;
 };
 
-/// The bandwidth of a path or of a rail. A path has the rate of its slowest cable. A rail, which is
-/// the port in the same position on every host, has the sum of those ports' rates. Rates are scaled
-/// up from the slowed emulation to those of the real fabric.
+/// The bandwidth of a path or of a rail. A path has the rate of its slowest cable. A rail is the
+/// set of ports that have the same position on every host, and has the sum of those ports' rates.
+/// Rates are scaled up from the slowed emulation to those of the real fabric.
 struct Bandwidth {
   std::string name;
   BitRate measured;

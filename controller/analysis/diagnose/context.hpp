@@ -20,9 +20,11 @@ class DiagnosisContext {
   const Survey& survey;
   std::vector<Finding> findings;
   std::vector<Finding> notes;
-  /// Each port's counters, summed over all the jobs and the survey's probes.
+  /// Each port's counters, summed over the time of all the workloads and of the probe packets that
+  /// the survey sent.
   std::vector<LinkCounters> links;
-  /// Both ends of each cable that is dead, flapping or miswired. Routing is right to avoid them.
+  /// Both ends of each cable that is dead, flapping or miswired. It is no fault of routing if
+  /// routes avoid these ports.
   std::set<Port> broken_ports;
 
   /// Returns the far end of the port's cable, as LLDP shows it, or else as planned.

@@ -30,7 +30,8 @@ struct JobEvidence {
   bool soft_roce = false;  ///< The job used Linux's software RoCE driver, rxe.
   std::vector<std::string> rank_names;
   std::vector<std::vector<Port>> rank_ports;
-  /// For each rank, the longest time by which it began an iteration after the common start.
+  /// For each rank, its longest delay in beginning an iteration, counted from the moment at which
+  /// all ranks were due to begin.
   std::vector<Seconds> lateness;
   std::vector<FlowEvidence> flows;
 };

@@ -58,7 +58,8 @@ Finding describe_storm(const QosCounters& counters, const QueueAt& storm);
 std::vector<Finding> describe_congestion(const QosCounters& counters);
 
 /// Returns a finding for each switch or NIC that treats RoCE differently from its planned QoS
-/// profile, or from its neighbours. Drops that `storms` explain are not held against it.
+/// settings, or from its neighbours. `storms` is the result of find_storms(). Drops that those
+/// pause storms explain do not count as evidence against a device.
 std::vector<Finding> find_mismatches(const QosCounters& counters, const std::set<QueueAt>& storms);
 
 }  // namespace railyard

@@ -18,8 +18,8 @@ struct Sample {
 struct Calibration {
   Seconds latency{};      ///< The latency of one step, from a rank to the next.
   double efficiency = 1;  ///< The share of a link's rate that the collective reaches.
-  /// This is false if the sizes are too alike to tell latency from bandwidth. The links then keep
-  /// the latency that they had, and `latency` is zero.
+  /// This is false if the sizes are too alike to tell latency from bandwidth. Only the efficiency
+  /// is then fitted, using the latency that the caller gave for the links, and `latency` is zero.
   bool latency_fitted = false;
   /// This is false if the run stayed inside one scale-up domain (GPUs joined by NVLink or the
   /// like), and so says nothing about the network between the domains.

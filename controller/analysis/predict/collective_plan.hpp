@@ -1,6 +1,7 @@
 // This is the calculation behind `railyard plan collective`, which predicts how long a collective
-// takes, for several algorithms and numbers of ranks at once. A user's own nccl-tests output can
-// first set the hardware's latency and efficiency.
+// takes, for several algorithms and numbers of ranks at once. If the user supplies the output of
+// nccl-tests from a real cluster, the links' latency and efficiency (the share of their rate that a
+// collective reaches) are first fitted to it.
 #pragma once
 
 #include <optional>
@@ -20,8 +21,10 @@ struct FittedLog {
 };
 
 /// Changes `hardware` to fit one of the `runs` that were read from `file`. `asked` is the
-/// collective that the user named, in lower case, or is empty. If the ports' rate is only a guess
-/// and GPUs reach each other only over the network, that rate is fitted instead of the efficiency.
+/// collective that the user named, in lower case, or is empty. The fit normally sets the links'
+/// latency and efficiency. But if the ports' rate is only Railyard's assumption, and no NVLink or
+/// the like joins the GPUs, it sets the ports' rate to the rate that the log shows, and the
+/// efficiency to 1.
 FittedLog fit_to_log(const std::vector<TestsRun>& runs, const std::string& file,
                      const std::string& asked, Hardware& hardware);
 
@@ -31,7 +34,8 @@ struct Answer {
   Cost cost;
   /// The time for which each rank computes before each call, if the user gave an amount of work.
   std::optional<Seconds> compute;
-  /// How many times faster a step is than in the preceding answer, if that has the same algorithm.
+  /// How many times faster a step (the compute plus the collective) is than in the preceding
+  /// element of CollectivePlan::answers. It is 1 if that element has another algorithm.
   double speedup = 1;
 
   [[nodiscard]] Seconds step() const { return cost.time() + compute.value_or(Seconds{}); }

@@ -22,14 +22,16 @@ struct Level {
 };
 
 struct Interconnect {
-  Level fabric;  ///< Its rate is the sum of one GPU's network ports.
+  /// The fabric's links. Their rate is the sum of the rates of one GPU's network ports.
+  Level fabric;
   /// The fabric's rate is divided by this for all traffic that leaves a domain, which is the worst
   /// case. Method::sharp is exempt.
   double oversubscription = 1;
   int domain = 1;  ///< The number of GPUs in one scale-up domain.
-  Level scale_up;  ///< Its rate is that of one GPU.
+  Level scale_up;  ///< The links inside a scale-up domain. Their rate is that of one GPU.
   int sites = 1;
-  /// Its rate is shared by a whole site, and its latency is added to the fabric's.
+  /// The links between sites. Their rate is shared by a whole site, and their latency is added to
+  /// the fabric's.
   Level between_sites;
 };
 
@@ -43,8 +45,8 @@ inline constexpr std::array method_names{"ring", "tree", "hierarchical", "sharp"
 struct Question {
   traffic::Collective collective = traffic::Collective::all_reduce;
   int ranks = 2;
-  Bytes size;                    ///< The size as nccl-tests counts it.
-  Method method = Method::ring;  ///< Only all-reduce has a choice.
+  Bytes size;  ///< The larger of a rank's input and output, which is how nccl-tests counts size.
+  Method method = Method::ring;  ///< The algorithm. It matters only for all-reduce.
 };
 
 /// The bytes that the busiest link of one level sends, and how long that takes.
@@ -66,8 +68,8 @@ struct Cost {
   [[nodiscard]] std::string limit() const;
 };
 
-/// Predicts the time, with the ranks spread evenly over the sites and over as few domains as hold
-/// them.
+/// Predicts the time, with the ranks spread evenly over the sites and packed into as few scale-up
+/// domains as possible.
 Cost cost_of(const Question& question, const Interconnect& links);
 
 }  // namespace railyard::predict

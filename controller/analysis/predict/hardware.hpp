@@ -1,6 +1,6 @@
-// A plan is only as good as the rates and latencies that go into it. Some come from the user, some
-// from a vendor's data sheet, and some are guesses. So each figure of the hardware carries its
-// basis, and reports show it.
+// A prediction of `railyard plan` is only as good as the rates and latencies that go into it. Some
+// come from the user, some from a vendor's data sheet, and some are guesses. So each figure of the
+// hardware carries its basis, which says where the figure came from, and reports show that basis.
 #pragma once
 
 #include <cstdint>
@@ -34,8 +34,8 @@ struct LinkKind {
 };
 
 // RoCE sustains 60 to 90% of its rate, and an Ethernet hop takes 400 to 600 ns. The InfiniBand
-// figures are for NDR. The NVLink rate is Blackwell's, whose latency and efficiency are not
-// published.
+// figures are for NDR. The NVLink rate is that of NVIDIA's Blackwell GPUs. Its latency and
+// efficiency are not published, so it is taken to be ideal.
 inline constexpr std::array link_kinds{LinkKind{"roce", 400_Gbps, Seconds{500e-9}, 0.85},
                                        LinkKind{"infiniband", 400_Gbps, Seconds{100e-9}, 0.9},
                                        LinkKind{"nvlink", 7200_Gbps}};
@@ -73,7 +73,8 @@ struct Hardware {
     }
   }
 
-  /// Returns the bare figures for the cost model. Throws InputError if a domain has no rate.
+  /// Returns the figures without their bases, for cost_model.hpp. Throws InputError if there are
+  /// scale-up domains whose rate is unknown.
   [[nodiscard]] Interconnect interconnect() const {
     require_scale_up_rate();
     return {.fabric = {port_rate.value * planes.value, latency.value, efficiency.value},

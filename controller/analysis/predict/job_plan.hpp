@@ -39,9 +39,10 @@ struct JobPlan {
 /// `scale`, which only shrinks a job to fit a lab.
 JobPlan plan_job(JobSpec job, const Interconnect& links);
 
-/// Predicts the job at a series of sizes. The series starts at the least data parallelism that
-/// halving can reach while it stays a multiple of the expert parallelism, and doubles up to
-/// `most_gpus`. Each replica keeps its batch size.
+/// Predicts the job on more and more GPUs, by doubling its number of replicas (`dp`) while it needs
+/// at most `most_gpus`. To find the first size, `dp` is halved for as long as it stays a multiple
+/// of the expert parallelism (`ep`). For example, dp = 24 and ep = 2 give 6, 12, 24, 48 and so on.
+/// Each replica keeps its batch size.
 std::vector<JobPlan> scaling_curve(JobSpec job, const Interconnect& links, int most_gpus);
 
 }  // namespace railyard::predict

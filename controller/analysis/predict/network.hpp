@@ -44,7 +44,8 @@ class Network {
   static constexpr std::uint32_t none = UINT32_MAX;
 
   struct Switch {
-    std::vector<LinkId> sessions;  ///< The links on which it has a BGP session with a switch.
+    /// The links on which this switch has a BGP session with another switch.
+    std::vector<LinkId> sessions;
     std::uint64_t hash_seed = 0;
     bool hashes_ports = true;
   };
@@ -57,7 +58,7 @@ class Network {
       std::uint32_t first_hop = 0;
       std::uint32_t hop_count = 0;
     };
-    std::vector<Entry> entries;  ///< One for each switch.
+    std::vector<Entry> entries;  ///< There is one entry for each switch.
     std::vector<LinkId> hops;
   };
   struct PortHash {

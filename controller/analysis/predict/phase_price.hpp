@@ -19,8 +19,8 @@ struct Unpriced {
   bool fails = false;  ///< True if the model predicts that the workload cannot finish at all.
 };
 
-/// The paths that were traced in a running lab. Each connection's are ordered by plane (one of the
-/// fabric's parallel networks), and then by QP.
+/// The paths that were traced in a running emulation of the fabric. Each connection's paths are
+/// ordered by plane (one of the fabric's parallel networks), and then by QP.
 using TracedPaths = std::map<traffic::ConnectionId, std::vector<const Path*>>;
 
 /// Everything that decides which paths a workload's flows take.
@@ -28,20 +28,24 @@ struct Routing {
   Network& network;
   const Workload& workload;
   const std::vector<Rank>& ranks;
-  std::uint64_t seed = 1;     ///< Seeds the flow labels, from which ECMP picks paths.
-  const TracedPaths& traced;  ///< A connection that is missing here takes the model's routes.
+  std::uint64_t seed = 1;  ///< Seeds the flow labels, from which ECMP picks paths.
+  /// The paths that are already known. A connection that is missing here takes the routes that
+  /// `network` calculates.
+  const TracedPaths& traced;
 };
 
 struct PhasePrice {
-  Leg leg;                ///< The phase's time, and how long it keeps each link busy.
-  std::size_t flows = 0;  ///< One for each QP, and one for each connection over NVLink or the like.
+  Leg leg;  ///< The phase's time, and how long it keeps each link busy.
+  /// The number of flows: one for each QP, and one for each connection over NVLink or the like.
+  std::size_t flows = 0;
   /// The most bytes that cross any congested switch port, or 0 if there is none. A port is
   /// congested if it needs longer for its bytes than the slowest sender does.
   double congested_bytes = 0;
 };
 
-/// Predicts the phase for the group with the number `group`, whose ranks are `members`. Throws
-/// Unpriced if two ranks that must communicate have no route.
+/// Predicts the phase for one group of ranks that run the collective together. `group` is the
+/// group's index in the workload's program, and `members` lists its ranks. Throws Unpriced if two
+/// ranks that must communicate have no route.
 PhasePrice price_phase(const traffic::Phase& phase, int group, const std::vector<int>& members,
                        const Routing& routing);
 

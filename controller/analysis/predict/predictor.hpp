@@ -30,8 +30,9 @@ struct Prediction {
 };
 
 /// Returns `own`'s time divided by that of the baseline, which is the run without faults. Returns
-/// nothing if either has no time, and if only the baseline has none, copies its `reason` to `own`.
-/// It is a template because plans and results keep predictions in different types.
+/// nothing if either has no time. If only the baseline has no time, this also copies the baseline's
+/// `reason` to `own`. It is a template because plans and results keep predictions in different
+/// types.
 template <typename Predicted>
 std::optional<double> slowdown_over(const Predicted& baseline, Predicted& own) {
   if (own.time && !baseline.time) {
@@ -51,7 +52,8 @@ struct Trial {
   std::vector<std::vector<Path>> paths;
 };
 
-/// It caches work between trials, so the fabric and the workloads must outlive it.
+/// A Predictor caches work between trials, and keeps references to the fabric and the workloads, so
+/// both must outlive it.
 class Predictor {
  public:
   explicit Predictor(const Fabric& fabric);

@@ -10,7 +10,8 @@
 
 namespace railyard::predict {
 
-/// One phase of a collective. When it competes with other legs, all its flows slow down together.
+/// A leg is one phase of a collective, in which a fixed set of ranks send to each other. When it
+/// competes with other legs, all its flows slow down together.
 struct Leg {
   Seconds time{};  ///< Its time on an otherwise idle network.
   /// The size of its largest flow. It is needed because links are shared fairly between flows, not
@@ -21,7 +22,8 @@ struct Leg {
 
 /// One of the workloads that run at the same time.
 struct Tenant {
-  /// No collective waits for a rank whose list of operations is empty.
+  /// Each rank's operations. A rank whose list is empty takes no part, so no collective waits for
+  /// it.
   const traffic::Program* program = nullptr;
   int iterations = 1;
   /// Returns the phases of a collective. They must stay valid until `run_programs` returns.

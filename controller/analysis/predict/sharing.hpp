@@ -26,7 +26,8 @@ struct Routes {
   [[nodiscard]] std::span<const LinkId> of(std::size_t flow) const {
     return {links.data() + starts[flow], links.data() + starts[flow + 1]};
   }
-  /// Makes a flow of the links that were added since the last call.
+  /// Ends the current flow, whose route is the links that were appended to `links` since the last
+  /// call of close().
   void close() { starts.push_back(static_cast<std::uint32_t>(links.size())); }
   /// Removes all but the first `flows` flows.
   void truncate(std::size_t flows) {

@@ -1,6 +1,6 @@
 // Works out how many switches and cables a Clos network needs for a number of GPUs. "Pod" here
 // means that whole cluster. A real pod is too large to emulate, so this file also derives a small
-// twin with the same proportions, which fits in a lab.
+// twin with the same proportions, which is small enough to emulate.
 #pragma once
 
 #include <cstdint>
@@ -24,8 +24,8 @@ struct PodRequest {
 
 /// A sized pod. Counts are totals over all planes, and rates are for one direction.
 struct Pod {
-  /// In this description, parallel cables between a spine and a core switch appear as one cable
-  /// with their summed rate.
+  /// The pod's shape, as a fabric file would give it. In `spec`, parallel cables between a spine
+  /// and a core switch appear as one cable with their summed rate.
   ClosSpec spec;
   int tiers = 2;
   std::int64_t gpus = 0;
@@ -34,7 +34,9 @@ struct Pod {
   std::int64_t cores = 0;
   std::int64_t host_cables = 0;
   std::int64_t switch_cables = 0;
-  double oversubscription = 1;  ///< The ratio that results from whole numbers of ports.
+  /// The leaves' actual oversubscription. It can differ from the requested one, because ports come
+  /// in whole numbers.
+  double oversubscription = 1;
   BitRate bisection;
   BitRate worst_rate;  ///< The rate that a GPU gets when all traffic leaves its leaf.
   // The range of power that pluggable optics at both ends of every cable would draw.

@@ -1,5 +1,6 @@
-// Predictions vary with the seed, and a fit's errors with the size. Reports sum up such a list of
-// values by its least, its median and its greatest.
+// A predicted time varies with the random seed that picks the ECMP paths, and the error of a fitted
+// model varies with the message size. Reports sum up a list of such values by its least, its median
+// and its greatest.
 #pragma once
 
 #include <algorithm>

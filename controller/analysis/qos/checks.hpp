@@ -34,15 +34,17 @@ class Remarks {
   std::vector<Entry> entries_;
 };
 
-/// Checks how one group of ports treats RoCE. `all` holds the checked passages of every device.
+/// Checks how one group of ports treats RoCE. A Passage (see review.hpp) says which class and queue
+/// a RoCE packet gets on those ports. `all` holds the passages of every device's ports that carry
+/// RoCE.
 void check_passage(const Passage& passage, const std::vector<Passage>& all, const Given& given,
                    Remarks& remarks);
 /// Checks that all devices and ports agree on RoCE's DSCP and priority, on PFC and on DCQCN.
 void check_agreement(const std::vector<Passage>& all, Remarks& remarks);
 
 /// Returns a lower bound for a port's PFC headroom, which must hold what still arrives after a
-/// pause is sent. That is two frames, plus what the port's rate brings in during one round trip of
-/// the cable and the sender's reaction time.
+/// pause is sent. The bound is two frames, plus what the port's rate brings in during one round
+/// trip of the cable and the sender's reaction time.
 Bytes needed_headroom(BitRate rate, double cable_metres, std::optional<int> mtu);
 
 }  // namespace railyard::qos

@@ -8,7 +8,8 @@
 
 namespace railyard::qos {
 
-/// What the user gave on the command line. Each value overrides what the files say.
+/// What the user gave on the command line of `railyard qos`. Each value overrides what the files
+/// say.
 struct Given {
   std::optional<int> roce_dscp;
   std::optional<int> cnp_dscp;
@@ -34,7 +35,8 @@ struct Passage {
   Traffic traffic;
   Landing roce;
   Landing cnp;
-  bool checked = true;  ///< False on ports that seem not to be meant for RoCE.
+  /// This is false, and the checks are skipped, for ports that seem not to be meant for RoCE.
+  bool checked = true;
 
   [[nodiscard]] const PortQos& port() const { return group->qos; }
   [[nodiscard]] const Queue& queue() const { return port().queues.at(roce.queue.value); }

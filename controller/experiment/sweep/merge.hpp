@@ -12,7 +12,8 @@ struct FoundShard {
   ShardRecord record;
 };
 
-/// Each of `paths` is a shard's file, or a folder with shards up to three folders below it.
+/// Reads the shards' files. Each of `paths` is such a file, or a folder that is searched for them
+/// to a depth of three subfolders.
 std::vector<FoundShard> read_shards(const Names& paths);
 
 /// Returns the sweep as if one machine had run all of it. Throws an InputError that names every

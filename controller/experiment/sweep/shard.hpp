@@ -1,6 +1,7 @@
 // A sweep runs a scenario at many points, each a combination of values, and can take hours.
-// `--shard 3/8` runs the third of eight shares of it, so that eight machines can divide the work.
-// The machines never talk to each other: each computes the same division, and takes its own share.
+// `railyard sweep --shard 3/8` runs the third of eight shares of it, so that eight machines can
+// divide the work. The machines never talk to each other: each computes the same division, and
+// takes its own share.
 #pragma once
 
 #include "controller/experiment/sweep/sweep.hpp"
@@ -28,8 +29,9 @@ struct Portion {
   std::vector<std::size_t> cases;
 };
 
-/// Returns the shard's work, which is empty if the other shards leave it nothing. Points that can
-/// use the same lab (emulated fabric) are next to each other, so that the lab starts only once.
+/// Returns the shard's work, which can be empty if there are more shards than pieces of work.
+/// Points that can use the same lab (emulated fabric) are next to each other, so that the lab
+/// starts only once.
 std::vector<Portion> portions_of(const Sweep& sweep, Shard shard);
 
 /// Returns the point's scenario, with only the portion's cases.

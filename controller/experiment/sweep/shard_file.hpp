@@ -16,9 +16,9 @@ struct ShardRecord {
   Shard shard;
   std::uint64_t fingerprint = 0;
   bool finished = false;
-  /// The file stores only part of the sweep. Each point (one combination of the varied values) has
-  /// its values. A point that ran also has its result, the names of its cases and its fabric's
-  /// plan.
+  /// The file stores only some members of the Sweep. For every point (one combination of the varied
+  /// values), it stores those values. For a point that this shard ran, it also stores the result,
+  /// the names of the cases (the sets of faults), and the network's nodes and cables.
   Sweep sweep;
   std::string release = RAILYARD_VERSION;
 };

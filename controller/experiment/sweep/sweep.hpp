@@ -1,6 +1,7 @@
-// A sweep runs a scenario at every point of a grid of values, or with a fault on each cable in
-// turn. It can run for hours, so a mistake at its last point must show before anything starts.
-// plan_sweep() therefore reads and checks the scenario at every point first.
+// A sweep runs a scenario once for each combination of some settings' values (each combination is a
+// point), or with a fault on each cable in turn. It can run for hours, so a mistake at its last
+// point must show before anything starts. plan_sweep() therefore reads and checks the scenario at
+// every point first.
 #pragma once
 
 #include "controller/experiment/sweep/keys.hpp"
@@ -13,7 +14,8 @@ struct SweepRequest {
   Names vary;  ///< Each item is one `--vary` option, such as "qps=1,4".
   /// The fault to put on each cable in turn, such as "loss percent=1". It is empty for none.
   std::string each_link;
-  /// Shell patterns of nodes or ports. If there are any, `each_link` applies only to their cables.
+  /// Glob patterns, such as "leaf-*", for the names of nodes or ports. If there are any,
+  /// `each_link` applies only to the cables of the matching nodes and ports.
   Names links;
   bool diagnose = false;
   std::optional<std::filesystem::path> frr_configs;

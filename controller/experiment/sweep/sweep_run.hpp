@@ -20,7 +20,8 @@ struct Batch {
 /// Groups the shard's points by their lab. `site_for` says where and how each lab is to run.
 std::vector<Batch> batches_of(const Sweep& sweep, Shard shard,
                               const std::function<SiteOptions(const LabSource&)>& site_for);
-/// Runs the batches, and records their results in `sweep`. Saves it in `folder` after each case.
+/// Runs the batches, and records their results in `sweep`. Saves the sweep in `folder` after each
+/// case, which is one run of the workloads under one set of faults.
 void run_batches(const std::vector<Batch>& batches, const std::filesystem::path& folder,
                  Sweep& sweep);
 /// Works like run_batches(), in the shard's own folder under `parent`. It also writes shard.json,

@@ -1,6 +1,7 @@
-// People keep a cabling plan in many kinds of file: DOT, a spreadsheet, NVIDIA Air's JSON, a
-// containerlab file or a fabric file. These functions read any of them, and the LLDP dumps that go
-// with it. Each throws InputError for a file that it cannot use.
+// A cabling plan lists which port should be cabled to which. People keep one in many kinds of file:
+// Graphviz's DOT, a spreadsheet, NVIDIA Air's JSON, a containerlab topology or Railyard's own
+// fabric file. These functions read any of them, and the LLDP dumps that show where the cables
+// really lead. Each throws InputError for a file that it cannot use.
 #pragma once
 
 #include <filesystem>

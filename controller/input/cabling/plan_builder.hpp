@@ -18,7 +18,7 @@ class PlanBuilder {
   /// Adds a cable, unless it is already listed from either end. Throws InputError if one of its
   /// ports has a different cable.
   void add_cable(const Port& from, const Port& to, const Place& place);
-  /// Leaves the port, and any cable in it, out of the check.
+  /// Leaves the port, and any cable in it, out of the later comparison of the plan with LLDP.
   void exempt(const Port& port) { plan_.exempt.insert(spelled(port)); }
   /// Records that the plan names this port by its LLDP description, rather than its LLDP port id.
   void match_by_description(const Port& port) { plan_.described.insert(spelled(port)); }
@@ -47,8 +47,8 @@ void read_dot_plan(const std::string& text, const std::string& file, PlanBuilder
 void read_csv_plan(const std::string& text, const std::string& file, PlanBuilder& plan);
 /// Reads a topology of NVIDIA Air, a network simulation service.
 void read_air_plan(const std::string& text, const std::string& file, PlanBuilder& plan);
-/// Reads only the nodes and links of a containerlab topology, so the other files that it names need
-/// not exist.
+/// Reads only the nodes and links of a containerlab topology, so the config files that the topology
+/// refers to need not exist.
 void read_clab_plan(const std::string& text, const std::string& file, PlanBuilder& plan);
 
 }  // namespace railyard

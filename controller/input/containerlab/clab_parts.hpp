@@ -15,7 +15,7 @@
 namespace railyard {
 
 /// Collects remarks about a topology for the user. If many nodes have a remark with the same cause,
-/// they share one line, which gives the place of the first.
+/// they share one line, which gives the position of the first in the file.
 class ClabRemarks {
  public:
   void add(const Place& place, const std::string& cause, const std::string& node = {});
@@ -34,7 +34,7 @@ struct ClabContext {
   std::string lab_name;
   LabFolder folder;
   ClabRemarks needs_containerlab;  ///< The reasons why only containerlab can run this topology.
-  ClabRemarks left_out;            ///< What the embedded launcher will ignore when it runs it.
+  ClabRemarks left_out;  ///< What the embedded launcher will ignore when it runs this topology.
 };
 
 /// A node's settings come in four layers: the topology's defaults, the node's kind, its group, and
@@ -66,10 +66,12 @@ class NodeSettings {
 /// imitate.
 bool is_linux_kind(const std::string& kind);
 bool is_frr_kind(const std::string& kind);
+/// Returns true if the node mounts anything at or under /etc/frr, the FRR routing suite's folder.
 bool binds_frr_files(const ClabNode& node);
 
-/// Reads one node. The source of each of its bind mounts is a handle of `context.folder`, which the
-/// caller must turn into a key once all nodes are read.
+/// Reads one node. The source of each of its bind mounts is a temporary name that `context.folder`
+/// gave to the file. Once all nodes are read, the caller must turn it into the file's final path
+/// with LabFolder::key().
 ClabNode read_clab_node(const NodeSettings& settings, ClabContext& context);
 
 std::vector<ClabLink> read_clab_links(const Value& links, const std::vector<NodeSettings>& nodes,

@@ -9,9 +9,9 @@
 
 namespace railyard {
 
-/// A host with several rails (NICs) gives each port a routing table of its own, and a rule that
-/// selects the table by source address. For port n, counting from 0, both the table's number and
-/// the rule's priority are this value plus n.
+/// A host with several NICs gives each port a routing table of its own, and a rule that selects the
+/// table by source address. For port n, counting from 0, both the table's number and the rule's
+/// priority are this value plus n.
 inline constexpr int first_host_port_table = 10'000;
 
 /// Returns the text of the topology file. It refers to NODE/frr.conf and NODE/daemons for each node

@@ -1,6 +1,6 @@
-// Users often generate their switches' FRR configurations with their own automation, and want to
-// test those. This puts such files in place of the ones that an emulated fabric would otherwise
-// start with.
+// Users often generate the configurations of their switches' routing suite, FRR, with their own
+// automation, and want to test those. This puts such files in place of the ones that an emulated
+// fabric would otherwise start with.
 #pragma once
 
 #include <filesystem>

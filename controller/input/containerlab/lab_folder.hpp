@@ -1,6 +1,6 @@
 // A containerlab topology refers to other files, such as the configurations that it mounts into its
-// nodes. The lab may start in a virtual machine that cannot see those files. A LabFolder therefore
-// copies them into memory while the topology is read.
+// nodes. The lab (the emulated network) may start in a virtual machine that cannot see those files.
+// A LabFolder therefore copies them into memory while the topology is read.
 #pragma once
 
 #include <filesystem>
@@ -13,8 +13,9 @@
 namespace railyard {
 
 /// Each copied file ends up under a key, which is its path relative to a folder that holds all the
-/// files. A path with ".." moves that folder upwards, so keys are known only once every file has
-/// been added. Until then a file is known by a handle, which `key` converts afterwards.
+/// files. Adding a path such as "../frr.conf" makes the parent that common folder, which changes
+/// every key. So keys are known only once every file has been added. Until then a file is known by
+/// a handle, which `key` converts afterwards.
 class LabFolder {
  public:
   /// Files are read from `folder` when they are asked for.

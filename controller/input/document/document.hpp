@@ -29,8 +29,8 @@ struct UnknownName : InputError {
 /// value has the wrong type or is out of range.
 struct Value {
   /// A YAML scalar is `untyped`: the accessor decides how to read its text. A `word` comes from the
-  /// command line. It is untyped too, and can also be read as a list with commas. `other` is a TOML
-  /// boolean, date or time.
+  /// command line. It is untyped too, and can also be read as a comma-separated list. `other` is a
+  /// TOML boolean, date or time.
   enum class Type { null, integer, real, string, untyped, word, other, list, table };
 
   Type type = Type::null;
@@ -51,8 +51,9 @@ struct Value {
   [[nodiscard]] BitRate as_rate() const;
   [[nodiscard]] Seconds as_time(Seconds most) const;
   [[nodiscard]] std::vector<Value> as_list() const;
-  /// Returns the index of this value in `names`. If no name matches exactly, letter case, "-" and
-  /// "_" are ignored. `what` says in an error what is being chosen, such as "link type".
+  /// Returns the index of this value in `names`. If no name matches exactly, it compares again
+  /// without regard to letter case, "-" and "_". `what` says in an error what is being chosen, such
+  /// as "link type".
   [[nodiscard]] std::size_t as_choice(const Names& names, std::string_view what) const;
 };
 
@@ -105,8 +106,8 @@ Value parse_toml(std::string_view text, const std::string& file);
 Value read_toml(const std::filesystem::path& file);
 /// Parses YAML, and expands its aliases and merge keys ("<<").
 Value parse_yaml(const std::string& text, const std::string& file);
-/// Makes a table from KEY=VALUE words. An error about the table as a whole gives `what` where it
-/// would give a file's name.
+/// Makes a table from KEY=VALUE words. These words come from no file, so an error about the table
+/// as a whole begins with `what` in place of a file's name.
 Value parse_words(const std::vector<std::string>& words, const std::string& what);
 
 }  // namespace railyard

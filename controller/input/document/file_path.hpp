@@ -1,5 +1,6 @@
-// One input file often names another: a scenario names its fabric's file, and a fabric its QoS
-// profile. `read_path` resolves such a name, and helps the user when there is no such file.
+// One input file often names another: an experiment's file gives the path of the file that
+// describes its network, which in turn may give the path of a file of QoS settings. `read_path`
+// resolves such a path, and helps the user when there is no such file.
 #pragma once
 
 #include <filesystem>

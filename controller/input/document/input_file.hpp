@@ -32,8 +32,9 @@ std::string clean_text(std::string_view bytes, const std::string& file);
 /// Reads a file and passes it through `clean_text`. Throws InputError if it is larger than `limit`.
 std::string read_text(const std::filesystem::path& file, Bytes limit);
 
-// Decoding leaves no-break spaces alone, because one may stand in a quoted string on purpose. A
-// format that has only words replaces them. A format that has quoted strings refuses them.
+// Decoding leaves no-break spaces alone, because one may stand in a quoted string on purpose. The
+// reader of a format without quoted strings replaces them with plain spaces. The reader of a format
+// with quoted strings cannot safely do that, so it reports an error.
 
 std::string without_no_break_spaces(std::string_view text);
 /// Replaces no-break spaces with plain ones, and also the narrow and zero-width spaces that
@@ -41,7 +42,7 @@ std::string without_no_break_spaces(std::string_view text);
 std::string without_unusual_spaces(std::string_view text);
 
 /// Returns the position of the first no-break space. Returns nothing if there is none, or if one of
-/// the characters in `quotes` comes before it, since it may then be inside a string.
+/// the characters in `quotes` comes before it, since the space may then be inside a string.
 std::optional<std::size_t> find_no_break_space(std::string_view text, std::string_view quotes = "");
 [[noreturn]] void refuse_no_break_space(const Place& place);
 

@@ -1,6 +1,6 @@
 // This reads JSON into the same tree of Values as TOML and YAML (see document.hpp). LLDP dumps and
-// cabling plans use it rather than JsonInput, the other JSON reader, because the order of their
-// keys matters, and because lldpd may repeat a key.
+// cabling plans are read this way, and not with JsonInput (json_input.hpp), because the order of
+// their keys matters, and because lldpd may repeat a key.
 #pragma once
 
 #include "controller/input/document/document.hpp"
@@ -8,7 +8,7 @@
 namespace railyard {
 
 /// Parses JSON, keeping the order of keys and any keys that repeat. Numbers, strings and booleans
-/// all get the type `untyped`, and no value has a line number.
+/// are all kept as text, with the type Value::Type::untyped, and no value has a line number.
 Value parse_json(std::string_view text, const std::string& file);
 
 /// Returns the value of `key`, or null unless `value` is a table that has that key.

@@ -13,8 +13,10 @@ namespace railyard {
 RunDigest read_digest(const JsonInput& document);
 
 /// Reads the earlier result for `run --baseline`. `output` is where this run will write its own
-/// result, which may be the same file. Throws InputError unless the earlier run was complete and
-/// trusted, or if overwriting it would hide a regression that it found.
+/// result, which may be the same file. Throws InputError if the earlier run was cut short, or if
+/// any of its measurements was in doubt. It also throws if `output` is the same file and holds a
+/// run that failed while it was being compared with a still earlier one. Comparing with that failed
+/// run would accept its slower times as normal.
 RunDigest read_baseline_file(const std::filesystem::path& file,
                              const std::filesystem::path& output);
 

@@ -1,6 +1,6 @@
-// A user states what a run must show in a scenario's `expect` tables, or with the --expect option.
-// Both take the same keys, which these functions list. Most are `min_` and `max_` bounds on the
-// figures in model/result/figures.cpp, such as `max_slowdown`.
+// A user states what a run must show in the `expect` tables of a scenario file, or with `railyard
+// run --expect`. Both take the same keys, which these functions list. Most are `min_` and `max_`
+// bounds on the figures in model/result/figures.cpp, such as `max_slowdown`.
 #pragma once
 
 #include "controller/input/document/document.hpp"
@@ -9,10 +9,12 @@
 namespace railyard {
 
 Names expectation_keys();
-/// Returns the keys that are about the diagnosis, such as `max_findings`, and not about a workload.
+/// Returns the keys that are about the problems that Railyard's diagnosis finds, such as
+/// `max_findings`, and not about a workload.
 Names diagnosis_keys();
-/// Returns the keys that bound a figure which this workload lacks. For example, a job has no bus
-/// bandwidth. `fails` says that the workload is expected to fail, and so to lack most figures.
+/// Returns the keys that bound a figure which this workload lacks. For example, a training job has
+/// no bus bandwidth, because only a single collective has one. `fails` says that the workload is
+/// expected to fail, and so to lack most figures.
 Names keys_without_figure(const Workload& workload, bool fails);
 
 }  // namespace railyard

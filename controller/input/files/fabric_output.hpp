@@ -8,7 +8,8 @@
 
 namespace railyard {
 
-/// Writes the lab's files into the folder, which is made if it is missing. Returns their paths.
+/// Writes the topology and the configs into the folder, which is made if it is missing. Returns
+/// their paths.
 Names write_lab_files(const LabSource& source, const std::filesystem::path& folder);
 
 struct PlannedFabric {
@@ -17,8 +18,8 @@ struct PlannedFabric {
   std::string title;  ///< The text of the comment in the file's first line.
 };
 
-/// Writes the fabric files, after checking all of them. It replaces only files that an earlier plan
-/// wrote, and throws InputError for any other file that exists.
+/// Writes the fabric files, after checking all of them. It replaces only files that `railyard plan
+/// fabric` wrote earlier, and throws InputError for any other file that exists.
 void write_planned_fabrics(const std::vector<PlannedFabric>& fabrics);
 
 }  // namespace railyard

@@ -9,9 +9,10 @@
 
 namespace railyard {
 
-/// Says what the job is read for. A `workload` really runs, so its file must give a `scale` to
-/// shrink it by. A `plan` is only calculated, for one rank of each pipeline stage, so it needs no
-/// `scale` and may have more micro-batches.
+/// Says what the job is read for. A `workload` really runs in an emulation, which cannot carry a
+/// full-size job, so its file must give a `scale` by which to divide sizes and times. A `plan` is
+/// only calculated, so it needs no `scale`. The calculation covers just one GPU of each pipeline
+/// stage, so a plan may also have more micro-batches.
 enum class JobUse { workload, plan };
 
 JobSpec read_job_file(const std::filesystem::path& file, JobUse use = JobUse::workload);

@@ -1,5 +1,7 @@
-// Reads the keys of a table from their rows (see model/fabric/key.hpp), and checks each value's
-// type and range. A file's own reader is left with the rules that tie several keys together.
+// Each key of an input file is declared once, as a row that gives its type, its range and the
+// struct member that stores it (see model/fabric/key.hpp). These functions use those rows to read a
+// TOML table into a struct, and to check each value. The reader of each kind of file then has to
+// check only the rules that tie several keys together.
 #pragma once
 
 #include "controller/input/files/scenario_tables.hpp"
@@ -7,8 +9,9 @@
 
 namespace railyard {
 
-/// Reads one value. Ports, nodes and paths are looked up in the `target`. The name of a host stands
-/// for its first port in the `plane`.
+/// Reads one value. Names of ports and nodes are looked up in `target.fabric`, and paths are
+/// relative to `target.folder`. Where a port is expected, the name of a host stands for its first
+/// port in `plane`, which is one of the fabric's parallel networks.
 KeyValue read_value(const Value& value, const ValueRange& range, const RunTarget& target = {},
                     int plane = 0);
 
@@ -30,15 +33,16 @@ void read_keys(const Table& table, const std::vector<Row>& rows, Owner& owner,
   }
 }
 
-/// Reads a value by the type and range of another table's `key`. For example, a job file's `skew`
-/// is read like a workload's.
+/// Reads a value by the type and range of another table's `key`. For example, the key `skew` of a
+/// job file accepts the same values as the key `skew` of a workload.
 template <typename Held, typename Owner>
 Held read_like(const Value& value, const Key<Owner>& key) {
   return std::get<Held>(read_value(value, key.range));
 }
 
-/// Reads a time in the real fabric. An emulation multiplies it by `dilation`, so this throws
-/// InputError if the product is more than `max_lab_delay`.
+/// Reads a time in the real fabric. An emulation runs `dilation` times slower, and can delay a
+/// packet by at most `max_lab_delay`. So this throws InputError if the time multiplied by
+/// `dilation` exceeds that limit.
 Seconds read_fabric_time(const Value& value, double dilation);
 
 }  // namespace railyard

@@ -19,7 +19,7 @@ struct LabOptions {
   std::vector<std::string> hosts;
   std::optional<BitRate> port_rate;
   std::optional<Bytes> buffer;
-  /// A folder of the user's FRR configs, which replace those of the lab.
+  /// A folder of the user's configs for the FRR routing suite, which replace those of the lab.
   std::optional<std::filesystem::path> frr_configs;
   std::optional<double> dilation;
   std::string hosts_place;  ///< Where `hosts` was written, for messages.
@@ -27,11 +27,13 @@ struct LabOptions {
   /// Set this if no lab will run. A fabric file may then be of any size, and only LabSource::fabric
   /// is filled in.
   bool on_paper = false;
-  /// If this is set, it may change the parsed fabric file before its keys are read. Sweeps use it.
+  /// If this is set, it may change the parsed fabric file before its keys are read. `railyard
+  /// sweep` uses it to set the values that it varies.
   std::function<void(Value& document)> edit_fabric;
 };
 
-/// Reads a fabric file and renders it, or reads a user's containerlab file. Throws InputError.
+/// Reads a fabric file and generates its topology and configs, or reads a user's containerlab file.
+/// Throws InputError.
 LabSource load_lab(const std::filesystem::path& file, const LabOptions& options);
 
 }  // namespace railyard

@@ -1,6 +1,6 @@
-// People who build a generated fabric need its cabling and addresses as lists, and other tools need
-// them in their own formats. These functions return the content of those files, which `railyard
-// render` writes.
+// Railyard generates a fabric (a cluster's network) from a short description. People who then build
+// that fabric need its cabling and addresses as lists, and other tools need them in their own
+// formats. These functions return the content of those files, which `railyard render` writes.
 #pragma once
 
 #include <string>

@@ -1,5 +1,6 @@
 // A platform describes a kind of host: its number of GPUs, its ports and their rates. A fabric file
-// or `railyard plan` can name a platform instead of giving those values. This finds and parses it.
+// (which describes a cluster's network), or `railyard plan --platform`, can name a platform instead
+// of giving those values. read_platform() finds the platform's file and parses it.
 #pragma once
 
 #include "controller/input/document/document.hpp"

@@ -1,6 +1,7 @@
-// A scenario file names a fabric, the workloads to run on it, and the faults to run them under. A
-// run can take a long time, so this reads the file and checks it against its fabric before anything
-// starts. Every function that reads throws InputError, with the place of the mistake.
+// A scenario file names a fabric (a network), the workloads to run on it, and the faults to run
+// them under. A run can take a long time, so this reads the file and checks it against its fabric
+// before anything starts. Every function that reads throws InputError, with the place of the
+// mistake.
 #pragma once
 
 #include <filesystem>
@@ -15,15 +16,15 @@
 namespace railyard {
 
 struct ScenarioOptions {
-  /// Set this for real machines. Only `command` faults are then allowed, and sizes are not limited
-  /// by the memory of an emulation.
+  /// Set this for real machines. Only faults of the kind `command`, which run the user's own
+  /// commands, are then allowed, and sizes are not limited by the memory of an emulation.
   bool on_hardware = false;
   std::optional<std::filesystem::path> frr_configs;
-  /// Set this if the scenario will only be predicted. The limits of an emulation then do not apply,
-  /// and LoadedScenario::lab has only its fabric.
+  /// Set this if `railyard plan` will only calculate the scenario's times, and nothing will run.
+  /// The limits of an emulation then do not apply, and LoadedScenario::lab has only its fabric.
   bool on_paper = false;
-  /// `edit_scenario` and `edit_fabric` may change each parsed file before it is read. Sweeps use
-  /// them.
+  /// `edit_scenario` and `edit_fabric` may change each parsed file before it is read. `railyard
+  /// sweep` uses them to set the values that it varies.
   DocumentEdit edit_scenario;
   DocumentEdit edit_fabric;
 };
@@ -37,11 +38,13 @@ struct LoadedScenario {
 
 LoadedScenario load_scenario(const std::filesystem::path& file, const ScenarioOptions& options);
 
-/// Returns true if the two faults conflict on one cable, at times that may overlap.
+/// Returns true if the two faults cannot be combined: they strike the same cable at times that may
+/// overlap. Two faults that only degrade a cable, such as loss and delay, can be combined unless
+/// they have the same kind and share a direction.
 bool clash(const Fault& a, const Fault& b, const Fabric& fabric);
 
-// parse_fault() and parse_workload() read a scenario's tables from the command line, where each key
-// is a KEY=VALUE word and a list's items are separated by commas.
+// parse_fault() and parse_workload() read a fault or a workload from the command line, where each
+// key is a KEY=VALUE word and a list's items are separated by commas.
 
 Fault parse_fault(const std::string& kind, const std::vector<std::string>& words,
                   const Fabric& fabric);

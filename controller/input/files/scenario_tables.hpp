@@ -14,7 +14,8 @@ namespace railyard {
 
 /// What a scenario runs on.
 struct RunTarget {
-  const Fabric* fabric = nullptr;  ///< The fabric can be null only on hardware.
+  /// The network. It can be null only if `on_hardware` is set, for a run on real machines.
+  const Fabric* fabric = nullptr;
   bool on_hardware = false;
   std::filesystem::path folder;  ///< Relative paths start at this folder.
   std::uint64_t seed = 1;        ///< The seed of workloads that have none of their own.
@@ -39,14 +40,16 @@ Names names_of(const std::vector<Named>& items) {
 std::vector<Value> tables_of(const Value* value);
 
 /// Reads a workload. If it has no `name`, it is named after its collective or its file. `earlier`
-/// has the workloads that its `reference` key may name.
+/// has the workloads that its `reference` key may name, as the one whose time it is compared with.
 Workload read_workload(const Value& value, const RunTarget& target,
                        const std::vector<Workload>& earlier = {});
 
-/// Reads the file that a workload's `job` or `replay` key names.
+/// Reads the file that a workload's `job` key (a description of a model) or `replay` key (an NCCL
+/// log) names, and stores its operations in `workload`.
 void read_script(const Table& table, const RunTarget& target, Workload& workload);
 
-/// Refuses what the fabric cannot run or a lab cannot hold, and warns of keys without effect.
+/// Refuses a workload that the fabric cannot run or that is too large for a lab. It also warns of
+/// keys that have no effect.
 void check_workload(Workload& workload, const Table& table, const RunTarget& target);
 
 /// Refuses workloads that cannot run at the same time. The error points at `key`.
@@ -55,8 +58,8 @@ void check_tenants(const Value& key, const std::vector<Workload>& workloads,
 
 Fault read_fault(const Value& value, const RunTarget& target);
 
-/// Reads a case's faults. Refuses any that clash with each other, or that would begin only after
-/// one of the `workloads` has ended.
+/// Reads the faults of a case, which is one run of the workloads. Refuses any that conflict on one
+/// cable, or that would begin only after one of the `workloads` has ended.
 std::vector<Fault> read_faults(const Value* list, const std::vector<Workload>& workloads,
                                const RunTarget& target);
 

@@ -6,8 +6,9 @@
 
 namespace railyard {
 
-/// Reads what fault_json() wrote. A QoS profile gets only its name, because no more is stored.
-/// Ports, nodes and ranges are not checked against a fabric. Throws InputError for malformed JSON.
+/// Reads what fault_json() wrote. If the fault replaces a device's QoS settings, only the name of
+/// the new settings is read, because no more is stored. Ports, nodes and ranges are not checked
+/// against a fabric. Throws InputError for malformed JSON.
 Fault read_stored_fault(const JsonInput& json);
 
 }  // namespace railyard

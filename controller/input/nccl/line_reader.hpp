@@ -6,7 +6,7 @@
 
 namespace railyard {
 
-/// Throws InputError for unreadable, compressed and UTF-16 files.
+/// A LineReader throws InputError for unreadable, compressed and UTF-16 files.
 class LineReader {
  public:
   explicit LineReader(const std::filesystem::path& file);

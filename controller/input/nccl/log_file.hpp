@@ -1,6 +1,6 @@
 // A job's output may hold tables of the nccl-tests benchmarks, debug lines of the NCCL library,
-// both, or the JSON that nccl-tests writes with -J. These functions tell which from the content.
-// They read the file only once, so that it may be a pipe.
+// both, or the JSON that nccl-tests writes with -J. These functions work out from the content which
+// of those a file holds. They read the file only once, so that it may be a pipe.
 #pragma once
 
 #include "controller/input/document/json_input.hpp"

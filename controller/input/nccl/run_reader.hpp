@@ -57,10 +57,13 @@ class RunReader {
 
   bool has_columns_ = false;
   bool has_root_ = false;
-  /// The table counts wrong values; old versions print the largest error.
+  /// This is true if the table has a column that counts wrong values. Old versions print the
+  /// largest error there instead.
   bool counts_wrong_ = true;
   OpColumn op_column_ = OpColumn::filled;
-  std::size_t timings_ = 2;  ///< A row is timed out of place, and usually also in place.
+  /// The number of timings in a row. There is one with separate send and receive buffers, and
+  /// usually a second with one buffer for both.
+  std::size_t timings_ = 2;
   std::size_t cells_per_timing_ = 4;
 
   std::optional<TestsRow> row_;  ///< The unfinished row, whose figures so far are in `cells_`.

@@ -1,6 +1,7 @@
-// With -J, the nccl-tests benchmarks and Railyard's own railyard-trafficgen also write their
-// results as JSON. These functions recognise such a file, and read it into the same TestsRun as a
-// printed table.
+// The benchmarks of nccl-tests, and Railyard's own railyard-trafficgen, print their results as a
+// table. Given the option -J, they also write the results to a JSON file. These functions recognise
+// that file and read it into a TestsRun. A printed table is read into the same struct, so later
+// code need not know which form the user supplied.
 #pragma once
 
 #include "controller/input/document/json_input.hpp"

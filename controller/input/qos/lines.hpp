@@ -11,7 +11,8 @@
 namespace railyard::qos {
 
 /// One line of a file. The functions that read a number throw an InputError that quotes the line if
-/// the number is missing or outside 0 to `most`. Their `what` names the number in that error.
+/// the number is missing or outside 0 to `most`. Their argument `what` is that error's name for the
+/// number.
 struct Line {
   Place place;
   std::size_t indent = 0;
@@ -59,8 +60,8 @@ struct Section {
 /// section runs until the next command that is known to begin one.
 std::vector<Section> sections_of(const std::vector<Line>& lines);
 
-/// Returns true if the line has a QoS keyword. If no reader understands such a line, the user
-/// should be told.
+/// Returns true if the line has a QoS keyword. If a vendor's reader does not understand such a
+/// line, it should tell the user with skip().
 bool concerns_qos(const Line& line);
 /// Records the line as a setting of the device that Railyard does not model.
 void skip(Device& device, const Line& line);

@@ -23,8 +23,9 @@ qos::Device read_qos_device(const std::filesystem::path& file);
 QosProfile read_qos_profile(const Value& path, const std::filesystem::path& folder);
 
 /// Reads the files that a table names in its keys `qos` (for all nodes) and `node_qos` (for the
-/// nodes that differ). The table is that of a fabric file, or of a scenario that uses a
-/// containerlab file. Returns nothing if it has no `qos` key.
+/// nodes that differ). The table is the top level of a fabric file. If a scenario uses a
+/// containerlab topology instead of a fabric file, it is the top level of the scenario's file.
+/// Returns nothing if it has no `qos` key.
 std::optional<FabricQos> read_fabric_qos(const Table& table, const std::filesystem::path& folder);
 
 }  // namespace railyard

@@ -17,15 +17,15 @@ class SwitchConfig {
   SwitchConfig(const std::vector<Line>& lines, Device& device);
 
   [[nodiscard]] const std::vector<Section>& sections() const { return sections_; }
-  /// Returns the Ethernet ports that are not shut down. A port channel is listed only if it has no
-  /// member.
+  /// Returns the Ethernet ports that are not shut down. A port channel (a link aggregation group)
+  /// is listed only if it has no member port; otherwise its members carry its settings.
   [[nodiscard]] std::vector<Interface> interfaces() const;
   /// Returns the section that defines `name`, or null. `type` is "profile", "access-list", or a
   /// kind of map such as "policy-map qos" or "class-map queuing". If the file defines a name twice,
   /// the section holds the lines of both definitions.
   [[nodiscard]] const Section* find(const std::string& type, const std::string& name) const;
-  /// Works like `find`, but also records that the definition is used. If it is missing, that is
-  /// recorded in the device.
+  /// Works like `find`, but also records that the definition is used. If the file lacks the
+  /// definition, the name is added to Device::undefined.
   const Section* use(const std::string& type, const std::string& name);
   [[nodiscard]] Names names(const std::string& type) const;
 
@@ -50,8 +50,9 @@ class SwitchConfig {
 /// Reads a line about the link itself: its speed, MTU or VLAN tagging. Returns false for any other
 /// line.
 bool read_link(const Line& line, PortQos& port);
-/// Gives `queue` the thresholds of a "random-detect" line, in which `chance` is the word before the
-/// percentage. Returns false if the line also averages the queue's depth, which is not modelled.
+/// Gives `queue` the thresholds of a "random-detect" line, which configures WRED. `chance` is the
+/// vendor's keyword that comes before the marking probability. Returns false if the line also
+/// averages the queue's depth, which is not modelled.
 bool read_wred(const Line& line, std::string_view chance, const PortQos& port, Queue& queue,
                Device& device);
 

@@ -35,7 +35,7 @@ enum class Sign {
   keywords,      ///< The file has commands in a style that vendors share, as EOS and NX-OS do.
   syntax,        ///< The file has a syntax that only this vendor uses.
   keys,          ///< The file has this vendor's keys, in a shared syntax such as JSON.
-  name_and_keys  ///< The file has this vendor's keys, and its extension too.
+  name_and_keys  ///< The file has this vendor's keys, and its name has this vendor's extension.
 };
 
 struct Match {
@@ -55,9 +55,10 @@ struct Vendor {
       : name(name), in_errors(in_errors), in_help(in_help), recognise(recognise), read(read) {}
 
   std::string_view name;  ///< The name that reports show, such as "Arista EOS".
-  /// `in_errors` and `in_help` are the phrases with which error messages and the help ask for this
-  /// vendor's files, such as "an {} running-config". The last word of `name` replaces "{}".
-  /// Neighbours in VendorId that have the same phrase share it: "an EOS or NX-OS running-config".
+  /// `in_errors` and `in_help` are the phrases by which error messages and the --help text describe
+  /// this vendor's files, such as "an {} running-config". The last word of `name` replaces "{}". If
+  /// consecutive vendors in VendorId have the same phrase, it is printed once for all of them: "an
+  /// EOS or NX-OS running-config".
   std::string_view in_errors;
   std::string_view in_help;
   Recognise& recognise;

@@ -1,7 +1,8 @@
 // `railyard transfer` moves a buffer between two emulated GPUs by several methods, but not every
-// method can join every two GPUs. A store or a load needs both in one scale-up domain (such as an
-// NVLink group), and TCP needs them in different hosts. pair_gpus() chooses the GPU that starts the
-// transfers, and a target for each method.
+// method can join every two GPUs. Writing or reading the other GPU's memory directly (a store or a
+// load) needs both GPUs in one scale-up domain (such as an NVLink group), and TCP needs them in
+// different hosts. pair_gpus() chooses the GPU that starts the transfers, and a target for each
+// method.
 #pragma once
 
 #include "controller/lessons/transfer/transfer.hpp"
@@ -17,7 +18,8 @@ struct Pairing {
 };
 
 /// Throws InputError if the request names a GPU that does not exist, or names a method that cannot
-/// reach its target. If the request names no methods, such a method only gets a note.
+/// reach its target. A request that names no methods asks for all of them. A method that cannot
+/// reach its target is then left out, with a note.
 Pairing pair_gpus(const Fabric& fabric, const TransferRequest& request);
 
 }  // namespace railyard

@@ -1,6 +1,7 @@
 // `railyard transfer` shows students how shared memory, TCP and RDMA differ. It moves one buffer
 // between two emulated GPUs of a running lab (an emulated network), by each method in turn. For
-// each, it captures the packets on the wire and records how much work the target's process did.
+// each, it captures the packets on the wire and records how much work the target did. The initiator
+// is the process that starts a transfer, and the target is the process at the other end.
 #pragma once
 
 #include "controller/lab/capture/packets.hpp"
@@ -10,11 +11,12 @@
 namespace railyard {
 
 struct TransferRequest {
-  /// The size, the methods and any deliberate mistake. If it lists no methods, every method that
-  /// can join the two GPUs is used.
+  /// The buffer's size, the methods, and any mistake to make on purpose, such as a wrong RDMA key.
+  /// If the plan lists no methods, every method that can join the two GPUs is used.
   traffic::TransferPlan plan;
   int iterations = 1;
-  /// The GPU that starts each transfer, such as "h1" or "h1/r1". If it is empty, the first is used.
+  /// The GPU that starts each transfer, such as "h1" for a host's GPU or "h1/r1" for its second
+  /// GPU. If this is empty, the lab's first GPU is used.
   std::string initiator;
   /// The GPU at the other end. If it is empty, one that suits each method is chosen.
   std::string target;
@@ -50,7 +52,7 @@ struct TransferResult {
 
 /// Runs the transfers through the `agent` that manages the lab. Throws InputError for a bad
 /// request, before anything is sent. Throws UntrustedError if more data arrived than the capture
-/// saw, which means that it bypassed the emulated network.
+/// saw, which means that some data bypassed the emulated network.
 TransferResult run_transfers(AgentLink& agent, const LabStatus& lab,
                              const TransferRequest& request);
 

@@ -7,7 +7,8 @@
 
 namespace railyard {
 
-/// Returns one table of what was on the wire and one of what the target's process did, with notes.
+/// Returns one table of what was on the wire and one of the work done by the target, which is the
+/// process that did not start the transfer, with notes.
 std::string transfer_tables(const TransferResult& result);
 /// Lists every captured packet, method by method.
 std::string packet_lists(const TransferResult& result);

@@ -18,7 +18,8 @@ struct CablingPlan {
   /// Ports whose name in the plan is their LLDP port description, rather than their LLDP port id.
   std::set<Port> described;
   std::map<std::string, Port> macs;  ///< Ports by their MAC addresses, in lower case.
-  /// The text that containerlab puts before a node's name, such as "clab-mylab-".
+  /// If the plan is a topology file of containerlab (a tool that builds networks of containers),
+  /// this is the text that containerlab puts before each node's name, such as "clab-mylab-".
   std::string node_prefix;
   std::vector<std::string> warnings;
 };

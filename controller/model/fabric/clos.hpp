@@ -11,7 +11,8 @@
 
 namespace railyard {
 
-/// With `rail`, a leaf serves one rail of its hosts. With `tor` (top of rack), it serves all rails.
+/// Says how hosts are cabled to leaves. With `rail`, a leaf connects the same rail of several
+/// hosts. With `tor` (top of rack), a leaf connects all the rails of its hosts.
 enum class Layout { rail, tor };
 
 // The addresses and AS numbers that clos.cpp assigns have room for fabrics up to these limits.
@@ -32,8 +33,10 @@ struct ClosSpec {
   int rails = 1;
   int planes = 2;
   Layout layout = Layout::rail;
-  int spines = 2;   ///< The spines in each pod. With two tiers, a plane is one pod.
-  int uplinks = 1;  ///< The cables between each leaf and each spine.
+  /// The number of spines in each pod. A pod is a group of leaves and the spines that join them.
+  /// With two tiers, a plane is one pod.
+  int spines = 2;
+  int uplinks = 1;  ///< The number of cables between each leaf and each spine.
   BitRate port_rate = 400_Gbps;
   std::optional<BitRate> uplink_rate;  ///< If this is absent, uplinks run at `port_rate`.
   int mtu = 9000;
@@ -45,10 +48,11 @@ struct ClosSpec {
   int tiers = 2;
   /// `leaves_per_pod`, `cores` and `core_rate` apply only with three tiers.
   int leaves_per_pod = 2;
-  /// The core switches in each plane, a multiple of `spines`. They are divided into equal groups,
-  /// and the n-th spine of every pod is cabled to the n-th group.
+  /// The number of core switches in each plane, which is a multiple of `spines`. The cores are
+  /// divided into equal groups, and the n-th spine of every pod is cabled to the n-th group.
   int cores = 4;
-  std::optional<BitRate> core_rate;  ///< If this is absent, cores use the uplinks' rate.
+  /// The rate of the cables from spines to cores. If this is absent, they use the uplinks' rate.
+  std::optional<BitRate> core_rate;
   HostRouting host_routing = HostRouting::fixed;
   std::optional<FabricQos> qos;
   Images images;
@@ -58,7 +62,7 @@ int leaves_per_plane(const ClosSpec& spec);
 int pods_per_plane(const ClosSpec& spec);
 
 /// Builds the fabric. Its nodes are the hosts, and then each plane's leaves, spines and cores. Its
-/// cables begin with those of the hosts, in the order of `host_ports`. Then come each plane's
+/// cables begin with those of the hosts, in the order of Fabric::host_ports. Then come each plane's
 /// cables from leaves to spines, and from spines to cores.
 Fabric generate_clos(const ClosSpec& spec);
 

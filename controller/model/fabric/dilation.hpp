@@ -7,14 +7,14 @@
 
 namespace railyard {
 
-/// The most that all host ports together may carry in a lab. It keeps the lab's virtual machine
-/// under half busy, even if every RDMA write is a single packet, which costs twice as much CPU time
-/// as long writes do.
+/// The highest total rate of all host ports in a lab. At this rate, the CPU of the virtual machine
+/// that runs the lab is less than half busy, even if every RDMA write is a single packet, which
+/// costs twice as much CPU time as long writes do.
 inline constexpr BitRate lab_total_rate = 100_Mbps;
-/// The most that one host port may carry in a lab.
+/// The highest rate of one host port in a lab.
 inline constexpr BitRate lab_port_rate = 10_Mbps;
-/// Scale-up traffic (such as NVLink's) is only copied in memory, so only this share of its rate
-/// counts towards `lab_total_rate`.
+/// A lab emulates scale-up traffic (such as NVLink's) by copying memory, which takes less CPU time
+/// than sending packets. So only this share of its rate counts towards `lab_total_rate`.
 inline constexpr double scale_up_weight = 0.1;
 
 /// Returns the smallest whole factor that keeps the fabric within `lab_total_rate` and

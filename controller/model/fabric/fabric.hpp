@@ -1,7 +1,8 @@
 // A Fabric is the plan of a cluster's network: its nodes, the cables between their ports, and the
 // hosts' addresses. It is either generated from a fabric file (see clos.hpp), or derived from a
-// user's own containerlab topology. A plane is one of several parallel networks that share no
-// switch, and a rail is the GPUs that have the same position in every host.
+// user's own topology file for containerlab, a tool that builds networks of containers. A plane is
+// one of several parallel networks that share no switch, and a rail is the GPUs that have the same
+// position in every host.
 #pragma once
 
 #include <compare>
@@ -37,8 +38,9 @@ std::string to_string(Role role);
 
 enum class AddressFamily { ipv4, ipv6 };
 
-/// With `fixed`, a host port has a static address in a subnet that it shares with its leaf's port.
-/// With `bgp`, the host announces its addresses over BGP.
+/// Says how a host's addresses become reachable. With `fixed`, a host port has a static address in
+/// a subnet that it shares with its leaf's port. With `bgp`, the host announces its addresses over
+/// BGP.
 enum class HostRouting { fixed, bgp };
 
 struct Node {
@@ -82,8 +84,8 @@ struct ScaleUp {
 
 struct Fabric {
   std::string name;
-  /// This is false for a user's own topology, whose BGP sessions and routes are not known in
-  /// advance.
+  /// This is true if the fabric was generated from a fabric file. It is false for a user's own
+  /// topology, whose BGP sessions and routes are not known in advance.
   bool generated = true;
   AddressFamily address_family = AddressFamily::ipv4;
   std::vector<Node> nodes;
@@ -93,7 +95,8 @@ struct Fabric {
   std::vector<std::string> plane_prefixes;
   std::optional<ScaleUp> scale_up;
   Seconds hop_latency{};  ///< The one-way latency of each cable in the real fabric.
-  /// Each switch port's buffer. Without it or `qos`, ports never drop packets.
+  /// The size of each switch port's buffer. If neither `buffer` nor `qos` is set, ports never drop
+  /// packets for lack of room.
   std::optional<Bytes> buffer;
   double dilation = 1;  ///< How many times slower an emulation runs; see dilation.hpp.
   HostRouting host_routing = HostRouting::fixed;

@@ -1,5 +1,7 @@
-// The keys of a fabric file, each declared once; see key.hpp. To add one, add a member to ClosSpec
-// and a row to fabric_keys.cpp. The reader, the writer, sweeps and the schema follow from the row.
+// A fabric file describes a cluster's network with TOML keys such as `hosts` and `spines`. Each key
+// is declared once, as a row of a table (see key.hpp). The file's reader and writer, `railyard
+// sweep` and the file's JSON Schema all work from that row. To add a key, add a member to ClosSpec
+// and a row to fabric_keys.cpp.
 #pragma once
 
 #include "controller/model/fabric/clos.hpp"

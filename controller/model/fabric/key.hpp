@@ -1,6 +1,8 @@
-// A key of a fabric, a workload or a fault is needed in many places: by the reader of files and of
-// KEY=VALUE words, by `sweep --vary`, by the writers and by the JSON Schemas. So that they cannot
-// disagree, each key is declared once, as a row from which they all work:
+// Users describe a fabric (a network), a workload or a fault with keys, such as `spines = 4`. Many
+// parts of Railyard must know each key: the readers of TOML files and of KEY=VALUE arguments, the
+// writers of files, the JSON Schemas, and `railyard sweep --vary`, which repeats a run with several
+// values of a key. So that they cannot disagree, each key is declared once, as a row of a table
+// from which they all work:
 //
 //   {"spines", whole_number(0, 1024), &ClosSpec::spines, optional, bare, "Spines in each plane."}
 //
@@ -29,7 +31,8 @@ enum class ValueType {
   size,
   rate,
   time,
-  /// One of a list of names. A schema shows defaults only for the types from `boolean` to `choice`.
+  /// One of a list of names. The order of this enum matters: a JSON Schema shows a key's default
+  /// only if its type is `choice` or an earlier one.
   choice,
   text,
   path,
@@ -37,7 +40,7 @@ enum class ValueType {
   command,  ///< A program and its arguments.
   qos_profile,
   other,  ///< A form that only the key's own reader knows.
-  // The following types can be read only against a fabric.
+  // A value of the following types can be checked only if the fabric is known.
   fabric_time,  ///< A time in the real fabric, which a slowed-down emulation stretches.
   link,         ///< A cable, named by one of its ends.
   link_pair,
@@ -86,9 +89,11 @@ enum class Presence { optional, required };
 
 /// How `sweep --vary` names a key.
 enum class SweepAs {
-  qualified,  ///< Only with its table, as in `workload.hosts`.
-  bare,       ///< Also alone, as in `qps`.
-  amount,     ///< Also alone, or by its fault's kind: `loss` stands for a loss fault's `percent`.
+  qualified,  ///< The key must follow its table's name, as in `workload.hosts`.
+  bare,       ///< The key may also stand alone, as in `qps`.
+  /// The key may stand alone, and the name of its kind of fault also stands for it. For example,
+  /// `--vary loss=1,2` varies the `percent` of a loss fault.
+  amount,
 };
 
 /// Gives the type of a member, without any std::optional around it. It is only for use in decltype.
@@ -118,7 +123,8 @@ struct Key {
     };
   }
 
-  /// A key that its file's reader reads by hand, because its meaning depends on other keys.
+  /// A key that has no member here. Its file's reader has special code for it, because its meaning
+  /// depends on other keys.
   template <typename Held>
   Key(const char* name, const Values<Held>& values, Presence presence, SweepAs sweep,
       const char* description)
@@ -133,7 +139,7 @@ struct Key {
   Presence presence;
   SweepAs sweep;
   std::string description;
-  /// `set` and `get` access the key's member. Both are empty for a key that is read by hand.
+  /// `set` and `get` access the key's member. Both are empty for a key that has no member.
   std::function<void(Owner&, const KeyValue&)> set;
   std::function<KeyValue(const Owner&)> get;
 };
@@ -141,14 +147,15 @@ struct Key {
 template <typename Owner>
 using Keys = std::vector<Key<Owner>>;
 
-/// Throws std::out_of_range if no row has the name.
+/// Returns the row with this name. Throws std::out_of_range if there is none.
 template <typename Row>
 const Row& key_named(const std::vector<Row>& rows, std::string_view name) {
   return rows.at(std::ranges::find(rows, name, &Row::name) - rows.begin());
 }
 
 /// Returns a value as a user would type it, without quotes. Throws std::bad_variant_access for
-/// lists and ports, which occur in no fabric file and in no flag of the traffic generator.
+/// lists and ports. No caller needs those: the text is for fabric files and for the flags of
+/// railyard-trafficgen, which have neither.
 std::string value_text(const KeyValue& value, const ValueRange& range);
 
 /// Returns the key's name in result.json, where times and sizes end in their unit, as in "time_s"

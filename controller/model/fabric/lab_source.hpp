@@ -1,7 +1,8 @@
 // A lab is a running emulation of a fabric, and is described by a containerlab topology file and
 // the config files that it refers to. A lab usually starts inside a virtual machine, which cannot
 // see the user's files. So a LabSource holds everything that is needed to start one, as a single
-// value that can be sent there. "Clab" is short for containerlab.
+// value that can be sent there. "Clab" is short for containerlab, an open-source tool that builds
+// networks of containers.
 #pragma once
 
 #include <map>
@@ -12,8 +13,8 @@
 
 namespace railyard {
 
-/// The container image that Railyard builds from distribution packages, and that the topology files
-/// which it writes use by default.
+/// The container image that Railyard builds from distribution packages for a lab's hosts and
+/// switches. The topology files that Railyard writes use this image by default.
 inline constexpr const char* node_image = "railyard-node:latest";
 
 /// The container images that a fabric names in place of Railyard's own.
@@ -27,16 +28,17 @@ struct LabFile {
   bool executable = false;
 };
 
-/// The key of each file is a relative path without "..".
+/// The files of a lab. Each file's key in this map is a relative path without "..".
 using LabFiles = std::map<std::string, LabFile>;
 
-/// The key of a file that the topology names by an absolute path is this folder plus that path.
-/// All other keys keep their places relative to the topology file.
+/// A file that the topology names by an absolute path is stored in LabFiles under this folder, so
+/// /etc/motd gets the key "_absolute/etc/motd". All other files keep their places relative to the
+/// topology file.
 inline constexpr const char* absolute_paths_folder = "_absolute";
 
 /// A file or folder that is mounted into a node, at the path `target`.
 struct Bind {
-  std::string source;  ///< A key of LabFiles, or a folder of such keys.
+  std::string source;  ///< The file or folder to mount, as a path within LabFiles.
   std::string target;
 };
 
@@ -71,8 +73,9 @@ struct ClabTopology {
   std::vector<ClabLink> links;
   /// The settings that only containerlab itself can honour, each as "file:line: cause".
   std::vector<std::string> needs_containerlab;
-  /// The settings that Railyard's own launcher ignores, although it can still run the lab. Each is
-  /// written as "file:line: cause".
+  /// Railyard can also start a lab by itself, with network namespaces instead of containers. These
+  /// are the settings that it then ignores, although it can still run the lab. Each is written as
+  /// "file:line: cause".
   std::vector<std::string> left_out;
 };
 

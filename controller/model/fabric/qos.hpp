@@ -23,10 +23,11 @@ struct Pfc {
   /// The room for bytes that still arrive above `xoff`. If it is absent, the port gets as much as
   /// its cable needs.
   std::optional<Bytes> headroom;
-  /// If a queue stays paused for this long, the watchdog drops its packets and ignores pause
-  /// frames.
+  /// If a queue stays paused for this long, the PFC watchdog drops the queue's packets and ignores
+  /// pause frames.
   std::optional<Seconds> watchdog;
-  /// How long the watchdog goes on doing that. The default is the value of `watchdog`.
+  /// How long the watchdog goes on dropping packets once it has tripped. The default is the value
+  /// of `watchdog`.
   std::optional<Seconds> watchdog_restore;
   bool operator==(const Pfc&) const = default;
 };
@@ -41,7 +42,8 @@ struct Ecn {
   bool operator==(const Ecn&) const = default;
 };
 
-/// The defaults are those of the DCQCN paper (Zhu and others, SIGCOMM 2015).
+/// The parameters of DCQCN, which is RoCE's usual congestion control. The defaults are those of the
+/// DCQCN paper (Zhu and others, SIGCOMM 2015).
 struct Dcqcn {
   double g = 1.0 / 256;
   Seconds cnp_interval{50e-6};
@@ -50,7 +52,9 @@ struct Dcqcn {
   Seconds increase_period{55e-6};
   Bytes byte_counter{10'000'000};
   int fast_recovery_steps = 5;
-  /// `additive_increase`, `hyper_increase` and `min_rate` follow from the port's rate if absent.
+  /// `additive_increase` and `hyper_increase` are the steps by which a sender raises its rate, and
+  /// `min_rate` is the lowest rate to which it slows. Any that is absent is derived from the port's
+  /// rate.
   std::optional<BitRate> additive_increase;
   std::optional<BitRate> hyper_increase;
   std::optional<BitRate> min_rate;

@@ -36,10 +36,11 @@ enum class FaultKind {
   count  ///< The number of kinds. Add a new kind above this line.
 };
 
-/// What a switch's ECMP hash is restricted to.
+/// The only header fields that a switch's ECMP hash uses under an `ecmp` fault.
 enum class HashInput { addresses };
 
-/// Each kind uses only the members that its keys name.
+/// One fault. It has the members of every kind, and each kind uses only those that its own keys
+/// set.
 struct Fault {
   FaultKind kind = FaultKind::rate;
   /// Each cable is named by one of its ports. A `swap` has two cables; other kinds have one or
@@ -51,8 +52,10 @@ struct Fault {
   Seconds time{};  ///< `time` and `jitter` are in fabric time.
   Seconds jitter{};
   int plane = 0;
-  std::string node;  ///< For `ecmp`, empty means every switch.
-  Bytes size;        ///< An MTU, or one burst of background traffic.
+  /// The node that the fault strikes. For an `ecmp` fault, an empty name means every switch.
+  std::string node;
+  /// The MTU of an `mtu` fault, or the size of one burst of a `background` fault's traffic.
+  Bytes size;
   Seconds period{};  ///< The period is in lab time.
   Port from;
   Port to;

@@ -11,7 +11,8 @@
 
 namespace railyard {
 
-/// Where a fault can be injected.
+/// Where a fault can be injected: in any lab, only in a lab whose ports model PFC and ECN, or only
+/// on real machines.
 enum class Needs { lab, lab_with_qos, hardware };
 
 /// Why a fault's values make no sense, and the key at which the error points.
@@ -20,14 +21,17 @@ struct Objection {
   std::string problem;
 };
 
-/// What a fault strikes. Drawings mark it, and the cables that the fault touches follow from it.
+/// What a fault strikes. The HTML report marks the target in its drawings, and the target decides
+/// which cables the fault touches. `links`, `node`, `plane`, `from`, `to` and `rank` in these
+/// comments are members of Fault.
 enum class FaultTarget {
-  link,        ///< The cable in `links`. `sweep --each-link` can put such a fault on every cable.
+  /// The cable in `links`. `railyard sweep --each-link` can put such a fault on every cable.
+  link,
   link_pair,   ///< The two cables in `links`.
   node,        ///< The node in `node`, or every switch if `node` is empty.
   plane,       ///< The plane in `plane`: one of the fabric's parallel networks.
   host_ports,  ///< The host ports in `from` and `to`.
-  rank,        ///< The rank in `rank`.
+  rank,        ///< The process of the workload whose number is in `rank`.
   unknown,
 };
 
@@ -35,7 +39,7 @@ enum class FaultTarget {
 enum class CableChange {
   none,
   shaped,      ///< They stay up, and their ports slow, drop or hold packets.
-  restricted,  ///< They stay up with a lower limit, which even a lab without shaping can set.
+  restricted,  ///< They stay up, with a lower MTU.
   down,
   moved,
 };
@@ -55,8 +59,8 @@ struct FaultEffect {
   AgentAction action;
 };
 
-/// The planner predicts a fault's cost from the wiring that the fault leaves. Where it cannot,
-/// these texts tell the user why.
+/// `railyard plan` predicts a fault's cost from the state in which the fault leaves the cables.
+/// Where it cannot, `obstacle` and `transient_obstacle` tell the user why.
 struct Pricing {
   /// Why a fault that lasts for a whole run cannot be priced, or null if it can.
   const char* obstacle;
@@ -88,7 +92,8 @@ struct FaultType {
   std::string name;
   Needs needs;
   Keys<Fault> keys;  ///< The kind's own keys. Every fault also has `kind` and the timing_keys().
-  /// Checks the rules that a key's range cannot express. On real hardware, its fabric may be null.
+  /// Checks the rules that a key's range cannot express. On real hardware, the Fabric pointer that
+  /// it receives may be null.
   Check check;
   Describe describe;  ///< Describes the fault to a user, without its direction and timing.
   FaultEffect effect;

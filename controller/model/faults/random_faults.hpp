@@ -1,7 +1,8 @@
-// The benchmark of Railyard's diagnosis and the exercises for students both need faults that nobody
-// chose. This draws them at random for a fabric, each with the places that a correct diagnosis
-// would name. A seed must give the same faults with every compiler, so this uses the generator's
-// raw output, and none of the standard distributions, whose results differ between libraries.
+// The benchmark of Railyard's diagnosis and the exercises for students both need random faults. A
+// FaultDraw draws them for a fabric (an emulated network), each with the places that a correct
+// diagnosis would name. A seed must give the same faults with every compiler, so this uses the
+// generator's raw output, and none of the standard distributions, whose results differ between
+// libraries.
 #pragma once
 
 #include <random>
@@ -12,8 +13,8 @@ namespace railyard {
 
 struct DrawnFault {
   std::string kind;
-  /// The fault's keys other than `kind`, as TOML. It is empty if the workload itself is the
-  /// problem.
+  /// The fault's keys other than `kind`, as TOML. It is empty if no fault is to be injected,
+  /// because the problem to be found lies in the settings of `workload`.
   std::string table;
   /// Ports, nodes or ranks (as "rank 3"). A correct diagnosis names at least one of them.
   std::vector<std::string> places;

@@ -1,5 +1,6 @@
-// A transient fault lasts for only a part of a workload, given either in iterations or by the
-// clock. These functions say when such a fault is in force. Times are on the emulation's own clock.
+// A transient fault lasts for only a part of a workload's run. The user gives that part either as a
+// range of iterations, or as a start time and a duration. These functions say when such a fault is
+// in force. Times are on the emulation's own clock.
 #pragma once
 
 #include "controller/model/faults/fault.hpp"
@@ -15,8 +16,8 @@ struct Moment {
 
 bool in_force(const Fault& fault, Moment moment);
 
-/// Returns the first time after `elapsed` at which the clock starts or ends one of the faults, or
-/// nothing if there is none.
+/// Returns the first time after `elapsed` at which one of the faults that are given by time starts
+/// or ends, or nothing if there is none.
 std::optional<Seconds> next_change(const std::vector<Fault>& faults, Seconds elapsed);
 
 }  // namespace railyard

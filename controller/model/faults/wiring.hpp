@@ -24,8 +24,8 @@ struct Egress {
 
 struct Wiring {
   std::vector<Cable> cables;  ///< The cables as they are really plugged in, after any swaps.
-  /// Holds one end of each dead cable, which is a switch's end if it has one. The other end loses
-  /// its carrier.
+  /// Holds one end of each dead cable. If the cable is plugged into a switch, this is a switch's
+  /// end. The other end loses its carrier.
   std::set<Port> down;
   std::map<Port, Egress> egress;
   std::map<Port, int> mtu;  ///< A port is listed only if a fault lowers its MTU.

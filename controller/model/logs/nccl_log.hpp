@@ -15,7 +15,8 @@ struct NcclCommunicator {
   std::int64_t pid = 0;
   int device = 0;
   std::string address;  ///< The handle's address in its own process, such as "0x55b6aa64a990".
-  std::string id;  ///< All ranks of a communicator share this id. It is empty without INIT lines.
+  /// All ranks of a communicator share this id. It is empty if the log has no INIT lines.
+  std::string id;
   std::optional<int> rank;  ///< The rank is known only from INIT lines.
   int ranks = 0;
 };
@@ -25,8 +26,8 @@ struct NcclCall {
   std::uint64_t line = 0;
   std::uint32_t communicator = 0;  ///< An index into NcclLog::communicators.
   int root = 0;                    ///< The root rank, or for send and recv the peer.
-  /// NCCL's sequence number for the call. Calls that were grouped share one, and in some jobs on
-  /// one host it is always 0.
+  /// NCCL's sequence number for the call. Calls that the program issued as one NCCL group share a
+  /// number. In some jobs that run on a single host, the number is always 0.
   std::uint64_t op_count = 0;
   std::uint64_t count = 0;  ///< The number of elements, as passed to NCCL.
   Bytes size;  ///< The larger of a rank's input and output, which is how nccl-tests counts size.

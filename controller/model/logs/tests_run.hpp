@@ -68,7 +68,7 @@ std::vector<std::string> infer_collectives(const TestsRun& run, OpColumn column)
 /// collective".
 std::string collective_label(const TestsRun& run);
 /// Adds a warning if the run's collective is uncertain, if it computed wrong values, or if its
-/// times are CPU times.
+/// times cover only the launch of each call (see TestsRun::cpu_time).
 void review_run(const TestsRun& run, LogWarnings& warnings);
 
 }  // namespace railyard

@@ -12,8 +12,9 @@ struct CheckBaseline {
   std::map<std::string, BitRate> ports;  ///< The measured rate of each port.
   /// The number of next hops in each switch's widest ECMP group.
   std::map<std::string, int> widths;
-  /// The earlier check's findings. A new finding of the same kind and place becomes a mere note,
-  /// unless it is a slow cable that has become slower.
+  /// The problems that the earlier check found. If the new check finds a problem of the same kind
+  /// in the same place, it only mentions it in a note. The exception is a slow cable that has
+  /// become slower.
   std::vector<Finding> findings;
 };
 

@@ -14,9 +14,9 @@
 
 namespace railyard {
 
-// This is an ordinary enum class, whose names Boost also records: they are the names in files and
-// reports. A diagnosis lists its findings in this order, because an earlier kind often causes a
-// later one.
+// FindingKind is an ordinary enum class. Boost also records the names of its values, which files
+// and reports use. A diagnosis lists its findings in this order, because an earlier kind often
+// causes a later one.
 BOOST_DEFINE_ENUM_CLASS(FindingKind,
                         // Findings say what is wrong with a fabric.
                         plane_down, switch_down, swap, flap, misplaced, down, missing, unexpected,

@@ -56,6 +56,7 @@ struct LinkCounters {
 struct QueueWindow {
   Seconds start{};   ///< The lab time from the beginning of the watch to the first reading.
   Seconds length{};  ///< The lab time between the two readings.
+  /// The part of the interval for which pauses or congestion control kept the port from sending.
   Seconds held{};
   Bytes sent;
   Bytes queued_before;
@@ -71,7 +72,8 @@ struct QueueHistory {
   std::vector<QueueWindow> windows;
 };
 
-/// The way that the switches send packets with one UDP source port, as traceroute would show it.
+/// The path that packets with one UDP source port take through the switches, as traceroute would
+/// show it.
 struct Path {
   Port from;
   Port to;

@@ -10,12 +10,12 @@
 
 namespace railyard {
 
-/// Chooses the paths to probe: one for each pair of host ports, and more until every cable is on
-/// several.
+/// Chooses the paths to probe: one for each pair of host ports, and further paths until every cable
+/// is on several of them.
 std::vector<Probe> choose_probes(const std::vector<TracedPath>& paths);
 
 /// Returns how many packets to send on each probe's path, so that every port on those paths sends
-/// at least the number that `owed` gives for it.
+/// at least the number that `owed` gives for that port.
 std::vector<int> spread_packets(const std::vector<Probe>& probes, std::map<Port, int> owed);
 
 /// A cable's rate can be measured only while the cable is full. A LoadPlanner plans rounds in which
@@ -29,8 +29,9 @@ class LoadPlanner {
   /// Returns the indexes of the probes whose paths to load next, at most one for each sending host
   /// port. The result is empty when nothing is left to try.
   std::vector<std::size_t> next_round();
-  /// Takes in what the ports did during a round, so that measured cables are not tried again. The
-  /// rates in `loads` must be on the same time scale as the constructor's `rates`.
+  /// Records what the ports sent during a round, so that measured cables are not tried again. An
+  /// emulation runs slower than the real fabric, so the rates in `loads` and the constructor's
+  /// `rates` must either both be slowed down, or both be real.
   void learn(const std::vector<QueueHistory>& loads);
 
  private:
@@ -39,7 +40,7 @@ class LoadPlanner {
 
   const std::vector<Probe>& probes_;
   std::map<Port, BitRate> rates_;
-  /// The usable probes that leave by each port.
+  /// For each port, the indexes of the usable probes whose paths leave by that port.
   std::map<Port, std::vector<std::size_t>> crossing_;
   std::map<Port, int> tries_left_;
   std::set<Port> slow_;
@@ -49,9 +50,9 @@ class LoadPlanner {
 /// nothing if that lasted too briefly to give a reliable rate.
 std::optional<BitRate> rate_under_load(const QueueHistory& history);
 
-/// A cable below this share of its planned rate is slow. It is chosen to leave room for the error
-/// of a short measurement; not measured. `scripts/bench diagnosis` tests slow cables at up to 0.8
-/// of their rate.
+/// A cable below this share of its planned rate is slow. The value was chosen, not measured, and
+/// leaves room for the error of a short measurement. `scripts/bench diagnosis` tests slow cables at
+/// up to 0.8 of their rate.
 inline constexpr double healthy_rate_share = 0.9;
 /// The size in bytes of a probe that fills a cable. It is chosen to be large, yet to fit in 1280,
 /// which is the least MTU that a fabric file allows.

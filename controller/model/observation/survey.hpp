@@ -28,7 +28,7 @@ struct Lldp {
 };
 
 struct BgpSession {
-  Port end;  ///< The node, and its name for the neighbour.
+  Port end;  ///< The node that reports the session, and that node's name for its BGP neighbour.
   std::string state;
   int prefixes = 0;  ///< The number of prefixes accepted from the neighbour.
 };
@@ -72,7 +72,8 @@ struct GidTable {
   std::vector<Gid> gids;
 };
 
-/// What a host port carried beyond what its RDMA device counted.
+/// The traffic on a host port that is not RDMA: the bytes that the port carried, less the bytes
+/// that its RDMA device counted.
 struct OtherTraffic {
   Port port;
   Bytes sent;
@@ -87,7 +88,8 @@ struct Survey {
   std::vector<std::string> silent_routers;
   std::vector<Forwarding> routes;
   std::vector<GidTable> gids;
-  std::vector<OtherTraffic> other_traffic;  ///< Counted while Railyard itself sent nothing.
+  /// The traffic that was counted while Railyard itself sent nothing.
+  std::vector<OtherTraffic> other_traffic;
   std::vector<TracedPath> paths;
   std::vector<Probe> probes;
   std::vector<LinkCounters> links;  ///< What the ports counted while the probes ran.

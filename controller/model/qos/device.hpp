@@ -35,13 +35,15 @@ struct Setting {
 /// The header field by which a port classifies packets.
 enum class Trust { dscp, pcp, none };
 
-/// One class of a policy map. It matches a packet whose DSCP is in `dscps` and whose PCP is in
-/// `pcps`.
+/// One rule of a switch's classification policy, which vendors call a class of a policy map. It
+/// matches a packet whose DSCP is in `dscps` and whose PCP is in `pcps`.
 struct Rule {
   std::string name;
   std::bitset<dscp_count> dscps = ~0ULL;
   std::bitset<untagged + 1> pcps = ~0ULL;
-  std::optional<int> traffic_class;  ///< If this is absent, the port's trusted field decides.
+  /// The class that a matching packet gets. If this is absent, the header field that PortQos::trust
+  /// names decides the class.
+  std::optional<int> traffic_class;
   bool operator==(const Rule&) const = default;
 };
 
@@ -51,8 +53,8 @@ struct Thresholds {
   std::optional<Bytes> xoff;
   std::optional<Bytes> xon;
   std::optional<Bytes> headroom;
-  /// The threshold is a share of a common buffer. `xoff` is then its value with one congested port,
-  /// and the real threshold falls as the buffer fills.
+  /// If this is set, the pause threshold is a share of a common buffer. `xoff` is then its value
+  /// with one congested port, and the real threshold falls as the buffer fills.
   bool dynamic = false;
   bool operator==(const Thresholds&) const = default;
 };
@@ -83,7 +85,8 @@ struct Share {
 struct Queue {
   Setting<Share> share;
   Setting<std::optional<Wred>> ecn;
-  bool drops_early = false;  ///< The queue's WRED drops packets instead of marking them.
+  /// If this is set, the queue's WRED drops packets instead of marking them.
+  bool drops_early = false;
   bool operator==(const Queue&) const = default;
 };
 
@@ -104,20 +107,23 @@ struct PortQos {
   Setting<std::set<int>> pfc;  ///< The priorities for which PFC is on.
   /// Why PFC does not work on this port although the file sets it up. It is empty otherwise.
   std::string pfc_obstacle;
-  Setting<std::optional<Seconds>> watchdog;  ///< A queue paused for this long drops its packets.
-  std::optional<Seconds> watchdog_restore;   ///< How long the queue then goes on dropping.
+  /// The PFC watchdog's time: a queue that is paused for this long drops its packets.
+  Setting<std::optional<Seconds>> watchdog;
+  /// How long the queue goes on dropping packets once `watchdog` has tripped.
+  std::optional<Seconds> watchdog_restore;
 
   std::optional<BitRate> rate;
   std::optional<double> cable_metres;
   std::optional<int> mtu;
 
-  // Only NICs and Railyard's own profiles set `roce_dscp`, `cnp_dscp` and `without_dcqcn`.
+  // Only NICs and files in Railyard's own QoS format set `roce_dscp`, `cnp_dscp` and
+  // `without_dcqcn`.
   std::optional<int> roce_dscp;
   std::optional<int> cnp_dscp;
   std::set<int> without_dcqcn;  ///< The priorities for which DCQCN congestion control is off.
 
-  /// The switch gives these ECN settings to every port, so they are no sign that this port carries
-  /// RoCE.
+  /// This is true if the switch gives the same ECN settings to every port. Having ECN is then no
+  /// sign that this port carries RoCE.
   bool ecn_is_common = false;
 
   /// Returns true if the file sets up PFC or ECN for this port in particular. That tells the ports
@@ -151,7 +157,8 @@ struct Device {
   bool classifies = true;
   std::optional<Bytes> buffer;
   std::vector<std::string> assumptions;
-  std::vector<std::string> undefined;  ///< The objects that the file uses but does not define.
+  /// What the file refers to but does not define, such as a policy map.
+  std::vector<std::string> undefined;
   std::vector<UnmodelledLine> unmodelled;
 
   /// Adds the port to the group that has the same settings, or to a new group.

@@ -9,8 +9,9 @@ namespace railyard::qos {
 
 Device device_of(const QosProfile& profile);
 
-/// Returns the profile of the device's largest group of RoCE ports. Values that the file leaves to
-/// the switch, such as the size of its buffer, are filled in with assumed ones.
+/// A Device groups the ports that are configured alike. This returns the profile of the largest
+/// group that carries RoCE. Values that the file leaves to the switch, such as the size of its
+/// buffer, are filled in with assumed ones.
 QosProfile profile_of(const Device& device);
 
 }  // namespace railyard::qos

@@ -1,6 +1,7 @@
 // A figure is one number about a workload, such as its time or its bus bandwidth. A figure appears
-// in result.json, in the bounds of `expect`, in a sweep's columns, in `compare` and in report.html.
-// All of those read the table in figures.cpp, so a new figure is one new row there.
+// in result.json, in the limits of a scenario file's `expect` tables, in the output of `railyard
+// sweep` and `railyard compare`, and in report.html. All of those read the table in figures.cpp, so
+// a new figure is one new row there.
 #pragma once
 
 #include <cstdint>
@@ -30,11 +31,12 @@ struct WorkloadFigure {
   enum class Of : std::uint8_t {
     any_workload,       ///< Every workload has it, even one that failed.
     finished_workload,  ///< Every workload that did not fail has it.
-    collective,         ///< A single collective has it, unless it failed.
-    job,                ///< A training or inference job has it, unless it failed.
+    collective,         ///< A workload of one collective has it, unless the workload failed.
+    job,                ///< A training or inference job has it, unless the job failed.
   };
 
-  /// Where the figure is shown, as a set of bits. Every figure can be bounded.
+  /// Where the figure is shown, as a set of bits. A user can set a bound on any figure, even one
+  /// that is shown nowhere.
   enum Shown : std::uint8_t {
     only_in_bounds = 0,
     in_result = 1,       ///< A key of each workload in result.json.
@@ -83,7 +85,8 @@ struct WorkloadFigure {
 
 inline constexpr double largest_ratio = 1e6;
 
-/// Returns every figure, in the order in which bounds are judged and report.html lists them.
+/// Returns every figure, in the order in which their bounds are checked. report.html uses the same
+/// order.
 std::span<const WorkloadFigure> workload_figures();
 /// Returns the figures that one output shows, in the order of its columns.
 std::vector<const WorkloadFigure*> figures_shown(WorkloadFigure::Shown output);
@@ -91,8 +94,9 @@ std::vector<const WorkloadFigure*> figures_shown(WorkloadFigure::Shown output);
 /// with ranges, bars or changes.
 std::vector<const WorkloadFigure*> plain_columns(WorkloadFigure::Shown output);
 
-/// Reports use time, slowdown and bus bandwidth by name, to draw them and to compare them with
-/// predictions and with earlier runs.
+/// Reports treat three figures specially: they draw them, and compare them with predictions and
+/// with earlier runs. Those are the time, the slowdown (the time divided by the time without
+/// faults) and the bus bandwidth (as nccl-tests defines it).
 extern const WorkloadFigure& time_figure;
 extern const WorkloadFigure& slowdown_figure;
 extern const WorkloadFigure& busbw_figure;

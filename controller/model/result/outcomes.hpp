@@ -17,7 +17,7 @@ std::size_t count_cases(const Result& result, CaseVerdict ending);
 /// diagnosis found. The case must not have passed.
 std::string main_complaint(const CaseResult& outcome);
 
-/// Returns true if the run is complete and trusted, and met every expectation.
+/// Returns true if the run is complete, no case is untrusted, and every expectation was met.
 bool has_passed(const Result& result);
 std::vector<std::string> cases_not_run(const Result& result);
 /// Says why a result is not complete. The text may have several lines.

@@ -17,7 +17,7 @@ inline constexpr Bytes least_backlog = 2_KiB;
 PriorityCounters queue_totals(const std::vector<LinkCounters>& links);
 
 /// Congestion control takes a while to settle. So it is judged on the second half of the time for
-/// which all of a workload's sending ports had data waiting.
+/// which all of a workload's sending ports had data waiting. A SecondHalf describes that period.
 struct SecondHalf {
   Seconds start{};
   Seconds end{};
@@ -26,7 +26,8 @@ struct SecondHalf {
   std::uint64_t pause_frames = 0;
 };
 
-/// Returns nothing if there was no time at which all the senders had data waiting.
+/// Returns the workload's SecondHalf, or nothing if there was no time at which all the senders had
+/// data waiting.
 std::optional<SecondHalf> second_half(const WorkloadResult& workload);
 
 /// One port's row in the report's chart of queues over time.
@@ -40,7 +41,7 @@ struct QueueLane {
 
 /// Chooses the ports to draw: the switch ports with the deepest queues, the ports that sent the
 /// most pause frames, and those that were kept from sending longest. The depth of a NIC's queue is
-/// ignored, because it shows only that the NIC has more to send.
+/// ignored, because a deep queue there shows only that the NIC has more to send.
 std::vector<QueueLane> choose_lanes(const Fabric& fabric, const std::vector<QueueHistory>& queues);
 /// Returns when the last reading was taken.
 Seconds end_of(std::span<const QueueHistory> queues);

@@ -18,20 +18,24 @@ namespace railyard {
 
 /// Where and how the run was measured.
 struct Environment {
-  std::string on;        ///< "sandbox", "host" or "hardware".
-  std::string launcher;  ///< "netns" or "containerlab"; on hardware, the user's launch program.
+  /// Where the run took place: "sandbox" (emulated in a QEMU virtual machine), "host" (emulated
+  /// directly on this machine) or "hardware" (a real cluster).
+  std::string on;
+  /// What created the emulated hosts and switches: "netns" or "containerlab". On hardware, this is
+  /// the program that started the processes, such as mpirun.
+  std::string launcher;
   std::string kernel;
   std::string transport;
   double dilation = 1;
   /// This is "tc" for plain Linux queues, or "asic" for ports that model a switch's PFC and ECN.
   std::string ports = "tc";
   bool virtual_time = false;
-  std::string version = RAILYARD_VERSION;  ///< The release of Railyard that measured.
+  std::string version = RAILYARD_VERSION;  ///< The release of Railyard that made the run.
 };
 
-/// The payload that one rank sent to another over one plane (one of the fabric's parallel
-/// networks). If `plane` is absent, the payload went through shared memory, which stands in for
-/// NVLink.
+/// The payload that one rank (one process of a workload) sent to another over one plane (one of the
+/// fabric's parallel networks). If `plane` is absent, the payload went through shared memory, which
+/// stands in for NVLink.
 struct Flow {
   int from = 0;
   int to = 0;
@@ -70,15 +74,17 @@ struct StepFigures {
 };
 
 /// What was measured of a workload that succeeded. Times are fabric times. figures.hpp has the
-/// table of the figures that users can bound, sweep and compare.
+/// table of the figures that reports show and that users can set limits on.
 struct Figures {
   Seconds time{};  ///< The mean of `iteration_times`.
   std::vector<Seconds> iteration_times;
-  // Only a collective has the two bandwidths and an efficiency.
+  // Only a workload of one collective has the two bandwidths, which are as nccl-tests defines them,
+  // and an efficiency, which is the share of its ports' highest payload rate that it reached.
   std::optional<BitRate> algorithm_bandwidth;
   std::optional<BitRate> bus_bandwidth;
   std::optional<double> efficiency;
-  std::optional<Seconds> baseline;  ///< The time that slowdowns are measured against.
+  /// The time without faults, against which slowdowns are measured.
+  std::optional<Seconds> baseline;
   std::optional<std::uint64_t> retransmits;
   std::optional<std::uint64_t> drops;
   std::optional<double> cpu_busy;
@@ -121,7 +127,8 @@ struct Timeline {
 struct WorkloadResult {
   Workload asked;
   int ranks = 0;
-  std::vector<std::string> rank_names;  ///< The list is empty on hardware.
+  /// Each rank's name, such as "h3/r0". The list is empty on hardware.
+  std::vector<std::string> rank_names;
   Bytes size;
   std::optional<std::string> error;
   std::optional<Figures> figures;
@@ -143,7 +150,8 @@ struct WorkloadResult {
   /// What every port counted while the workload ran. Workloads that ran together share the counts.
   std::vector<LinkCounters> links;
   std::vector<QueueHistory> queues;
-  std::optional<Seconds> earlier_time;  ///< Its time in `Result::earlier_run`.
+  /// The workload's time in the run that `Result::earlier_run` names.
+  std::optional<Seconds> earlier_time;
 };
 
 struct FaultResult {
@@ -169,7 +177,8 @@ struct CaseResult {
 /// The earlier result that `run --baseline` compares this one with.
 struct EarlierRun {
   std::string file;
-  double tolerance = 0;  ///< The share by which a time may grow.
+  /// The share by which a workload's time may exceed its earlier time: 0.05 allows 5%.
+  double tolerance = 0;
 };
 
 struct Result {
@@ -181,8 +190,10 @@ struct Result {
   std::vector<CaseResult> cases;
   bool complete = false;  ///< False while cases remain, and if the run was cut short.
   std::vector<std::string> planned_cases;
-  std::optional<Fabric> plan;  ///< Absent on hardware, whose cables are not known.
-  /// What cut the run short, such as a lab that did not converge; there may then be no case.
+  /// The fabric as it was planned. It is absent on hardware, whose cables are not known.
+  std::optional<Fabric> plan;
+  /// What cut the run short, such as routing that did not converge. If this is set, `cases` may be
+  /// empty.
   std::optional<std::string> error;
   std::optional<EarlierRun> earlier_run;
 };
@@ -191,17 +202,19 @@ struct Result {
 inline constexpr double noticeable_slowdown = 1.05;
 
 std::string status_of(const WorkloadResult& workload);
-/// Returns the share of the payload that went through shared memory. Each hop between ranks counts
-/// once.
+/// Returns the share of the payload that went through shared memory. Data that is relayed through a
+/// third rank counts once for each hop.
 double shared_memory_share(const WorkloadResult& workload);
 /// Returns a workload that failed, or else the one that slowed most. The case must have a workload.
 const WorkloadResult& worst_workload(const CaseResult& outcome);
 /// Returns the slowdown, which is infinite for a failed workload and 1 for one without a baseline.
 double damage_to(const WorkloadResult& workload);
-/// Returns a sentence such as "ring is 3.9 times slower because ...", made from the worst workload
-/// and the diagnosis's first finding. Returns "" if the case has no finding.
+/// Returns a sentence such as "ring is 3.9 times slower because ...", where "ring" is the name of
+/// the worst workload. The cause is the first problem that the diagnosis found. Returns "" if the
+/// case has no finding.
 std::string explain(const CaseResult& outcome);
-/// Returns the exit code for the cases so far. An untrusted case outranks a failed expectation.
+/// Returns the exit code for the cases so far. If one case is untrusted (it has `doubts`) and
+/// another failed an expectation, the code is that for an untrusted case.
 ExitCode verdict(const Result& result);
 
 }  // namespace railyard

@@ -29,7 +29,7 @@ struct WorkloadDigest {
   Bytes size;
   std::string status;
   bool trusted = true;
-  /// The values of the figures that `compare` shows.
+  /// The values of the figures that `railyard compare` shows, such as the time.
   std::map<const WorkloadFigure*, double> values;
 
   [[nodiscard]] std::optional<double> value(const WorkloadFigure& figure) const {
@@ -41,8 +41,12 @@ struct CaseDigest {
   std::string name;
   bool passed = true;
   bool trusted = true;
+  /// The reasons why the case's figures may not reflect the network, such as a busy CPU. A case
+  /// with a doubt is not `trusted`.
   std::vector<std::string> doubts;
-  std::vector<Fault> faults;  ///< A QoS profile has only its name, as in result.json.
+  /// If a fault replaces a device's QoS settings, only the name of the new settings is kept, as in
+  /// result.json.
+  std::vector<Fault> faults;
   std::vector<WorkloadDigest> workloads;
 };
 

@@ -1,6 +1,6 @@
-// A result is written to result.json, and read back by `report` and `merge`. If the writer and the
-// reader each listed the keys, they would drift apart. So each stored struct has one function,
-// `store`, that names its fields, and that function serves both directions:
+// A result is written to result.json, and read back by `railyard report` and `railyard merge`. If
+// the writer and the reader each listed the keys, they would drift apart. So each stored struct has
+// one function, `store`, that names its fields, and that function serves both directions:
 //
 //   void store(Storage& at, Health& health) {
 //     at.field("pings", health.pings);
@@ -17,7 +17,8 @@
 
 namespace railyard {
 
-/// The `format` of result.json. It changes only if an older reader would misread a newer file.
+/// The version number in the `format` key of result.json. It changes only if an older reader would
+/// misread a newer file.
 inline constexpr int result_format = 1;
 
 class Storage {
@@ -25,7 +26,7 @@ class Storage {
   /// A step moves the cursor to a key of an object, or to an index in a list.
   using Step = std::variant<const char*, std::size_t>;
   /// A leaf is a value that the writer and the reader handle directly, without a `store` that lists
-  /// its fields. A fault is one, because its keys depend on its kind.
+  /// its fields. A Fault is a leaf, because its keys depend on its kind.
   using Leaf = std::variant<bool*, int*, std::uint64_t*, double*, std::string*, Fault*>;
 
   explicit Storage(bool reading) : reads(reading) {}
@@ -161,7 +162,7 @@ void store(Storage& at, Bytes& size);
 void store(Storage& at, Port& port);
 void store(Storage& at, Fabric& fabric);
 void store(Storage& at, LinkCounters& link);
-/// Stores a workload's keys about its ports, queues and paths.
+/// Stores the fields of a workload's result that are about ports, queues and paths.
 void store_network_use(Storage& at, WorkloadResult& workload);
 // This function is defined in stored_workload.cpp.
 void store(Storage& at, WorkloadResult& workload);

@@ -1,6 +1,7 @@
-// A sweep runs one scenario at every point of a grid. For example, qps=1,4 and seed=1..3 make six
-// points. A Sweep holds the grid with its results so far, and every report of a sweep is made from
-// it.
+// A sweep runs one scenario (an experiment's file) once for each combination of some settings'
+// values. The combinations form a grid, and each is called a point. For example, `railyard sweep
+// --vary qps=1,4 --vary seed=1..3` has six points. A Sweep holds the grid with its results so far,
+// and every report of a sweep is made from it.
 #pragma once
 
 #include <memory>
@@ -15,8 +16,10 @@ using Names = std::vector<std::string>;
 /// A setting that the sweep varies, which the user named with `--vary`.
 struct SweepKey {
   std::string given;  ///< The key as the user wrote it.
-  /// The keys that lead to the setting from the top of its file. The key of a list may be followed
-  /// by an item's name, kind or index from 0. If it is not, the path applies to every item.
+  /// The keys that lead to the setting from the top of its file, such as {"case", "faults", "loss",
+  /// "percent"}. After the key of a list, the path may select items by their name, their kind
+  /// ("loss" in the example) or their index from 0. Without such a selector, the path applies to
+  /// every item of the list.
   Names path;
   /// This is true if the setting is in the fabric's file, and false if it is in the scenario's.
   bool in_fabric = false;
@@ -31,15 +34,17 @@ struct SweepPoint {
   Scenario scenario;
   /// Points that can share a running lab hold the same pointer.
   std::shared_ptr<const LabSource> lab;
-  /// The result is absent until the point's first case has run.
+  /// The result is absent until the point's first case (one run of the workloads under one set of
+  /// faults) has finished.
   std::optional<Result> result;
 };
 
 struct Sweep {
   std::string scenario;
   std::vector<SweepKey> keys;
-  /// The fault of `--each-link`, or empty. If it is set, every case except the fault-free baseline
-  /// has this fault on one cable, and is named after that cable.
+  /// The fault that `--each-link` puts on each cable in turn, or empty without that option. If it
+  /// is set, every case except the fault-free baseline has this fault on one cable, and is named
+  /// after that cable.
   std::string each_link;
   std::vector<SweepPoint> points;
   Names warnings;

@@ -23,10 +23,11 @@ struct SummaryRow {
   std::string case_name;
   std::string workload;
   std::vector<std::pair<const CaseResult*, const WorkloadResult*>> runs;
-  /// The cable that has the fault. It is set only by `--each-link`, which tries each cable in turn.
+  /// The cable that has the fault. It is set only by `railyard sweep --each-link`, which tries each
+  /// cable in turn.
   std::optional<Cable> cable;
-  /// The cable's place in order of damage, from 1, or 0 without a cable. Equal cables share a
-  /// place.
+  /// The cable's position when cables are sorted by the damage that the fault does on them; 1 is
+  /// the worst. Cables with equal damage share a position. It is 0 if the row has no cable.
   int rank = 0;
 
   /// Returns the number of runs in which the workload failed.

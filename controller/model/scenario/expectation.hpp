@@ -13,18 +13,20 @@
 namespace railyard {
 
 struct Expectation {
-  /// The workload that is meant. If this is absent, every workload of the case is meant.
+  /// The name of the workload to which the expectation applies. If this is absent, it applies to
+  /// every workload of the case.
   std::optional<std::string> workload;
   std::string status = "ok";
-  /// The limits on figures, by their keys: {"max_slowdown", 2}. Each limit is in its figure's unit;
-  /// model/result/figures.hpp has the figures.
+  /// The limits on the workload's measured figures, by their keys. For example, {"max_slowdown", 2}
+  /// allows twice the time that the workload takes without faults. Each limit is in its figure's
+  /// unit; model/result/figures.hpp has the figures.
   std::map<std::string, double> bounds;
   /// If `from_iteration` or `to_iteration` is set, the bounds on the slowdown apply to each
   /// iteration in that range, and not to the mean. Iterations count from 1.
   std::optional<int> from_iteration;
   std::optional<int> to_iteration;
   // `max_findings`, `finding`, `finding_at` and `note` are about the diagnosis of the whole case.
-  // It reports problems as findings, and limits of the design as notes.
+  // The diagnosis reports problems as findings, and limits of the design as notes.
   std::optional<std::uint64_t> max_findings;
   std::optional<FindingKind> finding;     ///< The kind of the first finding.
   std::optional<std::string> finding_at;  ///< A port or node that the first finding names.

@@ -34,16 +34,17 @@ struct JobSpec {
   int tp = 1;
   int pp = 1;
   int dp = 1;
-  /// The degree of expert parallelism: this many consecutive replicas divide the experts among
-  /// them.
+  /// The degree of expert parallelism: this many consecutive data-parallel replicas of the model
+  /// divide the experts among them.
   int ep = 1;
 
   double tflops = 0;  ///< The TFLOP/s that one GPU sustains.
   /// Whether gradients or the KV cache are sent while compute goes on.
   bool overlap = true;
-  /// The layers of a pipeline stage run in this many groups, because one layer's messages would be
-  /// too small to fill packets once scaled down. Each group is also one bucket of gradients or of
-  /// KV cache.
+  /// The layers of a pipeline stage are merged into this many groups, each of which communicates as
+  /// one large layer would. Otherwise the messages, once divided by `scale`, would be too small to
+  /// fill packets. A group's gradients, or its part of the KV cache, are also sent together as one
+  /// bucket.
   int buckets = 4;
   /// Sizes and compute times are divided by this, so that the job fits in an emulation.
   double scale = 1;
@@ -63,7 +64,7 @@ struct StageLayout {
 };
 
 /// Works like lay_out(), but lists the operations of only the first rank of each pipeline stage,
-/// because the others do the same.
+/// because the stage's other ranks do the same operations.
 StageLayout lay_out_stages(const JobSpec& job);
 
 }  // namespace railyard

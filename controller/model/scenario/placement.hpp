@@ -15,14 +15,16 @@ struct Rank {
   /// The GPU's index in the whole fabric, counted by host and then by rail.
   int gpu = 0;
   std::vector<std::size_t> ports;  ///< Indexes into Fabric::host_ports, by plane.
+  /// The GPU's rail, and its scale-up domain (the group of GPUs that NVLink or the like joins).
   traffic::Seat seat;
 };
 
 /// Returns a name such as "h3/r0" for rail 0 of host h3, or just "h3" if hosts have one GPU.
 std::string rank_name(const Fabric& fabric, const Rank& rank);
 
-/// Returns the workload's ranks in order, which is also their order in a ring. A job or a replay
-/// takes only as many of the GPUs as it needs, from the first.
+/// Returns the workload's ranks in order, which is also their order in a ring algorithm. A workload
+/// that imitates a training job or replays a log has a fixed number of ranks, so it takes only the
+/// first GPUs, as many as it needs.
 std::vector<Rank> place_ranks(const Fabric& fabric, const Workload& workload);
 
 }  // namespace railyard

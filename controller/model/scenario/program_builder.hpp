@@ -15,8 +15,9 @@ class ProgramBuilder {
 
   void compute(int rank, Seconds time);
   /// Adds a collective among `members` to the rank's list; `bytes` is its size before scaling.
-  /// Calls with the same members and `stream` form one group, which shares its connections and runs
-  /// its calls in order. A collective of one rank is left out.
+  /// `stream` is any number that the caller chooses to keep kinds of traffic apart. Calls with the
+  /// same members and the same `stream` form one group, which shares its connections and runs its
+  /// calls in order. A collective of one rank is left out.
   void communicate(int rank, const std::vector<int>& members, int stream, traffic::Communicate call,
                    double bytes);
   /// Makes the rank wait for the asynchronous collectives that it has started.

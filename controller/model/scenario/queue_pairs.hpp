@@ -1,6 +1,6 @@
 // ECMP picks a path for each RDMA queue pair by hashing its addresses and UDP source port. This
-// lists the queue pairs that a workload's ranks will open across the fabric, with those ports, so
-// that their paths can be worked out without running it.
+// lists the queue pairs that a workload's ranks will open across the fabric, with their source
+// ports, so that their paths can be worked out without running the workload.
 #pragma once
 
 #include "controller/model/scenario/placement.hpp"
@@ -12,7 +12,9 @@ namespace railyard {
 struct QueuePair {
   traffic::ConnectionId connection;
   int plane = 0;
-  int number = 0;  ///< Its index among the queue pairs of the same connection and plane.
+  /// Its index among the queue pairs that join the same two ranks in the same plane (one of the
+  /// fabric's parallel networks).
+  int number = 0;
   Port from;
   Port to;
   int source_port = 0;

@@ -17,7 +17,8 @@
 
 namespace railyard {
 
-/// `packed` fills one host after another. `scattered` puts consecutive ranks on different leaves.
+/// Says how a workload's ranks (its processes, one for each GPU) are assigned to hosts. `packed`
+/// fills one host after another. `scattered` puts consecutive ranks on different leaves.
 enum class Placement { packed, scattered };
 
 /// With `on`, a connection survives the loss of a plane (one of the fabric's parallel networks).
@@ -26,33 +27,41 @@ enum class FailoverMode { off, on, adaptive };
 
 /// A workload of many operations: one step of a training or inference job, or a replayed NCCL log.
 struct Script {
-  std::string kind;          ///< "job" or "replay".
-  double scale = 1;          ///< Sizes and compute times are the real ones divided by this.
-  traffic::Program program;  ///< Its times are not yet stretched for the slower emulation.
+  std::string kind;  ///< "job" or "replay".
+  double scale = 1;  ///< Sizes and compute times are the real ones divided by this.
+  /// Each rank's operations. Their compute times are not yet stretched for the emulation, which
+  /// runs slower than the real network.
+  traffic::Program program;
 };
 
 /// The traffic that is timed: one collective or, if `script` is set, a job or a replay.
 /// workload_keys.cpp describes each member that a user can set.
 struct Workload {
   std::string name;
-  /// The collective. With a script, only its `seed`, `channels` and `pxn` are used.
+  /// The collective to run. If `script` is set, only `call.seed`, `call.channels` and `call.pxn`
+  /// are used.
   traffic::Call call;
   std::shared_ptr<const Script> script;
   int iterations = 1;
+  /// The number of queue pairs, or of TCP sockets, for each connection in each plane.
   int qps = 1;
+  /// If this is set, each message is split over all the queue pairs. Otherwise messages take the
+  /// queue pairs in turn.
   bool split = true;
   FailoverMode failover = FailoverMode::off;
   bool tcp = false;
   Placement placement = Placement::packed;
-  /// An empty `hosts` means every host, and an empty `rails` means every GPU of each host.
+  /// `hosts` and `rails` choose the GPUs that take part. A rail is a GPU's position in its host. An
+  /// empty `hosts` means every host, and an empty `rails` means every GPU of each host.
   std::vector<std::string> hosts;
   std::vector<int> rails;
   std::optional<int> traffic_class;
   std::optional<int> gid_index;
-  std::optional<int> timeout;  ///< The QPs' timeout is 4.096 us * 2^timeout.
+  /// The retransmission timeout of the RDMA queue pairs is 4.096 us * 2^timeout.
+  std::optional<int> timeout;
   int retry_count = 6;
-  /// If this is set, the slowdown is measured against the named workload's time without faults, and
-  /// not against this workload's own.
+  /// A workload's slowdown is normally its time divided by its own time without faults. If this
+  /// names another workload, the divisor is that workload's time without faults.
   std::optional<std::string> reference;
   std::vector<std::string> warnings;
 };

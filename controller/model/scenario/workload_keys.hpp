@@ -1,6 +1,8 @@
-// The keys of a workload, each declared once; see model/fabric/key.hpp. To add one, add a member to
-// Workload and a row to workload_keys.cpp. The reader of scenarios and of `bench` words, sweeps,
-// the traffic generator's command line and the schema follow from the row.
+// A workload is the traffic that Railyard times, and users describe it with keys such as
+// `iterations`. Each key is declared once, as a row of a table (see model/fabric/key.hpp). The
+// readers of scenario files and of `railyard bench`'s arguments work from that row, as do `railyard
+// sweep`, the JSON Schema and the code that builds railyard-trafficgen's command line. To add a
+// key, add a member to Workload and a row to workload_keys.cpp.
 #pragma once
 
 #include "controller/model/fabric/key.hpp"
@@ -11,8 +13,10 @@ namespace railyard {
 /// Says which workloads may have a key.
 enum class KeyScope {
   any,
-  collective,  ///< Only a single collective may, and not a job or a replay.
-  verbs,       ///< Only a workload that uses RDMA may, and not one with `transport = "tcp"`.
+  /// The key is for a workload of one collective, and not for one that imitates a training job or
+  /// replays a log.
+  collective,
+  verbs,  ///< The key is for a workload that uses RDMA, and not for one with `transport = "tcp"`.
 };
 
 struct WorkloadKey : Key<Workload> {
@@ -20,7 +24,8 @@ struct WorkloadKey : Key<Workload> {
       : Key(std::move(key)), scope(scope), flag(flag) {}
 
   KeyScope scope;
-  const char* flag;  ///< The traffic generator's flag that takes the value, or null for none.
+  /// The flag of railyard-trafficgen that takes the key's value, or null if there is none.
+  const char* flag;
 };
 
 const std::vector<WorkloadKey>& workload_keys();

@@ -10,7 +10,7 @@
 namespace railyard::html {
 
 struct Bar {
-  /// It is absent if there is no measurement, as when a workload failed.
+  /// The bar's length. It is absent if there is no measurement, as when a workload failed.
   std::optional<double> measured;
   std::optional<double> predicted;
   std::vector<double> runs;  ///< The value of each run, drawn as a range if there are several.

@@ -1,6 +1,6 @@
 // A sweep runs a scenario once for each value of a setting (its key), such as qps=1,4,16, and often
 // repeats each run with several random seeds. This header draws the line charts of a sweep's HTML
-// report: a measurement against the key's values, as a mean with whiskers for its range across
+// report: a measurement against the key's values, as a mean with error bars for its range across
 // seeds.
 #pragma once
 

@@ -27,8 +27,8 @@ inline std::string figure_text(const WorkloadFigure& figure, double value) {
   return value > 0 ? figure.text(value) : "";
 }
 
-/// Returns `headings`, followed by a heading for each figure that the `page` shows, and by
-/// "Verdict".
+/// Returns `headings`, followed by a heading for each figure that the `page` shows (except time and
+/// slowdown, which each page lays out itself), and by "Verdict".
 inline std::vector<Heading> with_figure_headings(std::vector<Heading> headings,
                                                  WorkloadFigure::Shown page) {
   for (const WorkloadFigure* figure : plain_columns(page)) {

@@ -26,7 +26,8 @@ Markup badge(const CaseResult& outcome);
 struct Opening {
   std::string title;
   Standing standing = Standing::passed;
-  bool stopped = false;  ///< An unfinished run is known to have ended, and is not still going.
+  /// This is true if an unfinished run is known to have ended, and false if it may still be going.
+  bool stopped = false;
   Markup cause;  ///< One sentence that gives the main result, or the reason for the verdict.
   std::vector<Markup> remarks;  ///< Further sentences, listed under the cause.
   /// Pairs of a name and a value, such as "Seed" and "1". A pair with an empty value is not shown.
@@ -34,8 +35,8 @@ struct Opening {
   std::vector<std::string> warnings;
 };
 
-/// Adds the facts about where and how a result was measured. `with_dilation` includes the factor by
-/// which the emulation ran slower than the real network.
+/// Adds the facts about where and how a result was measured. If `with_dilation` is set, they
+/// include the factor by which the emulation ran slower than the real network.
 void add_facts(Opening& opening, const Environment& environment, bool with_dilation = true);
 /// Returns the whole HTML file. Its content security policy forbids scripts and network requests.
 std::string page(const Opening& opening, const Markup& body);

@@ -12,19 +12,21 @@ namespace railyard::html {
 /// The traffic in one direction of a cable.
 struct Load {
   const LinkCounters* counters = nullptr;
-  BitRate rate;  ///< The rate under the faults that lasted for the whole case.
-  /// The bytes sent, as a share of what `rate` allows in the time that the stage ran. If the stage
-  /// is not `timed`, it is a share of the busiest link's bytes instead.
+  BitRate rate;  ///< The cable's rate under the faults that lasted for the whole case.
+  /// The bytes sent, as a share of what `rate` allows in the time that the stage ran. If that time
+  /// is unknown (StageView::timed is false), it is a share of the busiest link's bytes instead.
   double share = 0;
 };
 
 struct StageView {
   std::vector<const WorkloadResult*> workloads;
   std::string title;
-  bool timed = false;         ///< It is false if a workload failed, and so has no time.
+  /// This is true if the stage's duration is known. It is false if a workload failed.
+  bool timed = false;
   std::vector<Cable> cables;  ///< The cables as they were really plugged in, including miswires.
   std::set<Port> down;        ///< The ports that were down.
-  std::map<std::pair<Port, Port>, Load> loads;  ///< The key is the sending and the receiving port.
+  /// The traffic in each direction of each cable, keyed by the sending and the receiving port.
+  std::map<std::pair<Port, Port>, Load> loads;
   std::vector<Mark> marks;  ///< The places of the injected faults and of the diagnosis's findings.
 };
 

@@ -11,8 +11,9 @@
 
 namespace railyard::html {
 
-/// A drawing spans the page, or half of it so that two fit side by side. Printed on A4, its
-/// smallest labels are about 6 points.
+/// A drawing is either `full_width` wide, to span the page, or `half_width`, so that two fit side
+/// by side. `label_size` is the default font size. When the page is printed on A4, the smallest
+/// labels are about 6 points.
 inline constexpr double full_width = 900;
 inline constexpr double half_width = 440;
 inline constexpr double label_size = 11;
@@ -60,7 +61,7 @@ Markup drawing(double width, double height, std::string_view description, const 
 Markup legend_entry(const Markup& sample, std::string_view meaning);
 
 /// A share from 0 to 1 is shown as one of this many shades. A higher shade is darker, and also
-/// thicker or larger, so that it can be told without colour.
+/// thicker or larger, so that shades can be told apart without colour.
 inline constexpr int darkest_shade = 5;
 /// Returns the shade for a share, from 1 to `darkest_shade`, or 0 if the share is zero.
 int shade_of(double share);

@@ -14,12 +14,12 @@ namespace railyard::html {
 std::string settings_of(const Names& keys, const Names& values,
                         std::optional<std::size_t> left_out = std::nullopt);
 
-/// Draws each workload's measurements against the key that has the most values. Returns empty
-/// markup if only the random seed varies.
+/// Draws each workload's measurements as curves. The x axis is the key for which the sweep tried
+/// the most values. Returns empty markup if only the random seed varies.
 Markup sweep_curves(const Sweep& sweep, const std::vector<SummaryRow>& rows);
 
-/// Draws the network, with each cable shaded by the slowdown that the fault causes on that cable.
-/// All of `rows` must belong to one point.
+/// Draws the network, with each cable shaded by how much the workloads slowed down when the fault
+/// was on that cable. All of `rows` must belong to one point.
 Markup damage_figure(const Sweep& sweep, std::span<const SummaryRow> rows);
 
 }  // namespace railyard::html

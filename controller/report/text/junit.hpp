@@ -8,8 +8,8 @@
 namespace railyard {
 
 /// Returns a report with one test for each planned case. A case that did not run is marked as
-/// skipped. CI systems count that as a pass, so an incomplete run gets one more test, with an
-/// error.
+/// skipped. CI systems count a skipped test as a pass, so the report of an incomplete run also has
+/// an extra test that ends in an error.
 std::string junit_xml(const Result& result);
 
 }  // namespace railyard

@@ -13,7 +13,7 @@ namespace railyard {
 Printout rendered_printout(const Fabric& fabric, const std::string& topology,
                            const std::vector<std::string>& files);
 
-/// One way to run a scenario, such as "--on host".
+/// One way to run Railyard, named by the command-line options that choose it, such as "--on host".
 struct RunMode {
   std::string name;
   /// Each thing that this machine lacks for the mode, and how to get it.

@@ -11,7 +11,7 @@
 
 namespace railyard {
 
-/// `seeds` is the number of random seeds that were tried. Each seed gives other ECMP paths.
+/// `seeds` is the number of random seeds that were tried. Each seed gives different ECMP paths.
 Printout scenario_plan_printout(const Fabric& fabric, const Scenario& scenario, int seeds,
                                 const std::vector<predict::CasePlan>& cases);
 /// `log` is the output of nccl-tests on which the prediction was calibrated, if the user gave one.
@@ -19,11 +19,12 @@ Printout collective_plan_printout(const predict::Hardware& hardware,
                                   const std::optional<predict::FittedLog>& log,
                                   const predict::CollectivePlan& plan);
 /// `pod` is the network that was sized for the request. It is absent if the user gave no size, and
-/// the output then says only how large a network such switches allow. `radix_basis` says where the
-/// number of ports on a switch came from.
+/// the output then says only how large a network can be built from switches with the requested
+/// number of ports. `radix_basis` says where the number of ports on a switch came from.
 Printout fabric_plan_printout(const predict::Hardware& hardware, const predict::PodRequest& request,
                               predict::Basis radix_basis, const std::optional<predict::Pod>& pod);
-/// `curve` holds plans of the same job with more and more replicas, to show how it scales.
+/// `curve` holds plans of the same job with more and more data-parallel replicas of the model, to
+/// show how it scales.
 Printout job_plan_printout(const JobSpec& job, const predict::Hardware& hardware,
                            const predict::JobPlan& plan,
                            const std::vector<predict::JobPlan>& curve);

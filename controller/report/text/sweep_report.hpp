@@ -7,11 +7,13 @@
 
 namespace railyard {
 
-/// Returns the summary for a terminal, in which runs that differ only in their seed share a row.
+/// Returns the summary for a terminal, in which runs that differ only in their random seed share a
+/// row.
 std::string sweep_table(const Sweep& sweep);
 /// Returns sweep.csv, which has the rows of sweep_table() with each figure's mean and spread.
 std::string sweep_csv(const Sweep& sweep);
-/// Returns runs.csv, which has a row for each workload of each case of each point.
+/// Returns runs.csv, which has a row for each workload in each case (one set of faults) at each
+/// point.
 std::string runs_csv(const Sweep& sweep);
 std::string sweep_json(const Sweep& sweep);
 

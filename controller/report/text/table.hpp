@@ -21,13 +21,13 @@ struct FiguresTable {
 };
 
 FiguresTable figures_table(const Result& result, std::span<const CaseResult> cases);
-/// Says which scenario ran where. A second line names the earlier run that it is compared with, if
-/// there is one.
+/// Says which scenario ran where. If `run --baseline` compared the result with an earlier one, a
+/// second line names that earlier result.
 std::string describe_measurement(const Result& result);
 /// Lists the diagnosis's findings, indented, each with its evidence and its remedy.
 std::string findings_text(const std::vector<Finding>& findings, const char* label = "finding");
-/// Returns lines such as "ring: 2 pairs of ranks lost plane a in iteration 3". A plane is one of
-/// the fabric's parallel networks.
+/// Returns lines such as "ring: 2 pairs of ranks lost plane a in iteration 3". Here "ring" is the
+/// workload's name, and a plane is one of the fabric's parallel networks.
 std::vector<std::string> describe_failovers(const WorkloadResult& workload);
 /// Returns a line for each of the few queues with the most drops, ECN marks or PFC pauses, and a
 /// line of totals if there are more such queues.

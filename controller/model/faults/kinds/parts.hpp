@@ -13,11 +13,13 @@ namespace railyard {
 Keys<Fault> link_keys(Keys<Fault> own);
 /// Returns the key `node`. Its `type` must be `node`, `switch_node` or `router`.
 Key<Fault> node_key(ValueType type, Presence presence, const char* description);
+/// Returns the key `period`, which is a time on the emulation's own clock.
 Key<Fault> period_key(SweepAs sweep, const char* description);
+/// Returns the key `time`, which is a delay in the real fabric.
 Key<Fault> delay_key(const char* description);
 
 std::optional<Objection> no_check(const Fault& fault, const Fabric* fabric);
-/// Refuses a period that is too short for a lab to keep.
+/// Refuses a `period` below 0.1 s, which is too short for an emulation to keep to.
 std::optional<Objection> check_period(const Fault& fault, const Fabric* fabric);
 /// Refuses a delay of zero, and a jitter above the delay.
 std::optional<Objection> check_delay(const Fault& fault, const Fabric* fabric);
@@ -27,9 +29,10 @@ std::string link_name(const Fault& fault);
 
 /// Returns the ends of the fault's cable that send in the fault's direction.
 std::vector<Port> sending_ends(const Wiring& wiring, const Fault& fault);
-/// Returns an effect that applies `change` to the egress of each of the sending_ends().
+/// Returns an effect that applies `change` to the outgoing traffic of each port that sending_ends()
+/// returns.
 FaultEffect shape_link(void (*change)(const Fault&, Egress&));
-/// Returns an effect that leaves the wiring as it is.
+/// Returns an effect that leaves every cable as it is.
 FaultEffect leave_cables(FaultTarget target, AgentAction action);
 
 inline constexpr const char* costs_rerouting = "its cost is that of routing and of timeouts";
