@@ -38,6 +38,13 @@ json run_scenario_file(const fs::path& scenario, int expected_status, Words more
   more.insert(more.begin(), {"run", scenario, "-o", output.path()});
   json result = railyard_json(more, expected_status);
   EXPECT_EQ(json::parse(try_read_file(output.path() / "result.json").value_or("null")), result);
+  // Reports are made from the result alone, whatever kind of run it comes from.
+  const TempDir again;
+  const Finished reported = railyard({"report", output.path(), "-o", again.path()});
+  EXPECT_EQ(reported.status, 0) << reported.err;
+  for (const char* file : {"report.html", "junit.xml", "summary.md"}) {
+    EXPECT_EQ(try_read_file(again.path() / file), try_read_file(output.path() / file)) << file;
+  }
   // Kept for whoever has to find out why a test failed.
   write_file(sibling_program("railyard").parent_path() / "../test-results" /
                  scenario.filename().replace_extension("json"),

@@ -1,4 +1,6 @@
 // The keys of result.json about one workload. storage.hpp explains how to read this file.
+#include <boost/pfr/tuple_size.hpp>
+
 #include "common/lists.hpp"
 #include "controller/model/result/figures.hpp"
 #include "controller/model/result/storage.hpp"
@@ -78,6 +80,8 @@ static void store_iterations(Storage& at, Figures& figures, bool finished) {
 
 /// Every figure is null for a workload that failed.
 static void store_figures(Storage& at, WorkloadResult& workload) {
+  static_assert(boost::pfr::tuple_size_v<Figures> == 12,
+                "store the new member of Figures here, and then count it");
   Figures figures = workload.figures.value_or(Figures{});
   const bool finished = at.field_if(workload.figures.has_value(), "time_s", figures.time);
   at.derived("lab_time_s", figures.time * at.environment.dilation, finished);
