@@ -14,12 +14,13 @@ namespace railyard::traffic {
 struct RankInfo {
   std::string name;
   std::string host;
-  /// Identifies the kernel that the rank runs on. Ranks with the same value share a clock.
+  /// Identifies the Linux kernel that the rank runs on, which a lab's emulated hosts all share.
+  /// Ranks with the same value share a clock.
   std::string machine;
   int process = 0;
   /// The rank's index among the ranks of its machine.
   int local_rank = 0;
-  /// Where the rank's GPU is in the cluster.
+  /// The scale-up domain and the rail of the rank's GPU.
   Seat seat;
 };
 

@@ -1,8 +1,8 @@
 // A lab is a running emulation of a cluster's network, in which every host and switch (a node) is a
 // network namespace. This class puts one together: it launches the nodes, waits for routing to
 // converge, gives each host port an RDMA device, and limits every port to its rate. The agent
-// (agent.hpp), the server that owns the lab, then calls this class to serve requests. Most of the
-// work is in cases: a case is one run of some workloads under one set of faults.
+// (agent.hpp), the server that owns the lab, then calls this class to serve requests. The main
+// request is to run a case, which is some workloads under one set of faults.
 #pragma once
 
 #include "controller/lab/agent/faults/injector.hpp"
@@ -21,13 +21,14 @@ class Lab {
   /// Collects what an operator could find out about the lab, as input for the diagnosis that looks
   /// for faults.
   Survey survey(const Progress& progress);
-  /// Replaces the faults that stay in force between cases, and waits for routing to follow.
+  /// Replaces the faults that a user added with `railyard inject`, and waits for routing to follow.
+  /// They stay in force until the next call, and a case adds its own faults to them.
   void set_faults(const std::vector<Fault>& faults);
   /// Runs one case: injects its faults, runs its workloads, and undoes the faults if the request
   /// says so. If the descriptor `cancel` becomes readable, it undoes them and throws.
   CaseObservation run_case(const CaseRequest& request, const Progress& progress, int cancel);
-  /// Returns a command that runs inside the requested node. It is safe to call while another thread
-  /// uses the lab.
+  /// Wraps the request's command so that, once the caller starts it, it runs inside the requested
+  /// node. It is safe to call while another thread uses the lab.
   [[nodiscard]] Command command_for(const ExecRequest& request) const;
 
  private:
@@ -46,8 +47,8 @@ class Lab {
   std::unique_ptr<Deployment> deployment_;
   Nodes nodes_;
   std::optional<Daemons> daemons_;
-  /// The routing daemons that were not running at the last call of `status`. A user may have
-  /// stopped them on purpose, so a later case does not report them as lost.
+  /// A case reports any routing daemon that has stopped, except these. They were already stopped at
+  /// the last call of `status`, so a user may have stopped them on purpose.
   std::set<std::string> known_stopped_;
   std::optional<Routing> routing_;
   std::vector<HostPort> host_ports_;

@@ -1,6 +1,6 @@
 // Captures packets on one port of a running lab (an emulated network). The lab may be inside a
-// virtual machine, so tcpdump is started through the agent, the server that owns the lab, and its
-// output comes back over the agent's connection.
+// virtual machine, so the agent (the server that owns the lab) starts tcpdump, and sends back
+// what tcpdump writes.
 #pragma once
 
 #include <future>
@@ -13,8 +13,8 @@ namespace railyard {
 /// may append a count and a filter.
 std::vector<std::string> tcpdump_arguments(const LabInfo& lab, const Port& port);
 
-/// Creates or empties the file, or returns standard output if `path` is "-". Throws InputError if
-/// the file cannot be written.
+/// Opens the file for writing, and empties it. The path "-" stands for standard output. Throws
+/// InputError if the file cannot be written.
 Fd open_capture_file(const std::string& path);
 
 /// A capture into memory. The constructor returns once tcpdump is listening.
@@ -27,8 +27,10 @@ class Recording {
   std::string finish();
 
  private:
-  Pipe input_ = make_pipe();  ///< Closing this lets tcpdump catch up and exit.
-  Pipe stop_ = make_pipe();   ///< Closing this ends the capture at once.
+  /// A shell around tcpdump reads this pipe. When it is closed, the shell gives tcpdump a moment to
+  /// write the last packets, and then stops it.
+  Pipe input_ = make_pipe();
+  Pipe stop_ = make_pipe();  ///< Closing this ends the capture at once.
   std::string pcap_;
   std::string messages_;
   std::future<void> ended_;

@@ -1,6 +1,6 @@
 // A port's counters only give totals. To tell when a port had a queue, and how fast it sent
-// meanwhile, a QueueWatch takes repeated readings of every port and keeps the intervals between
-// them.
+// meanwhile, a QueueWatch takes repeated readings of every port and records what changed from each
+// reading to the next.
 #pragma once
 
 #include <map>
@@ -21,14 +21,15 @@ class QueueWatch {
   /// One port's history so far, and the values of its latest reading.
   struct Watched {
     QueueHistory history;
-    Seconds time{};
-    std::optional<Seconds> read_at;
-    Seconds held{};
+    Seconds time{};                  ///< When the reading of all ports was taken.
+    std::optional<Seconds> read_at;  ///< When this port was read, if ports are read one by one.
+    Seconds held{};  ///< How long pauses and congestion control have held the port back in all.
     Bytes sent;
     Bytes queued;
     std::uint64_t pause_frames = 0;
   };
 
+  /// The key is the sending port and the port at the other end of its cable.
   std::map<std::pair<Port, Port>, Watched> links_;
 };
 

@@ -1,6 +1,6 @@
 // railyard-asic is the process that models the buffers, ECN and PFC of an emulated network's
-// switches and NICs. The agent, which is the server that owns that network, configures it and reads
-// its counters with these messages. Each request gets one answer.
+// switches and NICs. The agent, which is the server that owns that network, uses these messages to
+// configure railyard-asic and to read its counters. Each request gets one answer.
 #pragma once
 
 #include <sys/types.h>
@@ -18,8 +18,8 @@ inline constexpr std::uint16_t queue_number = 4791;
 /// ECN field.
 inline constexpr std::uint32_t congestion_mark = 0x52ce0000;
 
-/// Configures the model, which answers with a Setup of what is then in force. Every Setup must list
-/// the same nodes and ports in the same order.
+/// As a request, this configures the model. As the answer, it says what is then in force. Later
+/// requests must list the same nodes, and the same ports in `devices`, as the first one did.
 struct Setup {
   double dilation = 1;       ///< How many times slower than the real network the emulation runs.
   std::vector<pid_t> nodes;  ///< A process in each node's network namespace.
