@@ -3,6 +3,8 @@
 // carries the exit code that the program ends with.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <stdexcept>
 #include <string>
 
@@ -20,24 +22,27 @@ class Error : public std::runtime_error {
   ExitCode code_;
 };
 
-/// The network under test failed, for example because a connection across it broke.
-struct FabricError : Error {
-  explicit FabricError(const std::string& message) : Error(ExitCode::fabric_at_fault, message) {}
+/// An Error with a fixed exit code. A message that is given alone is taken as it is, so it may hold
+/// a user's braces. A message that is followed by arguments is a format, as for fmt::format.
+template <ExitCode Code>
+struct ErrorWith : Error {
+  explicit ErrorWith(const std::string& message) : Error(Code, message) {}
+  template <typename... Args>
+    requires(sizeof...(Args) > 0)
+  explicit ErrorWith(fmt::format_string<Args...> format, Args&&... args)
+      : Error(Code, fmt::vformat(format, fmt::make_format_args(args...))) {}
 };
+
+/// The network under test failed, for example because a connection across it broke.
+using FabricError = ErrorWith<ExitCode::fabric_at_fault>;
 
 /// A file, flag or environment variable that the user gave is wrong.
-struct InputError : Error {
-  explicit InputError(const std::string& message) : Error(ExitCode::bad_input, message) {}
-};
+using InputError = ErrorWith<ExitCode::bad_input>;
 
 /// This machine cannot do the work, for example because a program or a permission is missing.
-struct MachineError : Error {
-  explicit MachineError(const std::string& message) : Error(ExitCode::machine, message) {}
-};
+using MachineError = ErrorWith<ExitCode::machine>;
 
 /// A measurement may not reflect the network under test (see "Untrusted" in docs/glossary.md).
-struct UntrustedError : Error {
-  explicit UntrustedError(const std::string& message) : Error(ExitCode::untrusted, message) {}
-};
+using UntrustedError = ErrorWith<ExitCode::untrusted>;
 
 }  // namespace railyard

@@ -1,7 +1,5 @@
 #include "common/input_limits.hpp"
 
-#include <fmt/core.h>
-
 #include "common/errors.hpp"
 
 namespace railyard {
@@ -21,13 +19,13 @@ void check_json_limits(std::string_view text, std::size_t max_values) {
     depth += opens ? 1 : letter == ']' || letter == '}' ? -1 : 0;
     values += opens || letter == ',' ? 1 : 0;
     if (depth > max_nesting) {
-      throw InputError(fmt::format(
+      throw InputError(
           "the JSON is nested too deeply, beyond {} levels; check that it is the right file",
-          max_nesting));
+          max_nesting);
     }
     if (values > max_values) {
-      throw InputError(fmt::format(
-          "the JSON has more than {} values; check that it is the right file", max_values));
+      throw InputError("the JSON has more than {} values; check that it is the right file",
+                       max_values);
     }
   }
 }

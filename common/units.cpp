@@ -20,7 +20,7 @@ struct Quantity {
 };
 
 [[noreturn]] void reject(std::string_view text, std::string_view what) {
-  throw InputError(fmt::format("\"{}\" is not {}", text, what));
+  throw InputError("\"{}\" is not {}", text, what);
 }
 
 double in_range(double number, std::string_view text, std::string_view what) {

@@ -119,8 +119,7 @@ std::vector<Trial> run_fabric(const std::string& name, const std::string& keys, 
   const json cases =
       json::parse(try_read_file(folder / "result.json").value_or("{}")).value("cases", json());
   if (cases.size() != trials.size() + 1) {
-    throw MachineError(
-        fmt::format("the run on {} was cut short:\n{}", name, last_lines(finished.err, 20)));
+    throw MachineError("the run on {} was cut short:\n{}", name, last_lines(finished.err, 20));
   }
   for (std::size_t i = 0; i < trials.size(); ++i) {
     trials[i].findings = cases[i + 1].at("findings");

@@ -65,15 +65,14 @@ std::string run_together(std::vector<Command> commands, const Trial& trial, Prio
     if (const std::optional<int> status = process.wait(deadline.remaining()); status != 0) {
       process.signal(SIGTERM);  // Lets mpirun end its ranks, which would otherwise poll on.
       process.wait(Seconds{3});
-      throw MachineError(fmt::format(
+      throw MachineError(
           "{} {}:\n{}", program, status ? "failed" : "did not end",
-          last_lines(read_memory_file(out) + read_memory_file(err), error_lines_shown)));
+          last_lines(read_memory_file(out) + read_memory_file(err), error_lines_shown));
     }
   }
   const Bytes sent = sent_by_ports(trial.ranks) - sent_before;
   if (sent.count < trial.wire_bytes().count * trial.iterations) {
-    throw MachineError(
-        fmt::format("{} bypassed the ports: they carried only {}", program, to_string(sent)));
+    throw MachineError("{} bypassed the ports: they carried only {}", program, to_string(sent));
   }
   return read_memory_file(out);
 }

@@ -1,7 +1,6 @@
 // Compares railyard-trafficgen with ib_write_bw and Open MPI. The program starts itself again
 // inside a sandbox, and measures there.
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,11 +22,11 @@ Bytes parse_size(const std::string& text) {
   try {
     const Bytes size = parse_bytes(text);
     if (size < 1_KiB || size > 16_MiB || size.count % (1_KiB).count != 0) {
-      throw InputError(fmt::format("{} will not do: give whole KiB, from 1KiB to 16MiB", text));
+      throw InputError("{} will not do: give whole KiB, from 1KiB to 16MiB", text);
     }
     return size;
   } catch (const InputError& error) {
-    throw InputError(fmt::format("--size: {}", error.what()));
+    throw InputError("--size: {}", error.what());
   }
 }
 

@@ -33,7 +33,7 @@ Usage run_once(const Command& command) {
   const bool ended = wait4(process.pid(), &status, 0, &usage) > 0;
   process.release();
   if (!ended || status != 0) {
-    throw MachineError(fmt::format("`{}` failed: run it to see why", join(command.argv, " ")));
+    throw MachineError("`{}` failed: run it to see why", join(command.argv, " "));
   }
   const auto seconds = [](timeval time) {
     return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);

@@ -19,7 +19,7 @@ int run_parts(const std::vector<Part>& parts, const std::vector<std::string>& na
   const Names names = transformed(parts, &Part::name);
   for (const std::string& name : named) {
     if (!contains(names, name)) {
-      throw InputError(fmt::format("there is no part \"{}\": {}", name, suggest(name, names)));
+      throw InputError("there is no part \"{}\": {}", name, suggest(name, names));
     }
   }
   bool met = true;

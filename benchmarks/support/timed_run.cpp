@@ -78,15 +78,14 @@ Elapsed TimedRun::at(std::string_view text) const {
       return elapsed;
     }
   }
-  throw MachineError(
-      fmt::format("railyard never said \"{}\":\n{}", text, last_lines(finished.err, 20)));
+  throw MachineError("railyard never said \"{}\":\n{}", text, last_lines(finished.err, 20));
 }
 
 nlohmann::json TimedRun::document() const {
   auto parsed = nlohmann::json::parse(finished.out, nullptr, false);
   if (parsed.is_discarded()) {
-    throw MachineError(fmt::format("railyard ended with status {}:\n{}", finished.status,
-                                   last_lines(finished.err, 20)));
+    throw MachineError("railyard ended with status {}:\n{}", finished.status,
+                       last_lines(finished.err, 20));
   }
   return parsed;
 }

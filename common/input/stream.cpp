@@ -16,7 +16,7 @@ namespace railyard {
 namespace {
 
 [[noreturn]] void refuse_input(const std::filesystem::path& file, std::string_view problem) {
-  throw InputError(fmt::format("{}: {}", file.string(), problem));
+  throw InputError("{}: {}", file.string(), problem);
 }
 
 /// Returns false if no process has opened the pipe for writing after a short wait. A writer that

@@ -1,7 +1,6 @@
 #include "common/posix/descriptor.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -17,8 +16,8 @@ std::string error_text(int error_number) { return std::generic_category().messag
 
 void throw_errno(std::string_view what) {
   const int cause = errno;
-  throw MachineError(fmt::format("cannot {}: {}{}", what, error_text(cause),
-                                 cause == EMFILE ? "; raise the limit with `ulimit -n`" : ""));
+  throw MachineError("cannot {}: {}{}", what, error_text(cause),
+                     cause == EMFILE ? "; raise the limit with `ulimit -n`" : "");
 }
 
 Fd& Fd::operator=(Fd&& other) noexcept {

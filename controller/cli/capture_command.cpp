@@ -28,8 +28,7 @@ Port find_port(const Fabric& fabric, const std::string& name) {
       }
     }
   }
-  throw InputError(
-      fmt::format("lab \"{}\" has no port \"{}\": {}", fabric.name, name, suggest(name, names)));
+  throw InputError("lab \"{}\" has no port \"{}\": {}", fabric.name, name, suggest(name, names));
 }
 
 /// tcpdump ends itself, at the count or on `timeout`'s signal, so the file ends on a whole packet.
@@ -56,9 +55,9 @@ int capture(const CaptureArguments& options) {
   const ExecRequest request{
       .node = port.node, .argv = tcpdump_command(options, info, port), .network_only = true};
   if (!capture_attached(lab, request, options.output.text)) {
-    throw InputError(fmt::format(
+    throw InputError(
         "tcpdump could not capture on {}: check the filter, and that the port is not down",
-        options.port.text));
+        options.port.text);
   }
   return 0;
 }

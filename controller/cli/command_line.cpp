@@ -121,7 +121,7 @@ int CommandLine::run(int argc, char** argv) {
       return app_->exit(error);
     }
     if (!app_->get_subcommands().empty()) {
-      throw InputError(fmt::format("{}; see `railyard {} --help`", error.what(), first));
+      throw InputError("{}; see `railyard {} --help`", error.what(), first);
     }
     const Names names = transformed(vocabulary(), &CommandWords::name);
     throw InputError(first.empty()

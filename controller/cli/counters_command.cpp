@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include "controller/cli/commands.hpp"
 #include "controller/experiment/port_counters.hpp"
@@ -25,8 +24,8 @@ void keep_places(std::vector<LinkCounters>& rows, const Names& places) {
   }
   for (const std::string& place : places) {
     if (!contains(known, place)) {
-      throw InputError(fmt::format("the lab has no node or port {}: {}", in_quotes(place),
-                                   suggest(place, known)));
+      throw InputError("the lab has no node or port {}: {}", in_quotes(place),
+                       suggest(place, known));
     }
   }
   std::erase_if(rows, [&](const LinkCounters& row) {
@@ -42,9 +41,9 @@ int show_counters(const CountersArguments& options) {
   StandingLab lab(options.lab.text);
   const auto status = ask<LabStatus>(lab, StatusRequest{});
   if (!status.info.rdma) {
-    throw InputError(fmt::format(
+    throw InputError(
         "lab \"{}\" was started with --no-rdma, so it counts nothing: use `ip -s link` in a node",
-        lab.name()));
+        lab.name());
   }
   if (options.clear) {
     clear_counters(lab.name(), status);

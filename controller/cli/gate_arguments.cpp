@@ -1,7 +1,5 @@
 #include "controller/cli/gate_arguments.hpp"
 
-#include <fmt/core.h>
-
 #include "common/text.hpp"
 #include "controller/input/document/document.hpp"
 #include "controller/input/files/digest_file.hpp"
@@ -20,8 +18,7 @@ double read_tolerance(std::string_view given) {
   if (number.ends_with('%')) {
     number.remove_suffix(1);
   } else if (number != "0") {
-    throw InputError(
-        fmt::format("--tolerance: {} is not a percentage; write one such as 5%", in_quotes(given)));
+    throw InputError("--tolerance: {} is not a percentage; write one such as 5%", in_quotes(given));
   }
   const Value percent{.type = Value::Type::word,
                       .place = {"--tolerance"},

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include "controller/cli/commands.hpp"
 #include "controller/input/files/scenario_file.hpp"
@@ -46,17 +45,16 @@ int inject(const InjectArguments& options) {
   }
   for (const Fault& earlier : status.faults) {
     if (&earlier != &fault && clash(earlier, fault, status.info.fabric)) {
-      throw InputError(
-          fmt::format("\"{}\" conflicts with \"{}\" on the same cable: heal that first",
-                      describe(fault), describe(earlier)));
+      throw InputError("\"{}\" conflicts with \"{}\" on the same cable: heal that first",
+                       describe(fault), describe(earlier));
     }
   }
   if (type_of(fault).effect.cables == CableChange::shaped && !status.info.rdma) {
     throw InputError(
-        fmt::format("lab \"{}\" was started with --no-rdma, so its ports are not shaped, and take "
-                    "no \"{}\" fault: "
-                    "bring it up again without that",
-                    lab.name(), to_string(fault.kind)));
+        "lab \"{}\" was started with --no-rdma, so its ports are not shaped, and take "
+        "no \"{}\" fault: "
+        "bring it up again without that",
+        lab.name(), to_string(fault.kind));
   }
   return set_faults(lab, status.faults, options.json);
 }
@@ -74,8 +72,8 @@ int heal(const HealArguments& options) {
       return set_faults(lab, faults, options.json);
     }
   }
-  throw InputError(fmt::format("lab \"{}\" has no fault number {}: `railyard status` lists its {}",
-                               lab.name(), options.number.text, faults.size()));
+  throw InputError("lab \"{}\" has no fault number {}: `railyard status` lists its {}", lab.name(),
+                   options.number.text, faults.size());
 }
 
 }  // namespace

@@ -23,8 +23,8 @@ struct LessonArguments : Subcommand {
 void check_action_takes(const LessonArguments& options, bool has_number, bool has_answers) {
   const auto only_for = [&](const Names& actions, const char* name, bool is_given) {
     if (is_given && !contains(actions, options.action.text)) {
-      throw InputError(fmt::format("`lab {}` takes no {}: see `railyard lab --help`",
-                                   options.action.text, name));
+      throw InputError("`lab {}` takes no {}: see `railyard lab --help`", options.action.text,
+                       name);
     }
   };
   only_for({"show", "start", "check", "key"}, "number", has_number);

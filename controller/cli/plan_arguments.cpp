@@ -49,8 +49,8 @@ PlanOption::PlanOption(PlanArguments* plan, const char* name, const char* value,
 
 const Option& PlanArguments::need(const Option& option, std::string_view example) const {
   if (!option) {
-    throw InputError(fmt::format("`plan {0}` needs {1}; add it, as in {1} {2}", subject.text,
-                                 option.key, example));
+    throw InputError("`plan {0}` needs {1}; add it, as in {1} {2}", subject.text, option.key,
+                     example);
   }
   return option;
 }
@@ -58,7 +58,7 @@ const Option& PlanArguments::need(const Option& option, std::string_view example
 void forbid(std::initializer_list<const Option*> options, std::string_view reason) {
   for (const Option* option : options) {
     if (*option) {
-      throw InputError(fmt::format("{} {}", option->key, reason));
+      throw InputError("{} {}", option->key, reason);
     }
   }
 }

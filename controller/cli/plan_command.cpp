@@ -147,17 +147,17 @@ int plan(const PlanArguments& options) {
   const std::string& subject = options.subject.text;
   const bool takes_file = subject == "scenario" || subject == "job";
   if (takes_file && !options.file) {
-    throw InputError(fmt::format("`plan {0}` needs a {0} file; name one", subject));
+    throw InputError("`plan {0}` needs a {0} file; name one", subject);
   }
   if (!takes_file && options.file) {
-    throw InputError(fmt::format(
+    throw InputError(
         "`plan {}` takes no file, so {} is one word too many; see `railyard plan --help`", subject,
-        in_quotes(options.file.text)));
+        in_quotes(options.file.text));
   }
   for (const PlanOption* option : options.all) {
     if (*option && !contains(option->subjects, subject)) {
-      throw InputError(fmt::format("{} is for `plan {}`; leave it out of `plan {}`", option->key,
-                                   join(option->subjects, "|"), subject));
+      throw InputError("{} is for `plan {}`; leave it out of `plan {}`", option->key,
+                       join(option->subjects, "|"), subject);
     }
   }
   const auto make_plan = subject == "scenario"     ? plan_scenario

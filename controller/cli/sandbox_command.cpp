@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include "controller/cli/commands.hpp"
 #include "controller/lab/launch/terminal.hpp"
@@ -21,8 +20,7 @@ int run_in_sandbox(const SandboxArguments& options) {
   GuestContents contents;
   for (const auto& program : options.programs) {
     if (!fs::is_regular_file(program)) {
-      throw InputError(
-          fmt::format("--copy {}: no such file; give the path of a program or script", program));
+      throw InputError("--copy {}: no such file; give the path of a program or script", program);
     }
     contents.programs.push_back(fs::absolute(program));
   }

@@ -1,7 +1,5 @@
 #include "controller/cli/site_arguments.hpp"
 
-#include <fmt/core.h>
-
 #include "common/numbers.hpp"
 
 namespace railyard {
@@ -21,8 +19,7 @@ SiteOptions SiteArguments::options_for(const LabSource& source, const std::strin
   if (!jobs.empty()) {
     const int count = to_number<int>(jobs).value_or(0);
     if (count < 1 || count > most_jobs) {
-      throw InputError(
-          fmt::format("--jobs: \"{}\" is no number of cases; give 1 to {}", jobs, most_jobs));
+      throw InputError("--jobs: \"{}\" is no number of cases; give 1 to {}", jobs, most_jobs);
     }
     if (count > 1 && !uses_snapshot(site)) {
       throw InputError(

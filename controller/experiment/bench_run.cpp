@@ -46,8 +46,7 @@ Result run_bench(AgentLink& agent, const LabStatus& status,
   for (const auto& words : tenants) {
     const Workload& workload = scenario.workloads.emplace_back(parse_workload(words, info.fabric));
     if (contains(names, workload.name)) {
-      throw InputError(
-          fmt::format("two workloads are named \"{}\": give one of them name=NAME", workload.name));
+      throw InputError("two workloads are named \"{}\": give one of them name=NAME", workload.name);
     }
     names.push_back(workload.name);
     needed += memory_for(info.fabric, workload);
@@ -56,13 +55,13 @@ Result run_bench(AgentLink& agent, const LabStatus& status,
     check_tenants({.place = {"\"+\""}}, scenario.workloads, {.fabric = &info.fabric});
   }
   if (!info.rdma) {
-    throw InputError(fmt::format(
-        "lab \"{}\" was started with --no-rdma: bring it up again without that", info.name));
+    throw InputError("lab \"{}\" was started with --no-rdma: bring it up again without that",
+                     info.name);
   }
   if (needed > info.free_memory) {
-    throw InputError(fmt::format(
+    throw InputError(
         "this workload needs {} and the lab has {}: use a smaller size, or `up --memory`",
-        to_string(needed), to_string(info.free_memory)));
+        to_string(needed), to_string(info.free_memory));
   }
   CasesInTurn cases(std::bind_front(ask_case, std::ref(agent)));
   LabTestbed testbed(cases, info, scenario, status.faults);

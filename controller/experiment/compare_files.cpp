@@ -1,7 +1,5 @@
 #include "controller/experiment/compare_files.hpp"
 
-#include <fmt/core.h>
-
 #include "common/errors.hpp"
 #include "controller/input/document/input_file.hpp"
 #include "controller/input/files/digest_file.hpp"
@@ -48,9 +46,9 @@ Comparison compare_files(const std::filesystem::path& old_path,
     return {before.file, after.file, compare_results(*before.result, *after.result)};
   }
   if (before.result || after.result) {
-    throw InputError(fmt::format(
+    throw InputError(
         "{} is a result of Railyard, and {} an output of nccl-tests; give two of one kind",
-        (before.result ? before : after).file, (before.result ? after : before).file));
+        (before.result ? before : after).file, (before.result ? after : before).file);
   }
   LogComparison logs = compare_runs(before.log.runs, after.log.runs);
   for (const Side* side : {&before, &after}) {

@@ -53,9 +53,9 @@ Finished launch(const Command& command, Seconds timeout) {
     if (const auto status = launcher.wait(timeout)) {
       return {*status, read_memory_file(out), read_memory_file(err)};
     }
-    throw MachineError(fmt::format(
+    throw MachineError(
         "{} had not ended after {}: check the cluster's queue, or raise --launch-timeout\n{}",
-        command.argv.front(), to_string(timeout), last_lines(read_memory_file(err), 8)));
+        command.argv.front(), to_string(timeout), last_lines(read_memory_file(err), 8));
   } catch (const std::exception&) {
     launcher.signal(SIGTERM);
     launcher.wait(launcher_exit_grace);

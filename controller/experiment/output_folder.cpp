@@ -1,6 +1,5 @@
 #include "controller/experiment/output_folder.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,8 +21,8 @@ fs::path prepare_output(const std::string& given, const std::string& name) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error || access(folder.c_str(), W_OK) != 0) {
-    throw InputError(fmt::format("cannot write results to {}: {}; give a writable folder with -o",
-                                 folder.string(), error ? error.message() : "permission denied"));
+    throw InputError("cannot write results to {}: {}; give a writable folder with -o",
+                     folder.string(), error ? error.message() : "permission denied");
   }
   return folder;
 }

@@ -39,10 +39,10 @@ std::optional<json> find_report(const std::string& output) {
 void throw_if_a_rank_was_killed(const Workload& workload, const std::vector<Finished>& ranks) {
   for (std::size_t rank = 1; rank < ranks.size(); ++rank) {
     if (ranks[rank].status > killed_by_signal) {
-      throw MachineError(fmt::format(
+      throw MachineError(
           "workload \"{}\": rank {} was killed by signal {}, through no fault of the fabric; check "
           "the machine's free memory, and run again",
-          workload.name, rank, ranks[rank].status - killed_by_signal));
+          workload.name, rank, ranks[rank].status - killed_by_signal);
     }
   }
 }
@@ -141,9 +141,8 @@ WorkloadResult read_job(const Workload& workload, const std::vector<Finished>& p
   throw_unless_the_fabric_is_to_blame(fmt::format("workload \"{}\"", workload.name), processes);
   const auto found = find_report(processes.at(0).out);
   if (!found) {
-    throw MachineError(fmt::format("workload \"{}\" ended with status {} and no report:\n{}",
-                                   workload.name, processes[0].status,
-                                   last_lines(processes[0].err, 12)));
+    throw MachineError("workload \"{}\" ended with status {} and no report:\n{}", workload.name,
+                       processes[0].status, last_lines(processes[0].err, 12));
   }
   throw_if_a_rank_was_killed(workload, processes);
   const json& report = *found;

@@ -43,9 +43,8 @@ void retire_result_files(const fs::path& folder, const fs::path& baseline) {
   const auto check_retired = [](const fs::path& file, std::error_code error) {
     // Another run that shares the folder may have been first.
     if (error && error != std::errc::no_such_file_or_directory) {
-      throw InputError(
-          fmt::format("cannot replace {}: {}; remove it, or give another folder with -o",
-                      file.string(), error.message()));
+      throw InputError("cannot replace {}: {}; remove it, or give another folder with -o",
+                       file.string(), error.message());
     }
   };
   std::error_code error;
@@ -78,16 +77,14 @@ void report_stored_result(const fs::path& path, const std::string& output) {
     }
   } catch (const std::exception& error) {
     // A hand-edited file can contradict itself in more ways than the reader looks for.
-    throw InputError(
-        fmt::format("{}: its parts contradict each other ({}); use the file as it was written",
-                    file.string(), error.what()));
+    throw InputError("{}: its parts contradict each other ({}); use the file as it was written",
+                     file.string(), error.what());
   }
   const fs::path folder = prepare_output(output, result.scenario);
   for (const auto& [name, content] : reports) {
     if (std::error_code ignored; fs::equivalent(file, folder / name, ignored)) {
-      throw InputError(
-          fmt::format("{}: the report {} would replace this file; give another folder with -o",
-                      file.string(), name));
+      throw InputError("{}: the report {} would replace this file; give another folder with -o",
+                       file.string(), name);
     }
   }
   for (const auto& [name, content] : reports) {

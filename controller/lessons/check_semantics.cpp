@@ -44,8 +44,7 @@ void compare_exactly(GradedLab& lab, std::string name, const std::string& key, s
   const std::uint64_t said =
       std::strtoull(answer.c_str(), &end, lower(answer).starts_with("0x") ? 16 : 10);
   if (answer.empty() || *end != '\0') {
-    throw InputError(
-        fmt::format("{}: \"{}\" is not a whole number: write it as 250 or 0xfa", key, answer));
+    throw InputError("{}: \"{}\" is not a whole number: write it as 250 or 0xfa", key, answer);
   }
   const char* miss = said > truth ? "too high" : "too low";
   lab.step(std::move(name), said == truth,

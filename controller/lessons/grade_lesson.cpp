@@ -70,13 +70,12 @@ Grade grade_lesson(const std::vector<Lesson>& lessons, const GradeRequest& reque
   const Lesson lesson = find_lesson(lessons, std::to_string(attempt.lesson));
   const LessonCheck check = check_for_lesson(lesson.number);
   if (check == nullptr) {
-    throw InputError(fmt::format("lab {} has no check: compare with `railyard lab key {}`",
-                                 lesson.number, lesson.number));
+    throw InputError("lab {} has no check: compare with `railyard lab key {}`", lesson.number,
+                     lesson.number);
   }
   const Value answers = parse_words(request.answers, "the answers");
   if (lesson.answers.empty() && !request.answers.empty()) {
-    throw InputError(
-        fmt::format("lab {} takes no answers: run `railyard lab check` alone", lesson.number));
+    throw InputError("lab {} takes no answers: run `railyard lab check` alone", lesson.number);
   }
   Table(answers, fmt::format("the answer to lab {}", lesson.number)).allow(lesson.answers);
   if (request.reveal) {

@@ -47,8 +47,8 @@ Finished GradedLab::exec(const std::string& node, std::vector<std::string> argv)
 }
 
 MachineError GradedLab::unreadable(const std::string& what, const Finished& command) {
-  return MachineError(fmt::format("cannot read {}: {}\nRun `railyard down`, and start again", what,
-                                  trim(command.err)));
+  return MachineError("cannot read {}: {}\nRun `railyard down`, and start again", what,
+                      trim(command.err));
 }
 
 std::map<std::string, int> GradedLab::routes(const std::string& node) {

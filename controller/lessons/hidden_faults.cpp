@@ -80,8 +80,8 @@ std::vector<Fault> fault_pool(const Fabric& fabric) {
     next = left.empty() ? left.end() : std::ranges::find(left, draw.pick(left));
   }
   if (pool.size() < 2) {
-    throw InputError(fmt::format(
-        "fabric \"{}\" has no room for hidden faults: give it leaves and spines", fabric.name));
+    throw InputError("fabric \"{}\" has no room for hidden faults: give it leaves and spines",
+                     fabric.name);
   }
   return pool;
 }

@@ -59,8 +59,8 @@ std::vector<Lesson> read_lessons(const fs::path& folder) {
     }
   }
   if (lessons.empty()) {
-    throw MachineError(fmt::format(
-        "{} has no teaching labs: install Railyard again, or run scripts/build", folder.string()));
+    throw MachineError("{} has no teaching labs: install Railyard again, or run scripts/build",
+                       folder.string());
   }
   std::ranges::sort(lessons, {}, &Lesson::number);
   return lessons;
@@ -77,10 +77,9 @@ Lesson find_lesson(const std::vector<Lesson>& lessons, const std::string& word) 
     }
     choices.push_back(fmt::format("{} ({})", number, lesson.name));
   }
-  throw InputError(
-      fmt::format("{}: give one of {}",
-                  word.empty() ? "no lab is named" : "there is no teaching lab " + in_quotes(word),
-                  join(choices, ", ")));
+  throw InputError("{}: give one of {}",
+                   word.empty() ? "no lab is named" : "there is no teaching lab " + in_quotes(word),
+                   join(choices, ", "));
 }
 
 }  // namespace railyard

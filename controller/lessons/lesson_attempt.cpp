@@ -1,6 +1,5 @@
 #include "controller/lessons/lesson_attempt.hpp"
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "controller/experiment/port_counters.hpp"
@@ -30,9 +29,8 @@ std::optional<LessonAttempt> read_attempt(const std::string& lab) {
     }
     return attempt;
   } catch (const Json::exception&) {
-    throw MachineError(
-        fmt::format("{} is damaged: run `railyard down --lab {}`, and start the lab again",
-                    attempt_file(lab).string(), lab));
+    throw MachineError("{} is damaged: run `railyard down --lab {}`, and start the lab again",
+                       attempt_file(lab).string(), lab);
   }
 }
 
@@ -50,10 +48,10 @@ bool hides_fault(const std::string& lab) {
 
 void refuse_while_hidden(const std::string& lab, std::string_view reason) {
   if (hides_fault(lab)) {
-    throw InputError(fmt::format(
+    throw InputError(
         "lab \"{}\" hides a fault for you to find, and {}: first answer with `railyard "
         "lab check kind=KIND place=PLACE`, or give up with `railyard lab check --reveal`",
-        lab, reason));
+        lab, reason);
   }
 }
 

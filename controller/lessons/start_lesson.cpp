@@ -28,9 +28,9 @@ void copy_handouts(const Lesson& lesson) {
       fs::permissions(name, is_script ? fs::perms::owner_all : fs::perms::owner_write,
                       fs::perm_options::add);
     } else {
-      throw InputError(fmt::format(
+      throw InputError(
           "cannot copy {} into this folder ({}): start the lab from one that you can write to",
-          name, error.message()));
+          name, error.message());
     }
   }
 }
@@ -39,10 +39,10 @@ void copy_handouts(const Lesson& lesson) {
 void refuse_other_labs(const std::string& name) {
   for (const std::string& other : recorded_labs()) {
     if (other != name) {
-      throw InputError(fmt::format(
+      throw InputError(
           "lab \"{0}\" is still up: end it with `railyard down --lab {0}`, or start this one with "
           "--lab NAME and add that to every command",
-          other));
+          other);
     }
   }
 }
@@ -50,8 +50,7 @@ void refuse_other_labs(const std::string& name) {
 void hide_fault(const std::string& name, const Fabric& fabric, std::int64_t seed) {
   const LessonAttempt before = *read_attempt(name);
   if (before.seed == seed && !before.hidden) {
-    throw InputError(
-        fmt::format("--seed: the fault of seed {} is already known: take another", seed));
+    throw InputError("--seed: the fault of seed {} is already known: take another", seed);
   }
   const Fault fault = fault_for_seed(fault_pool(fabric), seed);
   // The fault is marked as hidden before it is applied, so that `status` can never show it.
@@ -85,9 +84,9 @@ Printout start_lesson(const Lesson& lesson, std::optional<std::int64_t> seed,
     bring_up(source, site);
     write_attempt(name, {.lesson = lesson.number});
   } else if (!seed) {
-    throw InputError(fmt::format(
+    throw InputError(
         "lab {} is already up: go on with it, or begin again after `railyard down --lab {}`",
-        lesson.number, name));
+        lesson.number, name);
   }
   if (seed) {
     hide_fault(name, source.fabric, *seed);

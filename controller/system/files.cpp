@@ -24,8 +24,7 @@ fs::path xdg_folder(const char* name, const char* under_home) {
     return fs::absolute(variable(name)) / "railyard";
   }
   if (variable("HOME").empty()) {
-    throw MachineError(
-        fmt::format("neither {0} nor HOME is set: set {0} to a writable folder", name));
+    throw MachineError("neither {0} nor HOME is set: set {0} to a writable folder", name);
   }
   return fs::path(variable("HOME")) / under_home / "railyard";
 }
@@ -52,9 +51,8 @@ void write_file(const fs::path& path, std::string_view content, bool executable)
     check(rename(draft.c_str(), path.c_str()), "rename " + draft.string());
   } catch (const Error& error) {
     fs::remove(draft, ignored);
-    throw MachineError(
-        fmt::format("{}: not saved: {}; check the folder's permissions and free space",
-                    path.string(), error.what()));
+    throw MachineError("{}: not saved: {}; check the folder's permissions and free space",
+                       path.string(), error.what());
   }
 }
 
@@ -69,8 +67,8 @@ fs::path cached(const std::string& name, const std::function<void(const fs::path
   }
   std::error_code error;
   if (fs::create_directories(cache_folder(), error); error) {
-    throw MachineError(fmt::format("cannot make {}: {}; set XDG_CACHE_HOME to a writable folder",
-                                   cache_folder().string(), error.message()));
+    throw MachineError("cannot make {}: {}; set XDG_CACHE_HOME to a writable folder",
+                       cache_folder().string(), error.message());
   }
   const Fd lock = open_file(entry.string() + ".lock", O_RDWR | O_CREAT);
   check(flock(lock.get(), LOCK_EX), "lock the cache");
@@ -87,9 +85,8 @@ fs::path cached(const std::string& name, const std::function<void(const fs::path
       if (!full) {
         throw;
       }
-      throw MachineError(
-          fmt::format("{}\nThe disk of {} is full: free 1 GiB there, or set XDG_CACHE_HOME",
-                      failure.what(), cache_folder().string()));
+      throw MachineError("{}\nThe disk of {} is full: free 1 GiB there, or set XDG_CACHE_HOME",
+                         failure.what(), cache_folder().string());
     }
   }
   return entry;
@@ -109,8 +106,7 @@ fs::path require_program(const std::string& name, const std::string& package) {
   if (auto program = find_program(name)) {
     return *program;
   }
-  throw MachineError(
-      fmt::format("{} is not installed: run `sudo apt-get install {}`", name, package));
+  throw MachineError("{} is not installed: run `sudo apt-get install {}`", name, package);
 }
 
 fs::path own_program() { return fs::read_symlink("/proc/self/exe"); }
@@ -118,8 +114,7 @@ fs::path own_program() { return fs::read_symlink("/proc/self/exe"); }
 fs::path sibling_program(const std::string& name) {
   fs::path program = own_program().parent_path() / name;
   if (!fs::exists(program)) {
-    throw MachineError(
-        fmt::format("{} is missing: build or install Railyard again", program.string()));
+    throw MachineError("{} is missing: build or install Railyard again", program.string());
   }
   return program;
 }

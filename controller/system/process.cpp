@@ -148,9 +148,8 @@ std::string run_checked(const Command& command, std::string_view input, Seconds 
   constexpr std::size_t lines_shown = 12;
   Finished finished = run(command, input, timeout);
   if (finished.status != 0) {
-    throw MachineError(fmt::format("`{}` failed with status {}:\n{}", join(command.argv, " "),
-                                   finished.status,
-                                   last_lines(finished.out + "\n" + finished.err, lines_shown)));
+    throw MachineError("`{}` failed with status {}:\n{}", join(command.argv, " "), finished.status,
+                       last_lines(finished.out + "\n" + finished.err, lines_shown));
   }
   return std::move(finished.out);
 }

@@ -52,8 +52,8 @@ std::string file_or_shipped(const std::string& argument, Shipped kind) {
   }
   const std::vector<std::string> names = shipped_names(kind);
   if (argument.find_first_of("./") == std::string::npos && !names.empty()) {
-    throw InputError(fmt::format("{}: there is no such file, and no shipped {} of that name: {}",
-                                 argument, noun, suggest(argument, names)));
+    throw InputError("{}: there is no such file, and no shipped {} of that name: {}", argument,
+                     noun, suggest(argument, names));
   }
   return argument;
 }

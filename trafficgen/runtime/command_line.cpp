@@ -23,8 +23,8 @@ template <typename Number>
 Number parse_number(std::string_view text) {
   const auto value = to_number<Number>(text);
   if (!value) {
-    throw InputError(fmt::format("\"{}\" is not a {}", text,
-                                 std::is_integral_v<Number> ? "whole number from 0" : "number"));
+    throw InputError("\"{}\" is not a {}", text,
+                     std::is_integral_v<Number> ? "whole number from 0" : "number");
   }
   return *value;
 }
@@ -35,7 +35,7 @@ std::vector<TcpPort> parse_tcp_ports(const std::string& list) {
     const std::size_t equals = item.find('=');
     const std::optional<Endpoint> address = Endpoint::parse(item.substr(equals + 1));
     if (equals == std::string::npos || !address) {
-      throw InputError(fmt::format("\"{}\" is not IFACE=ADDRESS, such as eth1=10.0.0.1", item));
+      throw InputError("\"{}\" is not IFACE=ADDRESS, such as eth1=10.0.0.1", item);
     }
     ports.push_back({item.substr(0, equals), *address});
   }
@@ -75,7 +75,7 @@ void read_fabric(const FlagReader& flags, const Environment& environment, Option
     flags.forbid({"--netns"}, "needs --tcp-ports");
   }
   if (std::max(options.devices.devices.size(), options.tcp.ports.size()) > Connection::max_planes) {
-    throw InputError(fmt::format("too many planes: the most is {}", Connection::max_planes));
+    throw InputError("too many planes: the most is {}", Connection::max_planes);
   }
 
   options.domain = flags.text("--domain");
@@ -91,12 +91,11 @@ Program read_program(const std::string& path, int ranks) {
   try {
     Program program = program_from_json(text);
     if (std::ssize(program.ranks) != ranks) {
-      throw InputError(
-          fmt::format("it is for {} ranks, and the job has {}", program.ranks.size(), ranks));
+      throw InputError("it is for {} ranks, and the job has {}", program.ranks.size(), ranks);
     }
     return program;
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path, error.what()));
+    throw InputError("{}: {}", path, error.what());
   }
 }
 
@@ -117,8 +116,7 @@ void read_transfer(const FlagReader& flags, Options& options) {
        "--retry-count", "--tcp-ports",    "--netns"},
       "is for collectives: a transfer takes its size from -b, and its methods from --by");
   if (options.identity.ranks != 2) {
-    throw InputError(
-        fmt::format("a transfer is between 2 ranks, and the job has {}", options.identity.ranks));
+    throw InputError("a transfer is between 2 ranks, and the job has {}", options.identity.ranks);
   }
   TransferPlan& plan = options.transfer.emplace();
   plan.provocation = flags.value("--provoke", plan.provocation, parse_provocation);
@@ -183,8 +181,8 @@ void read_workload(const FlagReader& flags, Options& options) {
     throw InputError("--report runs one size, type, operation and root: make -b and -e equal");
   }
   if (used_size(call, ranks).count == 0) {
-    throw InputError(fmt::format("{} rounds down to nothing for {} on {} ranks: use a larger size",
-                                 to_string(call.size), to_string(call.collective), ranks));
+    throw InputError("{} rounds down to nothing for {} on {} ranks: use a larger size",
+                     to_string(call.size), to_string(call.collective), ranks);
   }
 }
 
@@ -214,7 +212,7 @@ std::optional<Options> parse_command_line(const std::vector<std::string>& argume
   }
   options.deadline = flags.value("--deadline", options.deadline, parse_time);
   if (options.deadline < Seconds{0.01} || options.deadline > Seconds{largest_count}) {
-    throw InputError(fmt::format("--deadline must be from 10ms to {}s", largest_count));
+    throw InputError("--deadline must be from 10ms to {}s", largest_count);
   }
   options.call.seed = flags.value("--seed", options.call.seed, parse_number<std::uint64_t>);
   (transfers ? read_transfer : read_workload)(flags, options);

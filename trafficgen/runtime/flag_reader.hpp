@@ -45,7 +45,7 @@ class FlagReader {
     try {
       return has(flag) ? T{parse(text(flag))} : fallback;
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", flag, error.what()));
+      throw InputError("{}: {}", flag, error.what());
     }
   }
 
@@ -60,7 +60,7 @@ class FlagReader {
   void forbid(std::initializer_list<std::string_view> flags, std::string_view reason) const {
     for (const std::string_view flag : flags) {
       if (has(flag)) {
-        throw InputError(fmt::format("{} {}", flag, reason));
+        throw InputError("{} {}", flag, reason);
       }
     }
   }

@@ -113,12 +113,12 @@ void reject_extras(const CLI::App& app) {
     return;
   }
   if (!extras.front().starts_with('-')) {
-    throw InputError(fmt::format("unexpected argument \"{}\": see --help", extras.front()));
+    throw InputError("unexpected argument \"{}\": see --help", extras.front());
   }
   const auto names = transformed(app.get_options(), [](auto* option) { return name_of(*option); });
   const std::string flag = extras.front().substr(0, extras.front().find('='));
-  throw InputError(fmt::format("unknown flag \"{}\": {}", flag,
-                               flag.starts_with("--") ? suggest(flag, names) : "see --help"));
+  throw InputError("unknown flag \"{}\": {}", flag,
+                   flag.starts_with("--") ? suggest(flag, names) : "see --help");
 }
 
 }  // namespace
@@ -146,7 +146,7 @@ std::optional<Flags> collect_flags(const std::vector<std::string>& arguments) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("{}: see --help", error.what()));
+    throw InputError("{}: see --help", error.what());
   }
   reject_extras(app);
   Flags flags;

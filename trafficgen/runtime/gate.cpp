@@ -34,7 +34,7 @@ std::string wait_at_gate(Rank& rank, int iteration) {
   for (char character = 0; character != '\n'; line += character) {
     await_input(rank);
     if (read(STDIN_FILENO, &character, 1) != 1) {
-      throw InputError(fmt::format("--gate: standard input ended before iteration {}", iteration));
+      throw InputError("--gate: standard input ended before iteration {}", iteration);
     }
   }
   rank.rendezvous.excuse(false);

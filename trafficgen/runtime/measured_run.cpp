@@ -109,8 +109,8 @@ void run_measured(Rank& rank) {
     }
     if (const std::uint64_t wrong = runner.count_wrong(pass); wrong > 0) {
       rank.statistics.summary.wrong = wrong;
-      throw FabricError(fmt::format("{} wrong values in {}", wrong,
-                                    pass >= 1 ? fmt::format("iteration {}", pass) : "the warm-up"));
+      throw FabricError("{} wrong values in {}", wrong,
+                        pass >= 1 ? fmt::format("iteration {}", pass) : "the warm-up");
     }
   }
 }

@@ -14,7 +14,7 @@ namespace {
 Endpoint meeting_point(const Identity& identity) {
   const std::optional<Endpoint> endpoint = Endpoint::resolve(identity.host);
   if (!endpoint) {
-    throw InputError(fmt::format("the rendezvous host \"{}\" has no address", identity.host));
+    throw InputError("the rendezvous host \"{}\" has no address", identity.host);
   }
   return endpoint->with_port(identity.port);
 }
@@ -29,9 +29,9 @@ Fd listen_for_ranks(const Identity& identity) {
   set_option(listener, SOL_SOCKET, SO_REUSEADDR, 1);
   if (endpoint.bind(listener) != 0 || listen(listener.get(), SOMAXCONN) != 0) {
     const std::string cause = error_text(errno);
-    throw MachineError(fmt::format(
+    throw MachineError(
         "cannot listen on {}: {}; --rendezvous must name rank 0's machine and a free port",
-        endpoint.text(), cause));
+        endpoint.text(), cause);
   }
   return listener;
 }
@@ -82,8 +82,8 @@ Fd dial_rank_0(EventLoop& loop, const Identity& identity, Seconds patience) {
       loop.run_one();
     }
   }
-  throw FabricError(fmt::format("rank 0 did not answer at {} within {}: {}; is it running there?",
-                                target.text(), to_string(patience), error_text(error)));
+  throw FabricError("rank 0 did not answer at {} within {}: {}; is it running there?",
+                    target.text(), to_string(patience), error_text(error));
 }
 
 Reception::Reception(EventLoop& loop, Identity identity, Handlers handlers)

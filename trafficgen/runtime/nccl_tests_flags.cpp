@@ -20,12 +20,12 @@ void read_sizes(const FlagReader& flags, Benchmark& benchmark) {
   benchmark.step_bytes = flags.value("--stepbytes", benchmark.step_bytes, parse_bytes);
   benchmark.step_factor = flags.integer("--stepfactor", 1, 1024).value_or(1);
   if (benchmark.min_bytes > benchmark.max_bytes) {
-    throw InputError(fmt::format("-b {} is larger than -e {}", to_string(benchmark.min_bytes),
-                                 to_string(benchmark.max_bytes)));
+    throw InputError("-b {} is larger than -e {}", to_string(benchmark.min_bytes),
+                     to_string(benchmark.max_bytes));
   }
   if (benchmark.max_bytes > largest_size) {
-    throw InputError(fmt::format("{} is too large: the most is {}", to_string(benchmark.max_bytes),
-                                 to_string(largest_size)));
+    throw InputError("{} is too large: the most is {}", to_string(benchmark.max_bytes),
+                     to_string(largest_size));
   }
   for (Bytes size = benchmark.min_bytes; size <= benchmark.max_bytes;) {
     if (benchmark.sizes.size() == most_sizes) {
@@ -92,9 +92,8 @@ Benchmark read_benchmark(const FlagReader& flags, Collective collective, int ran
   benchmark.json_file = flags.text("--output_file");
   for (const FixedFlag& flag : fixed_flags()) {
     if (flags.has(flag.name) && flags.text(flag.name) != flag.value) {
-      throw InputError(
-          fmt::format("{} can only be {}: there is no GPU here, and each process is one rank",
-                      flag.short_name, flag.value));
+      throw InputError("{} can only be {}: there is no GPU here, and each process is one rank",
+                       flag.short_name, flag.value);
     }
   }
   return benchmark;

@@ -86,8 +86,7 @@ int parse_integer(std::string_view text, std::string_view what, int least, int m
   digits.remove_prefix(hexadecimal ? 2 : 0);
   const auto value = to_number<int>(digits, hexadecimal ? 16 : 10);
   if (!value || *value < least || *value > most) {
-    throw InputError(
-        fmt::format("{}: \"{}\" is not a whole number from {} to {}", what, text, least, most));
+    throw InputError("{}: \"{}\" is not a whole number from {} to {}", what, text, least, most);
   }
   return *value;
 }
@@ -107,8 +106,8 @@ Identity find_identity(std::optional<int> rank, std::optional<int> ranks, std::s
   identity.ranks = ranks ? *ranks : from_launcher(launcher->ranks, 1);
   identity.rank = rank || launcher == nullptr ? rank.value_or(0) : from_launcher(launcher->rank, 0);
   if (identity.rank >= identity.ranks) {
-    throw InputError(fmt::format("there is no rank {} among {}: ranks count from 0", identity.rank,
-                                 identity.ranks));
+    throw InputError("there is no rank {} among {}: ranks count from 0", identity.rank,
+                     identity.ranks);
   }
   if (rendezvous.empty()) {
     if (identity.ranks == 1) {
@@ -118,7 +117,7 @@ Identity find_identity(std::optional<int> rank, std::optional<int> ranks, std::s
   }
   const std::size_t colon = rendezvous.rfind(':');
   if (colon == std::string::npos || colon == 0) {
-    throw InputError(fmt::format("rendezvous \"{}\" is not HOST:PORT", rendezvous));
+    throw InputError("rendezvous \"{}\" is not HOST:PORT", rendezvous);
   }
   const bool bracketed = rendezvous.front() == '[' && rendezvous[colon - 1] == ']';
   identity.host = bracketed ? rendezvous.substr(1, colon - 2) : rendezvous.substr(0, colon);

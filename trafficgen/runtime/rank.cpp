@@ -82,8 +82,7 @@ ExitCode run_rank(const Options& options) {
   if (reports && options.report != "-") {
     file.open(options.report);
     if (!file) {
-      throw InputError(
-          fmt::format("--report: cannot write {}: {}", options.report, error_text(errno)));
+      throw InputError("--report: cannot write {}: {}", options.report, error_text(errno));
     }
   }
   Rank rank(options);
@@ -94,7 +93,7 @@ ExitCode run_rank(const Options& options) {
   if (reports) {
     std::ostream& out = file.is_open() ? file : std::cout;
     if (!(out << report_line(rank, ending) << '\n' << std::flush)) {
-      throw MachineError(fmt::format("cannot write the report: {}", error_text(errno)));
+      throw MachineError("cannot write the report: {}", error_text(errno));
     }
   } else if (!rank.measurements.transfers.empty()) {
     fmt::print("{}", transfer_table(rank));

@@ -1,6 +1,5 @@
 #include "trafficgen/runtime/roster.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <map>
@@ -36,10 +35,10 @@ Roster exchange_roster(Rendezvous& rendezvous, const Options& options) {
     }
     Domain& domain = domains.try_emplace(domain_name, Domain{rank}).first->second;
     if (roster[domain.first_rank].machine != info.machine) {
-      throw InputError(fmt::format(
+      throw InputError(
           "{} and {} are both in --domain {}, but cannot share memory: give each machine's ranks "
           "their own domain",
-          roster[domain.first_rank].name, info.name, domain_name));
+          roster[domain.first_rank].name, info.name, domain_name);
     }
     info.seat = {domain.first_rank, rail.value_or(domain.size)};
     ++domain.size;

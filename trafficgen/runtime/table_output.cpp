@@ -198,7 +198,7 @@ TableOutput::TableOutput(const Options& options, const Roster& roster,
     const std::string path = unused_path(benchmark.json_file);
     state_->file.open(path);
     if (!state_->file) {
-      throw InputError(fmt::format("-J: cannot write {}: {}", path, error_text(errno)));
+      throw InputError("-J: cannot write {}: {}", path, error_text(errno));
     }
     fmt::print("# Writing JSON output to {}\n", path);
   }

@@ -1,6 +1,5 @@
 // This is the run that prints nccl-tests' table. Its iterations run back to back, and the data is
 // verified in separate passes afterwards.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
@@ -185,7 +184,7 @@ void run_table(Rank& rank) {
   }
   rank.rendezvous.barrier();
   if (rank.statistics.summary.wrong > 0) {
-    throw FabricError(fmt::format("{} wrong values", rank.statistics.summary.wrong));
+    throw FabricError("{} wrong values", rank.statistics.summary.wrong);
   }
 }
 

@@ -1,5 +1,4 @@
 // The run behind `transfer`. Rank 0 initiates, and rank 1 is the target.
-#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -99,9 +98,8 @@ class TransferSeries {
     const auto target = unpack<TargetReport>(bytes);
     const Bytes arrived = pulls(method_) ? count_arrived(buffer_, salt(pass)) : target.arrived;
     if (end_->refusal().empty() && arrived != plan_.size) {
-      throw FabricError(fmt::format("{} completed, but {} of {} bytes are wrong",
-                                    to_string(method_), (plan_.size - arrived).count,
-                                    plan_.size.count));
+      throw FabricError("{} completed, but {} of {} bytes are wrong", to_string(method_),
+                        (plan_.size - arrived).count, plan_.size.count);
     }
     return {method_, end_->refusal(), arrived, time, cpu, target.effort, target.queue_pair_failed};
   }
@@ -180,9 +178,9 @@ void run_transfers(Rank& rank) {
   const RankInfo& target = rank.roster[target_rank];
   if (std::ranges::any_of(options.transfer->methods, is_memory_access) &&
       initiator.machine != target.machine) {
-    throw InputError(fmt::format(
+    throw InputError(
         "no load or store reaches from {} to {}: run both ranks on one machine, or send a message",
-        initiator.host, target.host));
+        initiator.host, target.host);
   }
   for (const Method method : options.transfer->methods) {
     TransferSeries series(rank, method);

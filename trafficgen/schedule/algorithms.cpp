@@ -1,6 +1,5 @@
 // These are the algorithms of all the collectives. Each is written once, as calls to a Builder,
 // which turns it into either the ranks' schedules or an outline for prediction.
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -87,10 +86,10 @@ void hierarchical_all_reduce(Builder& builder, int channel, Range range) {
   const int width = static_cast<int>(domains.front().size());
   for (const Ranks& members : domains) {
     if (std::ssize(members) != width) {
-      throw InputError(fmt::format(
+      throw InputError(
           "algorithm \"hierarchical\" needs scale-up domains of one size, but they hold {} and {} "
           "ranks: use \"ring\" or \"tree\"",
-          width, members.size()));
+          width, members.size());
     }
     reduce_scatter(builder, even_ring(members, channel, range), Buffer::input, domains.size() == 1);
   }

@@ -1,7 +1,5 @@
 #include "trafficgen/schedule/collective.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -98,25 +96,23 @@ double bus_factor(Collective collective, int ranks) {
 void validate(const Call& call, int ranks) {
   const std::string name = to_string(call.collective);
   if (call.root < 0 || call.root >= ranks) {
-    throw InputError(
-        fmt::format("root {} is not a rank: choose from 0 to {}", call.root, ranks - 1));
+    throw InputError("root {} is not a rank: choose from 0 to {}", call.root, ranks - 1);
   }
   if (call.algorithm != Algorithm::ring && call.collective != Collective::all_reduce) {
-    throw InputError(fmt::format("algorithm \"{}\" is only for all_reduce: leave it out for {}",
-                                 to_string(call.algorithm), name));
+    throw InputError("algorithm \"{}\" is only for all_reduce: leave it out for {}",
+                     to_string(call.algorithm), name);
   }
   if (std::isnan(call.skew) || call.skew < 0 || call.skew > max_skew) {
-    throw InputError(
-        fmt::format("skew {} is out of range: choose from 0 to {}", call.skew, max_skew));
+    throw InputError("skew {} is out of range: choose from 0 to {}", call.skew, max_skew);
   }
   if (call.skew > 0 && call.collective != Collective::all_to_all) {
-    throw InputError(fmt::format("skew is only for all_to_all: leave it out for {}", name));
+    throw InputError("skew is only for all_to_all: leave it out for {}", name);
   }
   if (call.collective == Collective::send && ranks != 2) {
-    throw InputError(fmt::format("send needs a group of two ranks, not {}", ranks));
+    throw InputError("send needs a group of two ranks, not {}", ranks);
   }
   if (call.in_place && !works_in_place(call.collective)) {
-    throw InputError(fmt::format("{} cannot run in place", name));
+    throw InputError("{} cannot run in place", name);
   }
 }
 

@@ -20,7 +20,7 @@ template <typename Enum>
 Enum parse_name(std::string_view name, const Names& names, std::string_view what) {
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) {
-    throw InputError(fmt::format("unknown {} \"{}\": {}", what, name, suggest(name, names)));
+    throw InputError("unknown {} \"{}\": {}", what, name, suggest(name, names));
   }
   return static_cast<Enum>(found - names.begin());
 }

@@ -1,7 +1,5 @@
 #include "trafficgen/schedule/program.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -19,8 +17,8 @@ void validate_groups(const Program& program) {
     const std::set<int> distinct(members.begin(), members.end());
     if (members.empty() || distinct.size() != members.size() || *distinct.begin() < 0 ||
         *distinct.rbegin() >= std::ssize(program.ranks)) {
-      throw InputError(fmt::format("groups[{}]: list one or more distinct ranks from 0 to {}",
-                                   group, program.ranks.size() - 1));
+      throw InputError("groups[{}]: list one or more distinct ranks from 0 to {}", group,
+                       program.ranks.size() - 1);
     }
   }
 }
@@ -28,16 +26,16 @@ void validate_groups(const Program& program) {
 void validate_operation(const Program& program, int rank, const Operation& operation) {
   if (const auto* compute = std::get_if<Compute>(&operation)) {
     if (compute->time < Seconds{} || compute->time > longest_compute) {
-      throw InputError(fmt::format("compute_s must be from 0 to {}", longest_compute.count()));
+      throw InputError("compute_s must be from 0 to {}", longest_compute.count());
     }
   } else if (const auto* call = std::get_if<Communicate>(&operation)) {
     if (call->group < 0 || call->group >= std::ssize(program.groups)) {
-      throw InputError(fmt::format("no group {}: the program has {} groups, counted from 0",
-                                   call->group, program.groups.size()));
+      throw InputError("no group {}: the program has {} groups, counted from 0", call->group,
+                       program.groups.size());
     }
     const std::vector<int>& members = program.groups[call->group];
     if (std::ranges::find(members, rank) == members.end()) {
-      throw InputError(fmt::format("rank {} is not in group {}", rank, call->group));
+      throw InputError("rank {} is not in group {}", rank, call->group);
     }
     validate(to_call(*call), static_cast<int>(members.size()));
   }
@@ -57,9 +55,9 @@ void validate_agreement(const Program& program) {
     for (const int rank : program.groups[group]) {
       if (calls[{group, rank}] != calls[{group, first}]) {
         throw InputError(
-            fmt::format("ranks {} and {} list different collectives for group {}: every member "
-                        "must list the same ones, in the same order",
-                        first, rank, group));
+            "ranks {} and {} list different collectives for group {}: every member "
+            "must list the same ones, in the same order",
+            first, rank, group);
       }
     }
   }
@@ -100,9 +98,9 @@ void validate_progress(const Program& program) {
   for (int rank = 0; rank < ranks; ++rank) {
     if (blocked(rank)) {
       throw InputError(
-          fmt::format("ranks[{}][{}]: deadlock: the ranks wait for each other in different groups; "
-                      "reorder their collectives, or make some async",
-                      rank, next[rank] - 1));
+          "ranks[{}][{}]: deadlock: the ranks wait for each other in different groups; "
+          "reorder their collectives, or make some async",
+          rank, next[rank] - 1);
     }
   }
 }
@@ -144,7 +142,7 @@ void validate(const Program& program) {
       try {
         validate_operation(program, rank, program.ranks[rank][index]);
       } catch (const InputError& error) {
-        throw InputError(fmt::format("ranks[{}][{}]: {}", rank, index, error.what()));
+        throw InputError("ranks[{}][{}]: {}", rank, index, error.what());
       }
     }
   }

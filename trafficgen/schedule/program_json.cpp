@@ -35,15 +35,14 @@ Json to_json(const Operation& operation) {
 
 void require(bool holds, std::string_view what, std::string_view shape) {
   if (!holds) {
-    throw InputError(fmt::format("{} must be {}", what, shape));
+    throw InputError("{} must be {}", what, shape);
   }
 }
 
 void allow_keys(const Json& object, const std::vector<std::string>& keys) {
   for (const auto& item : object.items()) {
     if (!contains(keys, item.key())) {
-      throw InputError(
-          fmt::format("unknown key \"{}\": {}", item.key(), suggest(item.key(), keys)));
+      throw InputError("unknown key \"{}\": {}", item.key(), suggest(item.key(), keys));
     }
   }
 }
@@ -107,8 +106,8 @@ auto read_lists(const Json& lists, const char* key, Read read) {
       try {
         result.back().push_back(read(item));
       } catch (const InputError& error) {
-        throw InputError(fmt::format("{}[{}][{}]: {}", key, result.size() - 1, result.back().size(),
-                                     error.what()));
+        throw InputError("{}[{}][{}]: {}", key, result.size() - 1, result.back().size(),
+                         error.what());
       }
     }
   }
@@ -131,7 +130,7 @@ Program program_from_json(std::string_view text) {
     document = Json::parse(text);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
-    throw InputError(fmt::format("not JSON:{}", message.substr(message.find(']') + 1)));
+    throw InputError("not JSON:{}", message.substr(message.find(']') + 1));
   }
   require(document.is_object(), "a program", "an object with groups and ranks");
   allow_keys(document, {"format", "groups", "ranks"});

@@ -1,7 +1,5 @@
 #include "trafficgen/schedule/transfer.hpp"
 
-#include <fmt/core.h>
-
 #include "trafficgen/schedule/names.hpp"
 
 namespace railyard::traffic {
@@ -41,8 +39,8 @@ std::vector<Method> methods_under(Provocation provocation) {
 
 void validate(const TransferPlan& plan) {
   if (plan.size.count == 0 || plan.size > largest_transfer) {
-    throw InputError(fmt::format("cannot transfer {}: give a size from 1 byte to {}",
-                                 to_string(plan.size), to_string(largest_transfer)));
+    throw InputError("cannot transfer {}: give a size from 1 byte to {}", to_string(plan.size),
+                     to_string(largest_transfer));
   }
   if (plan.receive_delay > longest_receive_delay) {
     throw InputError("--receive-delay can be at most " + to_string(longest_receive_delay));
@@ -50,9 +48,9 @@ void validate(const TransferPlan& plan) {
   for (const Method method : plan.methods) {
     if (plan.provocation != Provocation::none && !is_rdma(method)) {
       throw InputError(
-          fmt::format("--provoke {} is a mistake in RDMA, and {} is not RDMA: use send, write, "
-                      "write_imm or read",
-                      to_string(plan.provocation), to_string(method)));
+          "--provoke {} is a mistake in RDMA, and {} is not RDMA: use send, write, "
+          "write_imm or read",
+          to_string(plan.provocation), to_string(method));
     }
   }
 }

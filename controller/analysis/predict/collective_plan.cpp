@@ -31,8 +31,8 @@ const TestsRun& choose_run(const std::vector<TestsRun>& runs, const std::string&
 
 traffic::Collective collective_of(const TestsRun& run) {
   if (run.collectives.size() != 1) {
-    throw InputError(fmt::format("this run is of {}; name its collective with --collective",
-                                 collective_label(run)));
+    throw InputError("this run is of {}; name its collective with --collective",
+                     collective_label(run));
   }
   // A gather or a scatter loads one rank's port as an incast does.
   const bool rooted = contains({"gather", "scatter"}, run.collectives.front());

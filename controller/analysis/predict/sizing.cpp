@@ -1,7 +1,5 @@
 #include "controller/analysis/predict/sizing.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -64,20 +62,20 @@ int lay_out_switches(ClosSpec& spec, const PodRequest& request) {
   const int ports = most_host_ports(request.radix, request.oversubscription);
   const int most_hosts = request.layout == Layout::tor ? ports / request.rails : ports;
   if (most_hosts == 0) {
-    throw InputError(fmt::format(
+    throw InputError(
         "a leaf has {} ports for hosts, and one host has {}; raise --radix, or use --layout rail",
-        ports, request.rails));
+        ports, request.rails);
   }
   spec.hosts_per_leaf = divide_up(request.hosts, divide_up(request.hosts, most_hosts));
   const int leaves = leaves_per_plane(spec);
   const std::array most_leaves{0, request.radix, request.radix / 2 * request.radix};
   const int tiers = request.tiers.value_or(leaves <= request.radix ? 2 : 3);
   if (leaves > most_leaves.at(tiers - 1)) {
-    throw InputError(fmt::format(
+    throw InputError(
         "{} GPUs do not fit {} tier{} of radix {}, with room for at most {}; raise --radix{}", gpus,
         tiers, tiers == 1 ? "" : "s", request.radix,
         endpoints(request.radix, tiers, request.oversubscription),
-        tiers < 3 ? " or --tiers" : " or --oversubscription"));
+        tiers < 3 ? " or --tiers" : " or --oversubscription");
   }
   const int uplinks = static_cast<int>(
       std::ceil(host_ports_of_leaf(spec) / request.oversubscription - count_tolerance));

@@ -198,9 +198,9 @@ Sweep merge_shards(Shards shards) {
     if (!point.result || !std::ranges::equal(point.result->cases, point.scenario.cases, {},
                                              &CaseResult::name, &Case::name)) {
       throw InputError(
-          fmt::format("the shards did not run each case of point {} once, so they "
-                      "divided the sweep differently; run them all with one build",
-                      i + 1));
+          "the shards did not run each case of point {} once, so they "
+          "divided the sweep differently; run them all with one build",
+          i + 1);
     }
     point.result->complete = true;
   }

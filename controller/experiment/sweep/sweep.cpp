@@ -1,6 +1,5 @@
 #include "controller/experiment/sweep/sweep.hpp"
 
-#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -115,9 +114,9 @@ class Planner {
         throw InputError(error.what() + (where.empty() ? "" : "\n  at the point " + where));
       }
       if (grid.size() * point.scenario.cases.size() > max_sweep_cases) {
-        throw InputError(fmt::format(
+        throw InputError(
             "{} points of {} cases are more than the {} cases of a sweep; use fewer of either",
-            grid.size(), point.scenario.cases.size(), max_sweep_cases));
+            grid.size(), point.scenario.cases.size(), max_sweep_cases);
       }
     }
     sweep_.scenario = sweep_.points.front().scenario.name;

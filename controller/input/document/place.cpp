@@ -18,7 +18,7 @@ std::string to_string(const Place& place) {
 }
 
 void fail_at(const Place& place, std::string_view problem) {
-  throw InputError(fmt::format("{}: {}", to_string(place), problem));
+  throw InputError("{}: {}", to_string(place), problem);
 }
 
 }  // namespace railyard

@@ -11,8 +11,8 @@ namespace railyard {
 Names write_lab_files(const LabSource& source, const fs::path& folder) {
   std::error_code error;
   if (fs::create_directories(folder, error); error) {
-    throw InputError(fmt::format("cannot write to {}: {}; give a writable folder with -o",
-                                 folder.string(), error.message()));
+    throw InputError("cannot write to {}: {}; give a writable folder with -o", folder.string(),
+                     error.message());
   }
   Names written;
   for (const auto& [name, file] : source.files) {

@@ -136,8 +136,7 @@ void Lab::set_faults(const std::vector<Fault>& faults) {
   for (const Fault& fault : faults) {
     if (std::ranges::count(before, fault) == 0 && !injector_->confirm(fault)) {
       set_faults(before);
-      throw UntrustedError(
-          fmt::format("\"{}\" had no effect, and was taken back", describe(fault)));
+      throw UntrustedError("\"{}\" had no effect, and was taken back", describe(fault));
     }
   }
 }
@@ -181,8 +180,8 @@ Command Lab::command_for(const ExecRequest& request) const {
   const auto node = std::ranges::find(nodes, request.node, &ClabNode::name);
   if (node == nodes.end() || !deployment_->pids.contains(request.node)) {
     const auto names = transformed(deployment_->pids, [](const auto& each) { return each.first; });
-    throw InputError(fmt::format("lab \"{}\" has no node \"{}\": {}", info_.name, request.node,
-                                 suggest(request.node, names)));
+    throw InputError("lab \"{}\" has no node \"{}\": {}", info_.name, request.node,
+                     suggest(request.node, names));
   }
   const pid_t pid = deployment_->pids.at(request.node);
   return request.network_only ? Command{.argv = request.argv, .network_of = pid}

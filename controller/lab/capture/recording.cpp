@@ -1,7 +1,6 @@
 #include "controller/lab/capture/recording.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include "common/text.hpp"
@@ -41,7 +40,7 @@ Fd open_capture_file(const std::string& path) {
   try {
     return open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
   } catch (const MachineError& error) {
-    throw InputError(fmt::format("{}; give a writable file with -o", error.what()));
+    throw InputError("{}; give a writable file with -o", error.what());
   }
 }
 
@@ -73,8 +72,8 @@ Recording::Recording(AgentLink& agent, const LabInfo& lab, const Port& port,
   if (line.find("listening on") == std::string::npos) {
     stop_.write.close();
     ended_.get();
-    throw FabricError(fmt::format("cannot capture on {}: {}; see `railyard status`",
-                                  to_string(port), trim(line)));
+    throw FabricError("cannot capture on {}: {}; see `railyard status`", to_string(port),
+                      trim(line));
   }
 }
 
@@ -85,8 +84,8 @@ std::string Recording::finish() {
   }
   ended_.get();
   if (messages_.find("\n0 packets dropped by kernel") == std::string::npos) {
-    throw UntrustedError(
-        fmt::format("the capture is not whole: use a smaller size\n{}", last_lines(messages_, 3)));
+    throw UntrustedError("the capture is not whole: use a smaller size\n{}",
+                         last_lines(messages_, 3));
   }
   return pcap_;
 }

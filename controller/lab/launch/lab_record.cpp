@@ -47,11 +47,10 @@ std::string choose_lab(const std::string& wanted) {
         "too)");
   }
   if (wanted.empty() && names.size() > 1) {
-    throw InputError(
-        fmt::format("several labs are up ({}): pick one with --lab NAME", join(names, ", ")));
+    throw InputError("several labs are up ({}): pick one with --lab NAME", join(names, ", "));
   }
   if (!wanted.empty() && !contains(names, wanted)) {
-    throw InputError(fmt::format("--lab: no lab \"{}\" is up: {}", wanted, suggest(wanted, names)));
+    throw InputError("--lab: no lab \"{}\" is up: {}", wanted, suggest(wanted, names));
   }
   return wanted.empty() ? names.front() : wanted;
 }
@@ -74,9 +73,9 @@ void check_lab_name(const std::string& name) {
   if (name.empty() || name.size() > longest || !is_plain(name.front()) ||
       !std::ranges::all_of(name, is_allowed)) {
     throw InputError(
-        fmt::format("\"{}\" cannot name a lab: give --lab a name of up to {} letters, digits, "
-                    "\"-\", \"_\" and \".\"",
-                    name, longest));
+        "\"{}\" cannot name a lab: give --lab a name of up to {} letters, digits, "
+        "\"-\", \"_\" and \".\"",
+        name, longest);
   }
 }
 
@@ -85,10 +84,10 @@ LabRecord::LabRecord(std::string name, bool on_host) : name_(std::move(name)) {
   lock_ = open_file(lock_file(name_), O_RDWR | O_CREAT);
   if (const auto lock = whole_file(); fcntl(lock_.get(), F_SETLK, &lock) < 0) {
     throw InputError(
-        fmt::format("a lab named \"{0}\" is already up: end it with `railyard down --lab {0}`, or "
-                    "give this one "
-                    "another name with --lab",
-                    name_));
+        "a lab named \"{0}\" is already up: end it with `railyard down --lab {0}`, or "
+        "give this one "
+        "another name with --lab",
+        name_);
   }
   remove_leftovers();
   fs::create_directories(lab_folder(name_));

@@ -92,8 +92,8 @@ void require(const Requirements& requirements, const std::string& what,
     }
   }
   if (!missing.empty()) {
-    throw MachineError(fmt::format("{} needs what this machine lacks:{}{}", what, missing,
-                                   alternative.empty() ? "" : "\n" + alternative));
+    throw MachineError("{} needs what this machine lacks:{}{}", what, missing,
+                       alternative.empty() ? "" : "\n" + alternative);
   }
 }
 

@@ -36,17 +36,17 @@ Fd save_foreign_images(const LabSource& source) {
   Command save{{"docker", "save", "--"}};
   for (const auto& image : images) {
     if (!find_program("docker") || run({{"docker", "image", "inspect", "--", image}}).status != 0) {
-      throw MachineError(fmt::format(
+      throw MachineError(
           "the sandbox takes images from this machine's Docker, which does not have \"{0}\": run "
           "`docker pull {0}`, or use --launcher netns",
-          image));
+          image);
     }
     save.argv.push_back(image);
   }
   show_progress("copying the lab's images from Docker");
   Fd archive = make_memory_file();
   if (Process(save, {.out = archive.get()}).wait(Seconds{3600}) != 0) {
-    throw MachineError(fmt::format("`{}` failed: run it by hand to see why", join(save.argv, " ")));
+    throw MachineError("`{}` failed: run it by hand to see why", join(save.argv, " "));
   }
   return archive;
 }

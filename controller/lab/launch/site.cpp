@@ -1,7 +1,5 @@
 #include "controller/lab/launch/site.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -33,9 +31,9 @@ AgentPaths host_paths(const LabSource& source, const SiteOptions& options) {
 void check_site(const LabSource& source, const SiteOptions& options) {
   check_lab_name(options.name);
   if (options.launcher == LauncherKind::netns && !source.topology.needs_containerlab.empty()) {
-    throw InputError(fmt::format(
+    throw InputError(
         "the embedded launcher cannot honour this lab:\n  {}\nUse --launcher containerlab.",
-        join(source.topology.needs_containerlab, "\n  ")));
+        join(source.topology.needs_containerlab, "\n  "));
   }
   if (!options.on_host) {
     require(sandbox_requirements(), "the sandbox");

@@ -109,9 +109,9 @@ StandingLab::StandingLab(const std::string& wanted) : name_(choose_lab(wanted)) 
 Connection StandingLab::connect() {
   Fd socket = connect_to(lab_socket(name_));
   if (!socket && lab_owner(name_)) {
-    throw MachineError(fmt::format(
+    throw MachineError(
         "lab \"{}\" is still starting, or belongs to a `railyard run`: wait for that to end",
-        name_));
+        name_);
   }
   if (!socket) {
     throw MachineError(cause_of_loss());

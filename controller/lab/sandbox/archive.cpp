@@ -2,7 +2,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <vector>
@@ -27,8 +26,8 @@ ArchiveWriter::ArchiveWriter(int fd, Format format)
 
 void ArchiveWriter::check_result(long result) {
   if (result < 0 && result != ARCHIVE_WARN) {
-    throw MachineError(fmt::format("cannot write an image: {}; check free memory and disk space",
-                                   archive_error_string(archive_.get())));
+    throw MachineError("cannot write an image: {}; check free memory and disk space",
+                       archive_error_string(archive_.get()));
   }
 }
 

@@ -153,8 +153,7 @@ void build_containerlab(const fs::path& folder) {
   constexpr auto remedy =
       "put containerlab on PATH (see containerlab.dev/install), or install Go 1.26 or later";
   if (!find_program("go")) {
-    throw MachineError(
-        fmt::format("containerlab is not installed: {} and Railyard builds it", remedy));
+    throw MachineError("containerlab is not installed: {} and Railyard builds it", remedy);
   }
   show_progress("building containerlab with `go install` (first run only; this takes minutes)");
   const Finished built =
@@ -164,8 +163,7 @@ void build_containerlab(const fs::path& folder) {
            .folder = folder},
           "", build_timeout);
   if (built.status != 0) {
-    throw MachineError(
-        fmt::format("cannot build containerlab: {}.\n{}", remedy, last_lines(built.err, 8)));
+    throw MachineError("cannot build containerlab: {}.\n{}", remedy, last_lines(built.err, 8));
   }
 }
 

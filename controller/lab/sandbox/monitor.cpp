@@ -31,7 +31,7 @@ void send_with_file(int socket, std::string text, int file) {
 
 std::string Monitor::read_some_in_time(int fd) {
   if (!wait_readable(fd, patience_)) {
-    throw MachineError(fmt::format("QEMU did not answer in {}", to_string(patience_)));
+    throw MachineError("QEMU did not answer in {}", to_string(patience_));
   }
   return read_some(fd).value_or("");
 }
@@ -58,7 +58,7 @@ std::string Monitor::execute(const std::string& command, const std::string& argu
     const auto line = nlohmann::json::parse(unread_.substr(0, end), nullptr, false);
     unread_.erase(0, end + 1);
     if (line.contains("error")) {
-      throw MachineError(fmt::format("QEMU refused {}: {}", command, line["error"].dump()));
+      throw MachineError("QEMU refused {}: {}", command, line["error"].dump());
     }
     if (line.contains("return")) {
       return line["return"].dump();

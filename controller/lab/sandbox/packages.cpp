@@ -57,8 +57,8 @@ class Apt {
       try {
         download();
       } catch (const MachineError& error) {
-        throw MachineError(fmt::format(
-            "cannot download packages; check that `apt-get update` works.\n{}", error.what()));
+        throw MachineError("cannot download packages; check that `apt-get update` works.\n{}",
+                           error.what());
       }
     }
     for (const auto& entry : fs::directory_iterator(folder_ / "archives")) {

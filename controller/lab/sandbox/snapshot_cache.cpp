@@ -122,8 +122,8 @@ void SnapshotCache::keep(const std::string& key, Snapshot& snapshot) const {
     Bytes needed;
     const std::string sum = checksum(key, snapshot, needed);
     if (needed > limit_) {
-      throw MachineError(fmt::format("it takes {} MiB: raise RAILYARD_CACHE_LIMIT from {}",
-                                     needed.count >> 20U, to_string(limit_)));
+      throw MachineError("it takes {} MiB: raise RAILYARD_CACHE_LIMIT from {}", needed.count >> 20U,
+                         to_string(limit_));
     }
     fs::create_directories(folder_);
     shrink_to(limit_ - needed);

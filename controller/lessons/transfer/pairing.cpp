@@ -19,8 +19,8 @@ const Rank& gpu_named(const Fabric& fabric, const std::vector<Rank>& gpus, const
       return gpu;
     }
   }
-  throw InputError(fmt::format("{}: lab \"{}\" has no GPU \"{}\": {}", flag, fabric.name, name,
-                               suggest(name, names)));
+  throw InputError("{}: lab \"{}\" has no GPU \"{}\": {}", flag, fabric.name, name,
+                   suggest(name, names));
 }
 
 /// The default target. Stores and loads go to a GPU of the same scale-up domain, and messages go to
@@ -61,16 +61,15 @@ Pairing pair_gpus(const Fabric& fabric, const TransferRequest& request) {
     const Rank& target = request.target.empty() ? usual_target(gpus, pairing.initiator, method)
                                                 : gpu_named(fabric, gpus, "--to", request.target);
     if (target.gpu == pairing.initiator.gpu) {
-      throw InputError(fmt::format("{} is at both ends: name another GPU with --from or --to",
-                                   rank_name(fabric, target)));
+      throw InputError("{} is at both ends: name another GPU with --from or --to",
+                       rank_name(fabric, target));
     }
     const std::string cause = why_unreachable(fabric, method, pairing.initiator, target);
     if (cause.empty()) {
       pairing.targets.emplace_back(method, target);
     } else if (by_name) {
-      throw InputError(
-          fmt::format("cannot transfer by {}: {}; choose another method, or another GPU with --to",
-                      to_string(method), cause));
+      throw InputError("cannot transfer by {}: {}; choose another method, or another GPU with --to",
+                       to_string(method), cause);
     } else {
       pairing.notes.push_back(fmt::format("no {}: {}", to_string(method), cause));
     }

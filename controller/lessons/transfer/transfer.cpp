@@ -20,18 +20,18 @@ constexpr int most_iterations = 1000;
 
 void check_request(const LabInfo& lab, const TransferRequest& request) {
   if (!lab.rdma) {
-    throw InputError(fmt::format(
-        "lab \"{}\" was started with --no-rdma: bring it up again without that", lab.name));
+    throw InputError("lab \"{}\" was started with --no-rdma: bring it up again without that",
+                     lab.name);
   }
   validate(request.plan);
   if (request.iterations > most_iterations) {
-    throw InputError(fmt::format("--iterations can be at most {}", most_iterations));
+    throw InputError("--iterations can be at most {}", most_iterations);
   }
   if (const Bytes total{request.plan.size.count * request.iterations}; total > most_captured) {
     throw InputError(
-        fmt::format("size times iterations is {}, and at most {} can be captured: use less, or "
-                    "`railyard bench send_recv`",
-                    to_string(total), to_string(most_captured)));
+        "size times iterations is {}, and at most {} can be captured: use less, or "
+        "`railyard bench send_recv`",
+        to_string(total), to_string(most_captured));
   }
   if (request.plan.provocation != traffic::Provocation::none && request.iterations > 1) {
     throw InputError("--iterations does not go with --provoke, which tries once");
@@ -123,10 +123,10 @@ TransferResult run_transfers(AgentLink& agent, const LabStatus& lab,
     const Bytes arrived{row.outcome ? row.outcome->arrived.count * request.iterations : 0};
     if (!is_memory_access(method) && row.wire.payload < arrived) {
       throw UntrustedError(
-          fmt::format("{} arrived by {}, but only {} passed {}: the rest went round the fabric; "
-                      "check the hosts' routes",
-                      to_string(arrived), to_string(method), to_string(row.wire.payload),
-                      to_string(result.port.port)));
+          "{} arrived by {}, but only {} passed {}: the rest went round the fabric; "
+          "check the hosts' routes",
+          to_string(arrived), to_string(method), to_string(row.wire.payload),
+          to_string(result.port.port));
     }
   }
   return result;

@@ -71,8 +71,8 @@ std::optional<Plan> plan_from_one_rank(const NcclLog& log, const std::vector<Cal
     return std::nullopt;
   }
   if (world > max_gpus || longest.size() * world > max_operations) {
-    throw InputError(fmt::format("{} calls on {} ranks are too many; cut the log to one step",
-                                 longest.size(), world));
+    throw InputError("{} calls on {} ranks are too many; cut the log to one step", longest.size(),
+                     world);
   }
   Plan plan{.ranks = std::vector<Calls>(world, longest)};
   Team everyone{.members = std::vector<int>(world)};
@@ -112,10 +112,10 @@ std::map<std::uint32_t, Team> find_teams(const NcclLog& log, const std::vector<C
   for (auto& [kind, members] : kinds) {
     if (const int size = std::get<1>(kind); std::ssize(members) != size) {
       throw InputError(
-          fmt::format("line {}: this communicator has {} ranks, and {} GPUs in the log could be "
-                      "among them; give "
-                      "the logs of all ranks in one file, written with NCCL_DEBUG_SUBSYS=INIT,COLL",
-                      members.front().first_call->line, size, members.size()));
+          "line {}: this communicator has {} ranks, and {} GPUs in the log could be "
+          "among them; give "
+          "the logs of all ranks in one file, written with NCCL_DEBUG_SUBSYS=INIT,COLL",
+          members.front().first_call->line, size, members.size());
     }
     std::ranges::sort(members, {}, [&](const Member& member) {
       return std::pair(log.communicators[member.first_call->communicator].rank, member.gpu);
@@ -130,8 +130,8 @@ std::map<std::uint32_t, Team> find_teams(const NcclLog& log, const std::vector<C
 
 int member_named(const Team& team, const NcclCall& call) {
   if (call.root < 0 || call.root >= std::ssize(team.members)) {
-    throw InputError(fmt::format("line {}: there is no rank {} among {}; remove the line",
-                                 call.line, call.root, team.members.size()));
+    throw InputError("line {}: there is no rank {} among {}; remove the line", call.line, call.root,
+                     team.members.size());
   }
   return team.members[call.root];
 }
@@ -176,10 +176,10 @@ void drop_unmatched(Plan& plan) {
       if (first.size != call->size || first.datatype != call->datatype ||
           (!is_pairwise(call) &&
            (first.collective != call->collective || first.root != call->root))) {
-        throw InputError(fmt::format(
+        throw InputError(
             "lines {} and {} should be one call on two ranks, but differ; give a log in which all "
             "ranks start at the same call",
-            first.line, call->line));
+            first.line, call->line);
       }
       kept.push_back(call);
     }
@@ -249,8 +249,7 @@ traffic::Program write_program(const Plan& plan, double scale, bool async) {
 Replay replay_of(const NcclLog& log, double scale) {
   constexpr auto nothing = "no call in it moves data between ranks; give a log of several ranks";
   if (log.calls.size() > max_operations) {
-    throw InputError(
-        fmt::format("{} calls are too many; cut the log to one step", log.calls.size()));
+    throw InputError("{} calls are too many; cut the log to one step", log.calls.size());
   }
   const auto gpus = calls_by_gpu(log);
   if (gpus.empty()) {

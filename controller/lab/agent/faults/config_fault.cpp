@@ -21,8 +21,8 @@ class ConfigFault final : public ActiveFault {
   ConfigFault(const Fault& fault, const LabParts& lab)
       : lab_(lab), name_(fault.node), node_(lab.nodes.at(name_)) {
     if (!daemon_answers(node_.pid, "zebra")) {
-      throw InputError(fmt::format(
-          "{} does not run FRR, so it takes no \"config\" fault: name a router", name_));
+      throw InputError("{} does not run FRR, so it takes no \"config\" fault: name a router",
+                       name_);
     }
     save();
     std::vector<std::string> argv{"vtysh", "-c", "configure terminal"};
@@ -32,9 +32,9 @@ class ConfigFault final : public ActiveFault {
     if (const Finished answer = run(lab_.command(name_, argv)); answer.status != 0) {
       heal();
       throw InputError(
-          fmt::format("{} refused the lines of its \"config\" fault: {}\nWrite them as they are "
-                      "typed after `configure terminal`.",
-                      name_, trim(answer.out + answer.err)));
+          "{} refused the lines of its \"config\" fault: {}\nWrite them as they are "
+          "typed after `configure terminal`.",
+          name_, trim(answer.out + answer.err));
     }
   }
 

@@ -102,9 +102,9 @@ std::map<std::string, pid_t> find_nodes(const StartRequest& request) {
   for (const Node& node : request.source.fabric.nodes) {
     if (pids[node.name] == 0) {
       throw FabricError(
-          fmt::format("node {}: its container is not running after the deployment; check its image "
-                      "and its start command",
-                      node.name));
+          "node {}: its container is not running after the deployment; check its image "
+          "and its start command",
+          node.name);
     }
   }
   std::erase_if(pids, [](const auto& entry) { return entry.second == 0; });
@@ -143,10 +143,10 @@ void remove_containers(const std::string& lab, const std::string& work_folder) {
 std::unique_ptr<Deployment> launch_containerlab(const StartRequest& request,
                                                 const Progress& progress) {
   if (!containers_of(request.name).empty()) {
-    throw MachineError(fmt::format(
+    throw MachineError(
         "containerlab already runs a lab named \"{0}\": destroy that one, or name this one "
         "differently with --lab",
-        request.name));
+        request.name);
   }
   if (!request.paths.node_archive.empty() && import_node_image(request.paths.node_archive)) {
     progress(fmt::format("made the Docker image {}", node_image));

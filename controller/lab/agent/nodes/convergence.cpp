@@ -23,9 +23,9 @@ constexpr Seconds ping_patience{1};
 
 [[noreturn]] void fail_to_converge(const std::vector<std::string>& problems) {
   constexpr std::size_t most_shown = 12;
-  throw FabricError(fmt::format(
+  throw FabricError(
       "the lab did not converge:\n  {}\nCheck these nodes' frr.conf, daemons and exec lines.",
-      join(abridged(problems, most_shown), "\n  ")));
+      join(abridged(problems, most_shown), "\n  "));
 }
 
 void await_daemons(const Daemons& daemons) {

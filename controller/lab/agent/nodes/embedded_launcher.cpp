@@ -33,9 +33,8 @@ void set_sysctls(const ClabNode& node) {
     std::string path = name;
     std::ranges::replace(path, '.', '/');
     if (!write_sysctl(path, value)) {
-      throw InputError(
-          fmt::format("node {}: the kernel refuses the sysctl {} = {}; correct or remove it",
-                      node.name, name, value));
+      throw InputError("node {}: the kernel refuses the sysctl {} = {}; correct or remove it",
+                       node.name, name, value);
     }
   }
 }

@@ -35,10 +35,10 @@ datapath::Message AsicProcess::ask(datapath::Message request) {
     }
   }
   const std::string cause = last_lines(read_memory_file(errors_), 3);
-  throw MachineError(fmt::format(
+  throw MachineError(
       "railyard-asic, the model of the lab's ports, ended with status {}{}; no port passes traffic "
       "without it, so start the lab again",
-      process_.wait(patience).value_or(0), cause.empty() ? "" : ": " + cause));
+      process_.wait(patience).value_or(0), cause.empty() ? "" : ": " + cause);
 }
 
 }  // namespace railyard

@@ -30,10 +30,10 @@ void refuse_unrouted(pid_t node, const Port& port) {
   const fs::path folder = path_inside(node, "/sys/class/net") / port.name;
   std::error_code absent;
   if (fs::exists(folder / "brport", absent) || fs::exists(folder / "bonding_slave", absent)) {
-    throw InputError(fmt::format(
+    throw InputError(
         "{} belongs to a bridge or bond, and QoS is modelled only on routed ports; route over it, "
         "or remove the qos key",
-        to_string(port)));
+        to_string(port));
   }
 }
 
