@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include "controller/cli/commands.hpp"
 #include "controller/lessons/lesson_actions.hpp"
@@ -47,9 +46,8 @@ std::vector<std::int64_t> parse_seed_list(const Option& list) {
     const auto first = parse_seed(list, piece.substr(0, dash));
     const auto last = dash == std::string::npos ? first : parse_seed(list, piece.substr(dash + 1));
     if (last < first || last - first >= most_seeds - std::ssize(seeds)) {
-      list.fail(
-          fmt::format("{} is backwards, or makes more than {} seeds; write a list such as 1-30,42",
-                      in_quotes(piece), most_seeds));
+      list.fail("{} is backwards, or makes more than {} seeds; write a list such as 1-30,42",
+                in_quotes(piece), most_seeds);
     }
     for (std::int64_t step = 0; step <= last - first; ++step) {
       seeds.push_back(first + step);
@@ -82,7 +80,7 @@ int act_on_lesson(const LessonArguments& options) {
   // Each action takes at most one of these two options.
   const Option& seeds = action == "start" ? options.seed : options.seeds;
   if (seeds && !lesson.hides_fault) {
-    seeds.fail(fmt::format("lab {} hides no fault, so leave it out", lesson.number));
+    seeds.fail("lab {} hides no fault, so leave it out", lesson.number);
   }
   if (action == "start") {
     const auto seed = seeds ? std::optional(parse_seed(seeds, seeds.text)) : std::nullopt;

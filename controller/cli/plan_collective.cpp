@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -47,8 +46,8 @@ std::vector<Method> read_methods(const Option& list, const Question& question,
     methods.push_back(static_cast<Method>(item.as_choice(
         Names(predict::method_names.begin(), predict::method_names.end()), "algorithm")));
     if (methods.back() != Method::ring && question.collective != traffic::Collective::all_reduce) {
-      item.fail(fmt::format("\"{}\" is only for all_reduce; leave it out for {}", item.text,
-                            to_string(question.collective)));
+      item.fail("\"{}\" is only for all_reduce; leave it out for {}", item.text,
+                to_string(question.collective));
     }
     if (methods.back() == Method::sharp && link == "roce") {
       item.fail("SHARP needs switches that reduce, and RoCE's do not; add --link infiniband");

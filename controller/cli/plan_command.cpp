@@ -87,8 +87,8 @@ int read_hosts(const PlanArguments& options, int rails) {
   }
   const int gpus = options.gpus.as_int(2, max_pod_gpus);
   if (gpus % rails != 0) {
-    options.gpus.fail(fmt::format("{} GPUs are not whole hosts of {}; use {}", gpus, rails,
-                                  (gpus / rails + 1) * rails));
+    options.gpus.fail("{} GPUs are not whole hosts of {}; use {}", gpus, rails,
+                      (gpus / rails + 1) * rails);
   }
   return gpus / rails;
 }

@@ -41,8 +41,7 @@ Lesson read_lesson(const fs::path& folder) {
   for (const std::string& handout : lesson.handouts) {
     if (handout.find('/') != std::string::npos || !fs::is_regular_file(folder / handout)) {
       fail_at(table.place_of("handouts"),
-              fmt::format("{} is no file of this folder; add it, or take it off the list",
-                          in_quotes(handout)));
+              "{} is no file of this folder; add it, or take it off the list", in_quotes(handout));
     }
   }
   return lesson;

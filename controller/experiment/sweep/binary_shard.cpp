@@ -255,9 +255,9 @@ std::string binary_shard_as_json(std::string_view bytes, const std::string& file
   }
   if (heading[0] != binary_release) {
     fail_at({file},
-            fmt::format("it was written by Railyard {}, and this reads the shard.bin of {}; "
-                        "run the shards and the merge with one release",
-                        in_quotes(heading[0]), in_quotes(binary_release)));
+            "it was written by Railyard {}, and this reads the shard.bin of {}; "
+            "run the shards and the merge with one release",
+            in_quotes(heading[0]), in_quotes(binary_release));
   }
   return LayoutReader(body, file)
       .read("Shard")

@@ -69,7 +69,7 @@ Names expand_range(const std::string& text, const Place& place) {
   }
   if (colon == std::string::npos &&
       (std::floor(from.number) != from.number || std::floor(to.number) != to.number)) {
-    fail_at(place, fmt::format("a range of fractions needs a step; write {}:STEP", text));
+    fail_at(place, "a range of fractions needs a step; write {}:STEP", text);
   }
   Names values;
   for (int i = 0; values.size() <= max_points; ++i) {
@@ -97,7 +97,7 @@ Axis parse_axis(const std::string& text) {
   for (const std::string& given : split_values(text.substr(equals + 1), place)) {
     for (const std::string& value : expand_range(given, place)) {
       if (!taken.insert(value).second) {
-        fail_at(place, fmt::format("{} is given twice; keep one", in_quotes(value)));
+        fail_at(place, "{} is given twice; keep one", in_quotes(value));
       }
       axis.values.push_back(value);
     }
@@ -109,8 +109,8 @@ std::vector<Names> grid_of(const std::vector<Axis>& axes) {
   std::vector<Names> points(1);
   for (const Axis& axis : axes) {
     if (points.size() * axis.values.size() > max_points) {
-      fail_at({"--vary " + axis.key},
-              fmt::format("the grid has more than {} points; use fewer values", max_points));
+      fail_at({"--vary " + axis.key}, "the grid has more than {} points; use fewer values",
+              max_points);
     }
     std::vector<Names> longer;
     for (const Names& point : points) {

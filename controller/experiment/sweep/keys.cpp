@@ -118,9 +118,10 @@ Names qualified(const std::string& key, const Place& place) {
       return {"case", "faults", key, amount->name};
     }
   }
-  fail_at(place, fmt::format("unknown key; {} A key may also be given with its table, as in "
-                             "fabric.spines, workload.NAME.qps or case.NAME.percent",
-                             suggest(key, names_of(bare_keys()))));
+  fail_at(place,
+          "unknown key; {} A key may also be given with its table, as in "
+          "fabric.spines, workload.NAME.qps or case.NAME.percent",
+          suggest(key, names_of(bare_keys())));
 }
 
 /// Splits a key into words in their standard spelling: "cases[0].fault.percent" becomes case, 0,
@@ -204,9 +205,9 @@ SweepKey resolve_key(const std::string& given, Value scenario) {
       }
     }
   }
-  fail_at(place, fmt::format("the scenario has no such {}; it has {}",
-                             contains(path, "faults") ? "fault" : "workload, case or fault",
-                             names.empty() ? "no workload" : join(names, ", ")));
+  fail_at(place, "the scenario has no such {}; it has {}",
+          contains(path, "faults") ? "fault" : "workload, case or fault",
+          names.empty() ? "no workload" : join(names, ", "));
 }
 
 void put(Value& table, Value entry) {
@@ -231,7 +232,7 @@ void set_key(Value& document, const SweepKey& key, const std::string& value) {
   for (Value* table : tables) {
     if (const Value* old = entry_of(*table, entry.key);
         old != nullptr && old->place.file.starts_with(option)) {
-      fail_at(place, fmt::format("{} sets the same key; keep one of them", old->place.file));
+      fail_at(place, "{} sets the same key; keep one of them", old->place.file);
     }
     put(*table, entry);
   }

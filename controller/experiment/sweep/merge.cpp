@@ -31,12 +31,13 @@ std::vector<fs::path> shard_files_in(const fs::path& path) {
     }
   }
   if (error) {
-    fail_at({path}, fmt::format("cannot search the folder: {}; check the path", error.message()));
+    fail_at({path}, "cannot search the folder: {}; check the path", error.message());
   }
   if (files.empty()) {
-    fail_at({path}, fmt::format("there is no {} in or below this folder; give the one that "
-                                "`railyard sweep --shard` wrote",
-                                shard_file_name));
+    fail_at({path},
+            "there is no {} in or below this folder; give the one that "
+            "`railyard sweep --shard` wrote",
+            shard_file_name);
   }
   std::ranges::sort(files);
   return files;

@@ -125,10 +125,10 @@ Shard parse_shard(const std::string& text) {
     fail_at(place, "write I/N, such as 3/8 for the third of eight shards");
   }
   if (shard.count > max_shards) {
-    fail_at(place, fmt::format("a sweep has at most {} shards; use fewer", max_shards));
+    fail_at(place, "a sweep has at most {} shards; use fewer", max_shards);
   }
   if (shard.index == 0 || shard.index > shard.count) {
-    fail_at(place, fmt::format("shards count from 1; write 1/{0} to {0}/{0}", shard.count));
+    fail_at(place, "shards count from 1; write 1/{0} to {0}/{0}", shard.count);
   }
   return shard;
 }

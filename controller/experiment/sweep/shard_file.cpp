@@ -75,9 +75,10 @@ std::string sealed(std::string_view text) {
 JsonInput parse_shard_text(std::string_view bytes, const std::string& file) {
   constexpr std::size_t longest_heading = 100;
   if (bytes.substr(0, longest_heading).find(shard_kind) == std::string_view::npos) {
-    fail_at({file}, fmt::format("this is not the {} of a shard; give the folder that `railyard "
-                                "sweep --shard` wrote",
-                                file.ends_with(".bin") ? binary_shard_file_name : shard_file_name));
+    fail_at({file},
+            "this is not the {} of a shard; give the folder that `railyard "
+            "sweep --shard` wrote",
+            file.ends_with(".bin") ? binary_shard_file_name : shard_file_name);
   }
   const std::string text = clean_text(bytes, file);
   if (text != sealed(text)) {
@@ -85,9 +86,10 @@ JsonInput parse_shard_text(std::string_view bytes, const std::string& file) {
   }
   JsonInput document = JsonInput::parse(text, file);
   if (const int format = document["format"].integer(); format != shard_format) {
-    fail_at({file}, fmt::format("the shard has format {}, and this Railyard reads format {}; run "
-                                "the shards and the merge with one release",
-                                format, shard_format));
+    fail_at({file},
+            "the shard has format {}, and this Railyard reads format {}; run "
+            "the shards and the merge with one release",
+            format, shard_format);
   }
   return document;
 }

@@ -53,12 +53,12 @@ CablingRecords read_cabling(const fs::path& plan, const std::vector<std::string>
       const auto node = names.node(given);
       if (!node) {
         const Names nodes(records.plan.nodes.begin(), records.plan.nodes.end());
-        fail_at({file}, fmt::format("{} is not one node of the plan; write --lldp NODE=FILE; {}",
-                                    in_quotes(given), suggest(given, nodes)));
+        fail_at({file}, "{} is not one node of the plan; write --lldp NODE=FILE; {}",
+                in_quotes(given), suggest(given, nodes));
       }
       if (const auto [earlier, is_new] = records.dumps.emplace(*node, dump); !is_new) {
-        fail_at({file}, fmt::format("{} already has the dump {}; give each node one", *node,
-                                    earlier->second.file));
+        fail_at({file}, "{} already has the dump {}; give each node one", *node,
+                earlier->second.file);
       }
       if (const auto own = names.node(dump.own_name); own && own != node) {
         records.warnings.push_back(

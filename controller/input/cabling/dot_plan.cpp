@@ -113,8 +113,7 @@ void read_graph(Agraph_t* graph, const std::string& file, PlanBuilder& plan) {
     const std::string name(trim(agnameof(node)));
     // To DOT, a bare leaf-1 is the two nodes "leaf" and "-1".
     if (name.starts_with('-')) {
-      fail_at({file},
-              fmt::format("a name that ends in {} is not in quotes; add them", in_quotes(name)));
+      fail_at({file}, "a name that ends in {} is not in quotes; add them", in_quotes(name));
     }
     if (!split_port(name)) {
       plan.add_node(name);

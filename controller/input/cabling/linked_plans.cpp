@@ -26,7 +26,7 @@ std::optional<Port> read_end(const Value& value, PlanBuilder& plan) {
 std::vector<Value> two_ends(const Value& list) {
   std::vector<Value> ends = list.as_list();
   if (ends.size() != 2) {
-    list.fail(fmt::format("a link has two ends, not {}; correct it", ends.size()));
+    list.fail("a link has two ends, not {}; correct it", ends.size());
   }
   return ends;
 }

@@ -22,18 +22,19 @@ Port PlanBuilder::spelled(const Port& port) {
 void PlanBuilder::add_cable(const Port& from, const Port& to, const Place& place) {
   for (const Port& end : {from, to}) {
     if (end.node.empty() || end.name.empty()) {
-      fail_at(place, fmt::format("the cable from {} to {} lacks a node or a port; name both at "
-                                 "each end",
-                                 in_quotes(to_string(from)), in_quotes(to_string(to))));
+      fail_at(place,
+              "the cable from {} to {} lacks a node or a port; name both at "
+              "each end",
+              in_quotes(to_string(from)), in_quotes(to_string(to)));
     }
     if (std::ranges::any_of(to_string(end), [](unsigned char letter) { return letter < ' '; })) {
-      fail_at(place, fmt::format("{} holds a line break, a tab or a terminal's code; remove it",
-                                 in_quotes(to_string(end))));
+      fail_at(place, "{} holds a line break, a tab or a terminal's code; remove it",
+              in_quotes(to_string(end)));
     }
   }
   const Cable cable{spelled(from), spelled(to)};
   if (cable.a == cable.b) {
-    fail_at(place, fmt::format("both ends of the cable are {}; correct one", to_string(cable.a)));
+    fail_at(place, "both ends of the cable are {}; correct one", to_string(cable.a));
   }
   bool is_new = false;
   for (const Port& end : {cable.a, cable.b}) {
@@ -41,10 +42,10 @@ void PlanBuilder::add_cable(const Port& from, const Port& to, const Place& place
     const auto [entry, added] = far_ends_.emplace(end, std::pair(wanted, place.line));
     if (const auto& [peer, line] = entry->second; peer != wanted) {
       fail_at(place,
-              fmt::format("{} is cabled to {}, and{} to {}; a port takes one cable, so "
-                          "correct one of them",
-                          to_string(end), to_string(wanted),
-                          line > 0 ? fmt::format(" on line {}", line) : "", to_string(peer)));
+              "{} is cabled to {}, and{} to {}; a port takes one cable, so "
+              "correct one of them",
+              to_string(end), to_string(wanted), line > 0 ? fmt::format(" on line {}", line) : "",
+              to_string(peer));
     }
     is_new = added;
   }
@@ -70,9 +71,7 @@ CablingPlan PlanBuilder::finish(const std::string& format, const std::string& fi
     return exempt;
   });
   if (plan_.cables.empty()) {
-    fail_at(
-        {file},
-        fmt::format("read as {}, the plan has no cable; check that it is the right file", format));
+    fail_at({file}, "read as {}, the plan has no cable; check that it is the right file", format);
   }
   plan_.format = format;
   return std::move(plan_);

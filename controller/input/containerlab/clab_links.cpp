@@ -39,8 +39,8 @@ void add_address(const Value& value, ClabEndpoint& end) {
   in6_addr parsed{};
   if (slash == std::string::npos ||
       inet_pton(ipv4 ? AF_INET : AF_INET6, value.text.substr(0, slash).c_str(), &parsed) != 1) {
-    value.fail(fmt::format("{} is not an {} address with a prefix length; write it like {}",
-                           in_quotes(value.text), value.key, ipv4 ? "10.0.0.1/24" : "fd00::1/64"));
+    value.fail("{} is not an {} address with a prefix length; write it like {}",
+               in_quotes(value.text), value.key, ipv4 ? "10.0.0.1/24" : "fd00::1/64");
   }
   Value length = value;
   length.key = "prefix length";
@@ -74,8 +74,7 @@ class LinkReader {
     const auto ends = table.at("endpoints").as_list();
     if (ends.size() != 2) {
       table.at("endpoints")
-          .fail(fmt::format("a link has two endpoints, not {}; write [\"a:eth1\", \"b:eth1\"]",
-                            ends.size()));
+          .fail("a link has two endpoints, not {}; write [\"a:eth1\", \"b:eth1\"]", ends.size());
     }
     for (const Value& end : ends) {
       const std::string node = end.text.substr(0, end.text.find(':'));
@@ -139,8 +138,7 @@ class LinkReader {
     const auto kind = kinds_.find(port.node);
     if (kind == kinds_.end()) {
       const Names names = transformed(kinds_, [](const auto& node) { return node.first; });
-      value.fail(
-          fmt::format("unknown node {}; {}", in_quotes(port.node), suggest(port.node, names)));
+      value.fail("unknown node {}; {}", in_quotes(port.node), suggest(port.node, names));
     }
     // Vendor kinds have aliases such as "ethernet-1/1", which containerlab translates. Any name
     // ends up in lines for ip, tc and nft, where it must stay one word.
@@ -153,13 +151,13 @@ class LinkReader {
     if (port.name.empty() || !is_word ||
         (is_linux && (port.name.size() >= IFNAMSIZ || contains({"lo", ".", ".."}, port.name)))) {
       value.fail(
-          fmt::format("{} cannot name a port; use up to {} letters, digits, \"-\", \"_\" "
-                      "and \".\", such as eth1",
-                      in_quotes(port.name), IFNAMSIZ - 1));
+          "{} cannot name a port; use up to {} letters, digits, \"-\", \"_\" "
+          "and \".\", such as eth1",
+          in_quotes(port.name), IFNAMSIZ - 1);
     }
     if (const auto [first, is_new] = lines_.emplace(port, value.place.line); !is_new) {
-      value.fail(fmt::format("{} already has the cable of line {}; use another port",
-                             to_string(port), first->second));
+      value.fail("{} already has the cable of line {}; use another port", to_string(port),
+                 first->second);
     }
   }
 

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
@@ -197,7 +196,7 @@ NodeSettings::NodeSettings(const Value& node, const Table& topology) : node_(&no
   kind_ = first_set("kind", {own, section(groups, first_set("group", {own})),
                              section(groups, first_set("group", {defaults})), defaults});
   if (kind_.empty()) {
-    fail_at(place(), fmt::format("node \"{}\" has no kind; add \"kind: linux\"", name()));
+    fail_at(place(), "node \"{}\" has no kind; add \"kind: linux\"", name());
   }
   const Table kind = section(section(topology, "kinds"), kind_);
   layers_ = {defaults, kind, section(groups, first_set("group", {own, kind, defaults})), own};
@@ -224,7 +223,7 @@ std::vector<Value> NodeSettings::list(std::string_view key) const {
         items.push_back(item);
       }
       if (items.size() > max_list_items) {
-        item.fail(fmt::format("\"{}\" has more than {} items; use fewer", key, max_list_items));
+        item.fail("\"{}\" has more than {} items; use fewer", key, max_list_items);
       }
     }
   }

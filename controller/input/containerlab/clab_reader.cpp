@@ -51,8 +51,8 @@ void review_lab_keys(const Table& lab, ClabRemarks& left_out) {
   for (const Value& entry : lab.entries()) {
     // By convention, keys that start with "x-" only hold anchors.
     if (!contains(known, entry.key) && !entry.key.starts_with("x-")) {
-      fail_at(entry.key_place, fmt::format("unknown key {} in a containerlab file; {}",
-                                           in_quotes(entry.key), suggest(entry.key, known)));
+      fail_at(entry.key_place, "unknown key {} in a containerlab file; {}", in_quotes(entry.key),
+              suggest(entry.key, known));
     }
   }
   if (const Value* management = lab.find("mgmt")) {
@@ -75,7 +75,7 @@ ClabTopology read_topology(const Value& document, ClabContext& context) {
   topology.allow({"defaults", "kinds", "groups", "nodes", "links"});
   const Table nodes(topology.at("nodes"), "\"nodes\"");
   if (nodes.entries().empty() || nodes.entries().size() > max_nodes) {
-    topology.at("nodes").fail(fmt::format("a lab needs from 1 to {} nodes", max_nodes));
+    topology.at("nodes").fail("a lab needs from 1 to {} nodes", max_nodes);
   }
   std::vector<NodeSettings> settings;
   for (const Value& node : nodes.entries()) {
@@ -123,9 +123,10 @@ bool has_only(std::string_view name, std::string_view punctuation) {
 void check_lab_name(const std::string& name, const Place& place) {
   constexpr std::size_t longest = 63;
   if (!has_only(name, "._-") || name.size() > longest) {
-    fail_at(place, fmt::format("{} cannot name files and containers; use up to {} letters, digits, "
-                               "\"-\", \"_\" and \".\", starting with a letter or digit",
-                               in_quotes(name), longest));
+    fail_at(place,
+            "{} cannot name files and containers; use up to {} letters, digits, "
+            "\"-\", \"_\" and \".\", starting with a letter or digit",
+            in_quotes(name), longest);
   }
 }
 

@@ -30,9 +30,8 @@ std::set<fs::path> entries_of(const fs::path& folder) {
     }
   }
   if (error) {
-    fail_at({folder},
-            fmt::format("cannot read the folder of FRR configurations: {}; check the path",
-                        error.message()));
+    fail_at({folder}, "cannot read the folder of FRR configurations: {}; check the path",
+            error.message());
   }
   return entries;
 }
@@ -81,13 +80,13 @@ std::string key_to_replace(const Replacement& replacement, const std::vector<Cla
   const ClabNode& node = routers[given.as_choice(names, "FRR node")];
   const auto key = bound_key(node, replacement.name);
   if (!key) {
-    given.fail(fmt::format("\"{}\" binds no /etc/frr/{} to replace; add that bind to the lab",
-                           node.name, replacement.name));
+    given.fail("\"{}\" binds no /etc/frr/{} to replace; add that bind to the lab", node.name,
+               replacement.name);
   }
   for (const auto& other : routers) {
     if (other.name != node.name && bound_key(other, replacement.name) == key) {
-      given.fail(fmt::format("\"{}\" shares {} with \"{}\"; bind a file of its own to each",
-                             node.name, *key, other.name));
+      given.fail("\"{}\" shares {} with \"{}\"; bind a file of its own to each", node.name, *key,
+                 other.name);
     }
   }
   return *key;
@@ -107,8 +106,7 @@ void replace_frr_configs(LabSource& lab, const fs::path& folder) {
     const auto [first, is_new] =
         replaced.emplace(key_to_replace(replacement, routers), replacement.file);
     if (!is_new) {
-      fail_at({replacement.file},
-              fmt::format("{} configures the same node; keep one", first->second.string()));
+      fail_at({replacement.file}, "{} configures the same node; keep one", first->second.string());
     }
     const std::string text = read_text(replacement.file, 8_MiB);
     if (trim(text).empty()) {

@@ -1,6 +1,5 @@
 #include "controller/input/containerlab/lab_folder.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -68,9 +67,10 @@ std::optional<std::string> LabFolder::copy(const std::string& path, const Place&
   }
   const fs::path source = on_disk(path);
   if (!exists(path)) {
-    fail_at(place, fmt::format("{} does not exist; create it, or correct the path, which is "
-                               "relative to the containerlab file",
-                               in_quotes(source.string())));
+    fail_at(place,
+            "{} does not exist; create it, or correct the path, which is "
+            "relative to the containerlab file",
+            in_quotes(source.string()));
   }
   try {
     if (source != "/" && !is_kernel_interface(source) && copy_tree(source, handle)) {

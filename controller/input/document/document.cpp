@@ -40,8 +40,8 @@ std::string shown(const Value& value) {
   const bool quotes_hinder =
       unquoted && value.type == Type::string &&
       (to_number<double>(value.text) || contains({"true", "false"}, value.text));
-  value.fail(fmt::format("{} must be {}, not {}{}", in_quotes(value.key), what, shown(value),
-                         quotes_hinder ? "; remove the quotes" : ""));
+  value.fail("{} must be {}, not {}{}", in_quotes(value.key), what, shown(value),
+             quotes_hinder ? "; remove the quotes" : "");
 }
 
 template <typename Parse>
@@ -161,7 +161,7 @@ std::size_t Value::as_choice(const Names& names, std::string_view what) const {
 
 Table::Table(const Value& value, std::string what) : value_(&value), what_(std::move(what)) {
   if (value.type != Type::table && value.type != Type::null) {
-    value.fail(fmt::format("{} must be a table of keys and values, not {}", what_, shown(value)));
+    value.fail("{} must be a table of keys and values, not {}", what_, shown(value));
   }
 }
 
@@ -184,7 +184,7 @@ const Value* Table::find(std::string_view key) const {
 const Value& Table::at(std::string_view key) const {
   const Value* value = find(key);
   if (value == nullptr) {
-    value_->fail(fmt::format("{} lacks the key \"{}\"; add it", what_, key));
+    value_->fail("{} lacks the key \"{}\"; add it", what_, key);
   }
   return *value;
 }
@@ -203,15 +203,14 @@ void Table::read_bool(std::string_view key, bool& target) const {
 void Table::forbid(const Names& keys, std::string_view reason) const {
   for (const auto& key : keys) {
     if (const Value* value = find(key)) {
-      fail_at(value->key_place, fmt::format("\"{}\" {}", key, reason));
+      fail_at(value->key_place, "\"{}\" {}", key, reason);
     }
   }
 }
 
 void check_format(const Table& file) {
   if (const Value* format = file.find("format"); format != nullptr && format->as_int64(0) != 1) {
-    format->fail(
-        fmt::format("format {} is not supported by this version; write format = 1", format->text));
+    format->fail("format {} is not supported by this version; write format = 1", format->text);
   }
 }
 
@@ -225,7 +224,7 @@ Value parse_words(const std::vector<std::string>& words, const std::string& what
     }
     const std::string key = word.substr(0, equals);
     if (std::ranges::count(table.items, key, &Value::key) > 0) {
-      fail_at(place, fmt::format("{} is given twice; keep one", in_quotes(key)));
+      fail_at(place, "{} is given twice; keep one", in_quotes(key));
     }
     table.items.push_back({.type = Type::word,
                            .place = place,

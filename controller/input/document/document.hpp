@@ -41,6 +41,11 @@ struct Value {
   Place key_place;
 
   [[noreturn]] void fail(std::string_view problem) const { fail_at(place, problem); }
+  template <typename... Args>
+    requires(sizeof...(Args) > 0)
+  [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
+    fail(fmt::vformat(format, fmt::make_format_args(args...)));
+  }
 
   [[nodiscard]] const std::string& as_string() const;
   [[nodiscard]] std::int64_t as_int64(std::int64_t least, std::int64_t most = INT64_MAX) const;

@@ -1,7 +1,5 @@
 #include "controller/input/document/file_path.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace railyard {
@@ -21,10 +19,9 @@ std::filesystem::path read_path(const Value& value, const std::filesystem::path&
   }
   std::ranges::sort(beside);
   const std::string nearest = nearest_name(file.filename().string(), beside);
-  value.fail(fmt::format("there is no file {}; the path is relative to the {}{}",
-                         in_quotes(file.string()),
-                         value.type == Value::Type::word ? "current folder" : "scenario",
-                         nearest.empty() ? "" : ", and the nearest name is " + in_quotes(nearest)));
+  value.fail("there is no file {}; the path is relative to the {}{}", in_quotes(file.string()),
+             value.type == Value::Type::word ? "current folder" : "scenario",
+             nearest.empty() ? "" : ", and the nearest name is " + in_quotes(nearest));
 }
 
 bool is_containerlab_file(const std::filesystem::path& file) {

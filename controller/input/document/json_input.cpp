@@ -150,10 +150,9 @@ std::string JsonInput::shown() const {
 }
 
 void JsonInput::expected(std::string_view kind) const {
-  fail_at({document_->file},
-          fmt::format("{} should be {}, but is {}; use the file as it was written",
-                      path_.empty() ? "the document" : path_, kind,
-                      value_ != nullptr ? in_quotes(shown()) : "missing"));
+  fail_at({document_->file}, "{} should be {}, but is {}; use the file as it was written",
+          path_.empty() ? "the document" : path_, kind,
+          value_ != nullptr ? in_quotes(shown()) : "missing");
 }
 
 }  // namespace railyard

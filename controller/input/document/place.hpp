@@ -2,6 +2,8 @@
 // command line.
 #pragma once
 
+#include <fmt/core.h>
+
 #include "common/text.hpp"
 
 namespace railyard {
@@ -18,5 +20,11 @@ std::string to_string(const Place& place);
 /// Throws an InputError that reads "place: problem". `problem` should give both the cause and the
 /// remedy.
 [[noreturn]] void fail_at(const Place& place, std::string_view problem);
+/// Formats the problem as fmt::format does. A problem without arguments is never taken as a format.
+template <typename... Args>
+  requires(sizeof...(Args) > 0)
+[[noreturn]] void fail_at(const Place& place, fmt::format_string<Args...> format, Args&&... args) {
+  fail_at(place, fmt::vformat(format, fmt::make_format_args(args...)));
+}
 
 }  // namespace railyard

@@ -34,7 +34,7 @@ Value convert(const toml::node& node, const std::string& key, const Place& key_p
   const std::string& file = key_place.file;
   Value value{.place = place_of(node.source(), file), .key = key, .key_place = key_place};
   if (depth > max_nesting) {
-    value.fail(fmt::format("values are nested more than {} deep; flatten them", max_nesting));
+    value.fail("values are nested more than {} deep; flatten them", max_nesting);
   }
   if (const auto* table = node.as_table()) {
     value.type = Value::Type::table;
@@ -69,9 +69,10 @@ void refuse_deep_keys(std::string_view text, const std::string& file) {
     end = std::find_if(end, text.end(), [](char letter) { return letter != ' '; });
     const bool ends_value = end == text.end() || std::strchr(",]}#\n", *end) != nullptr;
     if (!ends_value && ++dots > max_dots) {
-      fail_at({file}, fmt::format("the file has more than {} dots in keys and text, so it is too "
-                                  "long or nested too deeply; check that it is the right one",
-                                  max_dots));
+      fail_at({file},
+              "the file has more than {} dots in keys and text, so it is too "
+              "long or nested too deeply; check that it is the right one",
+              max_dots);
     }
   }
 }
@@ -88,9 +89,9 @@ Value parse_toml(std::string_view text, const std::string& file) {
       refuse_no_break_space(place_of(error.source(), file));
     }
     fail_at(place_of(error.source(), file),
-            fmt::format("not valid TOML: {}; write key = value, once for each key, with text and "
-                        "units in straight quotes, as in size = \"4MiB\"",
-                        error.description()));
+            "not valid TOML: {}; write key = value, once for each key, with text and "
+            "units in straight quotes, as in size = \"4MiB\"",
+            error.description());
   }
 }
 

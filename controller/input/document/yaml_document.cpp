@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
@@ -29,12 +28,11 @@ class Converter {
                 .key_place = key_place};
     expanded_ += Bytes{sizeof value + value.text.size() + key.size()};
     if (expanded_ > max_expanded_size) {
-      value.fail(fmt::format("the file expands to more than {}; use fewer aliases",
-                             to_string(max_expanded_size)));
+      value.fail("the file expands to more than {}; use fewer aliases",
+                 to_string(max_expanded_size));
     }
     if (depth > max_nesting) {
-      value.fail(fmt::format("values are nested more than {} deep; does an alias contain itself?",
-                             max_nesting));
+      value.fail("values are nested more than {} deep; does an alias contain itself?", max_nesting);
     }
     if (node.IsScalar()) {
       value.type = Value::Type::untyped;
@@ -67,8 +65,7 @@ class Converter {
       } else if (keys.insert(entry.key).second) {
         entries.push_back(std::move(entry));
       } else {
-        fail_at(place,
-                fmt::format("{} is given twice; rename or remove one", in_quotes(entry.key)));
+        fail_at(place, "{} is given twice; rename or remove one", in_quotes(entry.key));
       }
     }
     for (const Value& source : merged) {
@@ -105,8 +102,8 @@ void refuse_false_blanks(std::string_view text, const std::string& file) {
 
 Value parse_yaml(const std::string& text, const std::string& file) {
   if (text.size() > max_yaml_size.count) {
-    fail_at({file}, fmt::format("the YAML is larger than {}; check that it is the right file",
-                                to_string(max_yaml_size)));
+    fail_at({file}, "the YAML is larger than {}; check that it is the right file",
+            to_string(max_yaml_size));
   }
   refuse_false_blanks(text, file);
   Converter converter(file);
@@ -115,8 +112,8 @@ Value parse_yaml(const std::string& text, const std::string& file) {
   } catch (const YAML::DeepRecursion& error) {
     fail_at(converter.place_of(error.mark), "values are nested too deeply; flatten them");
   } catch (const YAML::Exception& error) {
-    fail_at(converter.place_of(error.mark),
-            fmt::format("not valid YAML: {}; check the indentation and quotes", error.msg));
+    fail_at(converter.place_of(error.mark), "not valid YAML: {}; check the indentation and quotes",
+            error.msg);
   }
 }
 

@@ -1,6 +1,5 @@
 #include "controller/input/files/checkup_file.hpp"
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "controller/input/document/input_file.hpp"
@@ -24,9 +23,8 @@ CheckBaseline read_checkup(const std::string& file, const Fabric& fabric) {
       fail_at({file}, "a later release saved this baseline; upgrade Railyard, or save it again");
     }
     if (saved.at("fabric") != fabric.name) {
-      fail_at({file},
-              fmt::format("this is a baseline of {}, and the lab is \"{}\"; give that lab's own",
-                          saved["fabric"].dump(), fabric.name));
+      fail_at({file}, "this is a baseline of {}, and the lab is \"{}\"; give that lab's own",
+              saved["fabric"].dump(), fabric.name);
     }
     for (const auto& [port, rate] : saved.at("ports_Gbps").items()) {
       baseline.ports[port] = 1_Gbps * rate.get<double>();
@@ -46,9 +44,8 @@ CheckBaseline read_checkup(const std::string& file, const Fabric& fabric) {
       }
     }
   } catch (const Json::exception& error) {
-    fail_at({file},
-            fmt::format("this is not a baseline ({}); make one with `railyard check --save FILE`",
-                        error.what()));
+    fail_at({file}, "this is not a baseline ({}); make one with `railyard check --save FILE`",
+            error.what());
   }
   return baseline;
 }

@@ -101,8 +101,8 @@ RunDigest read_baseline_file(const std::filesystem::path& file,
   if (!cause.empty()) {
     const auto previous = file.parent_path() / "result.previous.json";
     const bool is_kept = previous != file && std::filesystem::exists(previous, ignored);
-    fail_at({file}, fmt::format("{}; give --baseline the result of a sound run{}", cause,
-                                is_kept ? ", perhaps " + previous.string() : ""));
+    fail_at({file}, "{}; give --baseline the result of a sound run{}", cause,
+            is_kept ? ", perhaps " + previous.string() : "");
   }
   return read_digest(document);
 }

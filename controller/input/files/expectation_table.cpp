@@ -82,9 +82,9 @@ void check_has_figures(const Table& table, const Workload& workload, const Expec
   }
   if (std::max(expected.from_iteration, expected.to_iteration) > workload.iterations) {
     fail_at(table.place_of(expected.to_iteration ? "to_iteration" : "from_iteration"),
-            fmt::format("workload \"{}\" ends after iteration {}; raise its iterations, or name "
-                        "earlier ones",
-                        workload.name, workload.iterations));
+            "workload \"{}\" ends after iteration {}; raise its iterations, or name "
+            "earlier ones",
+            workload.name, workload.iterations);
   }
 }
 
@@ -159,11 +159,11 @@ void check_compatible(const Expectation& a, const Expectation& b, const Value& p
       continue;
     }
     if (&figure != &slowdown_figure) {
-      place.fail(fmt::format("min_{0} is above max_{0}; exchange or correct them", figure.name()));
+      place.fail("min_{0} is above max_{0}; exchange or correct them", figure.name());
     }
     if (bound_the_same_slowdown(a, b)) {
-      place.fail(fmt::format("min_slowdown {} is above max_slowdown {}; exchange or correct them",
-                             *least, *most));
+      place.fail("min_slowdown {} is above max_slowdown {}; exchange or correct them", *least,
+                 *most);
     }
   }
 }

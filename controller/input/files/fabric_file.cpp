@@ -1,7 +1,5 @@
 #include "controller/input/files/fabric_file.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "common/text.hpp"
@@ -52,9 +50,9 @@ std::optional<ScaleUp> scale_up_of(const ScaleUpKeys& shape, int rails, const Ta
   }
   if (rails % gpus != 0 && gpus % rails != 0) {
     shape.scale_up_domain->fail(
-        fmt::format("domains of {0} GPUs do not fit hosts of {1}; make scale_up_domain a divisor "
-                    "or a multiple of {1}",
-                    gpus, rails));
+        "domains of {0} GPUs do not fit hosts of {1}; make scale_up_domain a divisor "
+        "or a multiple of {1}",
+        gpus, rails);
   }
   return ScaleUp{gpus, *shape.scale_up_rate};
 }
@@ -88,14 +86,14 @@ ClosSpec read_spec(const Table& table, const std::filesystem::path& folder) {
 void check_hosts_and_spines(const Table& table, const ClosSpec& spec) {
   if (spec.hosts * spec.rails > max_gpus) {
     table.at("hosts").fail(
-        fmt::format("{} hosts of {} GPUs exceed the {} that a plane has addresses for; use fewer",
-                    spec.hosts, spec.rails, max_gpus));
+        "{} hosts of {} GPUs exceed the {} that a plane has addresses for; use fewer", spec.hosts,
+        spec.rails, max_gpus);
   }
   if (spec.spines == 0 && leaves_per_plane(spec) > 1) {
     table.at("spines").fail(
-        fmt::format("without a spine, a plane's {} leaves cannot reach each other; add spines, or "
-                    "put all ports on one leaf with hosts_per_leaf = {} and layout = \"tor\"",
-                    leaves_per_plane(spec), spec.hosts));
+        "without a spine, a plane's {} leaves cannot reach each other; add spines, or "
+        "put all ports on one leaf with hosts_per_leaf = {} and layout = \"tor\"",
+        leaves_per_plane(spec), spec.hosts);
   }
 }
 
@@ -107,16 +105,14 @@ void check_third_tier(const Table& table, const ClosSpec& spec) {
     table.at("spines").fail("three tiers need a spine in each pod; add spines, or remove tiers");
   }
   if (spec.cores % spec.spines != 0) {
-    table.at("cores").fail(fmt::format(
+    table.at("cores").fail(
         "each of a pod's {0} spines has an equal share of the cores; make cores a multiple of {0}",
-        spec.spines));
+        spec.spines);
   }
   if (pods_per_plane(spec) * spec.spines >= max_spines_in_plane) {
-    fail_at(
-        table.place_of("leaves_per_pod"),
-        fmt::format(
+    fail_at(table.place_of("leaves_per_pod"),
             "{} pods of {} spines exceed the {} that a plane has addresses for; use larger pods",
-            pods_per_plane(spec), spec.spines, max_spines_in_plane - 1));
+            pods_per_plane(spec), spec.spines, max_spines_in_plane - 1);
   }
 }
 
@@ -126,9 +122,9 @@ void limit_cables(const Table& table, const ClosSpec& spec, std::int64_t most, c
   const std::int64_t cables = spec.planes * (uplinks + (spec.hosts * spec.rails + to_cores));
   if (cables > most) {
     fail_at(table.place_of("hosts"),
-            fmt::format("the fabric has {} cables, and {} holds at most {}; use fewer hosts, "
-                        "rails or spines",
-                        cables, holder, most));
+            "the fabric has {} cables, and {} holds at most {}; use fewer hosts, "
+            "rails or spines",
+            cables, holder, most);
   }
 }
 
@@ -180,14 +176,14 @@ void check_lab_limits(const FabricFile& file) {
   const int paths = spec.spines * spec.uplinks;
   const int cores = spec.tiers == 2 ? 0 : spec.cores;
   if (cores > frr_max_paths * spec.spines) {
-    table.at("cores").fail(fmt::format(
-        "FRR balances over at most {} of a spine's uplinks; use fewer cores", frr_max_paths));
+    table.at("cores").fail("FRR balances over at most {} of a spine's uplinks; use fewer cores",
+                           frr_max_paths);
   }
   if (paths > frr_max_paths) {
     fail_at(table.place_of("spines"),
-            fmt::format("a leaf would have {} uplinks, and FRR balances over at most {}; use fewer "
-                        "spines or uplinks",
-                        paths, frr_max_paths));
+            "a leaf would have {} uplinks, and FRR balances over at most {}; use fewer "
+            "spines or uplinks",
+            paths, frr_max_paths);
   }
   limit_cables(table, spec, max_lab_cables, "a lab");
   if (const Value* latency = table.find("hop_latency")) {

@@ -37,8 +37,8 @@ void write_planned_fabrics(const std::vector<PlannedFabric>& fabrics) {
     if (fs::exists(path.text, error) &&
         !(fs::is_regular_file(path.text, error) &&
           try_read_file(path.text).value_or("").starts_with(heading))) {
-      path.fail(fmt::format("{} exists, and is not a plan's; remove it, or name another file",
-                            in_quotes(path.text)));
+      path.fail("{} exists, and is not a plan's; remove it, or name another file",
+                in_quotes(path.text));
     }
   }
   for (const auto& [path, spec, title] : fabrics) {

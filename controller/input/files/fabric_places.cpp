@@ -36,15 +36,14 @@ Port read_port(const Value& value, const Fabric& fabric) {
                                  ? fmt::format(": fabric \"{}\" has hosts {} to {}", fabric.name,
                                                hosts.front(), hosts.back())
                                  : "";
-  value.fail(fmt::format("no cable at {}{}; {}", in_quotes(given), extent,
-                         suggest(given, on_node.empty() ? all : on_node)));
+  value.fail("no cable at {}{}; {}", in_quotes(given), extent,
+             suggest(given, on_node.empty() ? all : on_node));
 }
 
 std::vector<Port> read_swapped_ports(const Value& value, const Fabric& fabric) {
   const auto items = value.as_list();
   if (items.size() != 2) {
-    value.fail(fmt::format("a swap takes two ports, not {}; name the two that exchange cables",
-                           items.size()));
+    value.fail("a swap takes two ports, not {}; name the two that exchange cables", items.size());
   }
   std::vector ports{read_port(items[0], fabric), read_port(items[1], fabric)};
   if (find_cable(fabric.cables, ports[0]) == find_cable(fabric.cables, ports[1])) {
@@ -71,7 +70,7 @@ std::string read_node(const Value& value, const Fabric& fabric) {
 std::string read_switch(const Value& value, const Fabric& fabric) {
   std::string node = read_node(value, fabric);
   if (is_host(fabric, node)) {
-    value.fail(fmt::format("\"{}\" is a host; name a switch", node));
+    value.fail("\"{}\" is a host; name a switch", node);
   }
   return node;
 }
@@ -86,8 +85,8 @@ const HostPort& read_host_port(const Value& value, const Fabric& fabric, int pla
   }
   const HostPort* port = find_host_port(fabric, read_port(value, fabric));
   if (port == nullptr) {
-    value.fail(fmt::format("{} is not a host's port; name one such as \"{}\"",
-                           in_quotes(value.text), to_string(fabric.host_ports.front().port)));
+    value.fail("{} is not a host's port; name one such as \"{}\"", in_quotes(value.text),
+               to_string(fabric.host_ports.front().port));
   }
   return *port;
 }

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <limits>
@@ -69,8 +68,7 @@ void check_rank(const Value& value, int rank, const std::vector<Workload>& workl
                 const Fabric& fabric) {
   for (const Workload& workload : workloads) {
     if (const auto ranks = std::ssize(place_ranks(fabric, workload)); rank >= ranks) {
-      value.fail(fmt::format("workload \"{}\" has ranks 0 to {}; name one of them", workload.name,
-                             ranks - 1));
+      value.fail("workload \"{}\" has ranks 0 to {}; name one of them", workload.name, ranks - 1);
     }
   }
 }
@@ -89,7 +87,7 @@ std::vector<Fault> read_faults(const Value* list, const std::vector<Workload>& w
                                const RunTarget& target) {
   const std::vector<Value> values = tables_of(list);
   if (values.size() > max_faults) {
-    list->fail(fmt::format("a case has more than {} faults; use fewer", max_faults));
+    list->fail("a case has more than {} faults; use fewer", max_faults);
   }
   std::vector<Fault> faults;
   for (const Value& value : values) {
@@ -97,9 +95,9 @@ std::vector<Fault> read_faults(const Value* list, const std::vector<Workload>& w
     for (const auto& workload : workloads) {
       if (fault.at_iteration.value_or(1) > workload.iterations) {
         fail_at(Table(value, "a fault").place_of("at_iteration"),
-                fmt::format("workload \"{}\" ends after iteration {}, before the fault begins; "
-                            "raise its iterations, or leave it out of the case's workloads",
-                            workload.name, workload.iterations));
+                "workload \"{}\" ends after iteration {}, before the fault begins; "
+                "raise its iterations, or leave it out of the case's workloads",
+                workload.name, workload.iterations);
       }
     }
     if (targets(fault, FaultTarget::rank)) {
@@ -108,9 +106,9 @@ std::vector<Fault> read_faults(const Value* list, const std::vector<Workload>& w
     for (const Fault& earlier : faults) {
       if (!target.on_hardware && clash(earlier, fault, *target.fabric)) {
         value.fail(
-            fmt::format("\"{}\" conflicts with \"{}\" on the same cable; put them in "
-                        "separate cases, or at separate times",
-                        describe(fault), describe(earlier)));
+            "\"{}\" conflicts with \"{}\" on the same cable; put them in "
+            "separate cases, or at separate times",
+            describe(fault), describe(earlier));
       }
     }
     faults.push_back(fault);

@@ -12,19 +12,17 @@ namespace {
 void check_needs(const Value& kind, const FaultType& type, const RunTarget& target) {
   if (target.on_hardware && type.needs != Needs::hardware) {
     kind.fail(
-        fmt::format("a \"{}\" fault needs a lab; on hardware, use kind = \"command\" with "
-                    "your own apply and heal",
-                    type.name));
+        "a \"{}\" fault needs a lab; on hardware, use kind = \"command\" with "
+        "your own apply and heal",
+        type.name);
   }
   if (!target.on_hardware && type.needs == Needs::hardware) {
-    kind.fail(fmt::format(
-        "a \"{}\" fault is for real machines; run with --on hardware, or use another kind",
-        type.name));
+    kind.fail("a \"{}\" fault is for real machines; run with --on hardware, or use another kind",
+              type.name);
   }
   if (type.needs == Needs::lab_with_qos && !target.fabric->qos) {
-    kind.fail(fmt::format(
-        "a \"{}\" fault needs ports that know priorities; give the fabric a qos profile",
-        type.name));
+    kind.fail("a \"{}\" fault needs ports that know priorities; give the fabric a qos profile",
+              type.name);
   }
 }
 

@@ -1,7 +1,5 @@
 #include "controller/input/files/gate.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
@@ -77,10 +75,10 @@ void add_gate(Scenario& scenario, const std::string& words) {
   }
   for (const Value& entry : bounds.items) {
     if (!used.contains(entry.key)) {
-      entry.fail(fmt::format(
+      entry.fail(
           "no workload that this {} covers has that figure, so it could never fail; bound another "
           "figure, or name another case or workload",
-          gate_option));
+          gate_option);
     }
     scenario.diagnose = scenario.diagnose || contains(diagnosis_keys(), entry.key);
   }

@@ -1,7 +1,5 @@
 #include "controller/input/files/job_file.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "controller/input/files/key_reader.hpp"
@@ -18,9 +16,8 @@ constexpr double max_buckets_in_all = 200'000;
 void require_divisor(const Table& table, const char* part_key, int part, const char* whole_key,
                      int whole) {
   if (whole % part != 0) {
-    fail_at(table.place_of(part_key),
-            fmt::format("{} = {} does not divide {} = {}; change one of them", part_key, part,
-                        whole_key, whole));
+    fail_at(table.place_of(part_key), "{} = {} does not divide {} = {}; change one of them",
+            part_key, part, whole_key, whole);
   }
 }
 
@@ -58,8 +55,8 @@ void read_degrees(const Table& table, JobSpec& job) {
   require_divisor(table, "ep", job.ep, "dp", job.dp);
   if (static_cast<double>(job.tp) * job.pp * job.dp > max_gpus || ranks_of(job) < 2) {
     fail_at(table.place_of("dp"),
-            fmt::format("tp {} x pp {} x dp {} must make from 2 to {} ranks; change one of them",
-                        job.tp, job.pp, job.dp, max_gpus));
+            "tp {} x pp {} x dp {} must make from 2 to {} ranks; change one of them", job.tp,
+            job.pp, job.dp, max_gpus);
   }
   if (job.ep == 1) {
     table.forbid({"skew"}, "is for tokens that travel to their experts; set ep, or remove it");
@@ -97,9 +94,9 @@ JobSpec read_job_file(const std::filesystem::path& file, JobUse use) {
   const int buckets = std::min(job.buckets, job.layers / job.pp);
   if (static_cast<double>(ranks) * job.micro_batches * buckets > max_buckets_in_all) {
     fail_at(table.place_of("micro_batches"),
-            fmt::format("{} ranks x {} micro-batches x {} buckets is more than {}; lower "
-                        "micro_batches or buckets",
-                        ranks, job.micro_batches, buckets, max_buckets_in_all));
+            "{} ranks x {} micro-batches x {} buckets is more than {}; lower "
+            "micro_batches or buckets",
+            ranks, job.micro_batches, buckets, max_buckets_in_all);
   }
   return job;
 }

@@ -1,7 +1,5 @@
 #include "controller/input/files/key_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <stdexcept>
 
 #include "common/lists.hpp"
@@ -21,9 +19,9 @@ Names read_command(const Value& value) {
     for (const char* syntax : {"|", "||", "&&", ";", "&", ">", ">>", "<"}) {
       if (contains(words, syntax)) {
         value.fail(
-            fmt::format("no shell runs this command, so \"{}\" would be an argument; write "
-                        "a list of words, such as [\"sh\", \"-c\", \"...\"]",
-                        syntax));
+            "no shell runs this command, so \"{}\" would be an argument; write "
+            "a list of words, such as [\"sh\", \"-c\", \"...\"]",
+            syntax);
       }
     }
   }
@@ -114,10 +112,9 @@ Seconds read_fabric_time(const Value& value, double dilation) {
   const Seconds time = value.as_time(max_lab_delay);
   if (time * dilation > max_lab_delay) {
     value.fail(
-        fmt::format("{} of fabric time is {} in this lab, which runs {:g} times slower; "
-                    "use at most {}",
-                    to_string(time), to_string(time * dilation), dilation,
-                    to_string(max_lab_delay / dilation)));
+        "{} of fabric time is {} in this lab, which runs {:g} times slower; "
+        "use at most {}",
+        to_string(time), to_string(time * dilation), dilation, to_string(max_lab_delay / dilation));
   }
   return time;
 }

@@ -1,7 +1,5 @@
 #include "controller/input/files/own_fabric.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 
@@ -49,9 +47,10 @@ std::vector<HostPort> ports_of(const std::string& host, const std::vector<ClabLi
   }
   if (named.empty()) {
     if (in_order.empty() || in_order.size() > max_planes) {
-      fail_at(place, fmt::format("host \"{}\" has {} cables, and needs from 1 to {}; name a node "
-                                 "that is cabled to the fabric",
-                                 host, in_order.size(), max_planes));
+      fail_at(place,
+              "host \"{}\" has {} cables, and needs from 1 to {}; name a node "
+              "that is cabled to the fabric",
+              host, in_order.size(), max_planes);
     }
     return in_order;
   }
@@ -59,9 +58,10 @@ std::vector<HostPort> ports_of(const std::string& host, const std::vector<ClabLi
   const int planes = named.back().plane + 1;
   for (int index = 0; const auto& port : named) {
     if (port.rail != index / planes || port.plane != index % planes) {
-      fail_at(place, fmt::format("host \"{}\" has the ports {}; give each rail from r0 a port in "
-                                 "each plane from a",
-                                 host, port_names(named)));
+      fail_at(place,
+              "host \"{}\" has the ports {}; give each rail from r0 a port in "
+              "each plane from a",
+              host, port_names(named));
     }
     ++index;
   }
@@ -76,16 +76,16 @@ void add_hosts(Fabric& fabric, const ClabTopology& topology, const Names& hosts,
     const Value value{.type = Value::Type::string, .place = place, .text = given, .key = "hosts"};
     const std::string& host = nodes[value.as_choice(nodes, "node")];
     if (find_node(fabric, host) != nullptr) {
-      value.fail(fmt::format("host \"{}\" is named twice; name it once", host));
+      value.fail("host \"{}\" is named twice; name it once", host);
     }
     const auto ports = ports_of(host, topology.links, place);
     if (first.empty()) {
       first = ports;
     } else if (ports.size() != first.size() || ports.back().plane != first.back().plane) {
       value.fail(
-          fmt::format("host \"{}\" has the ports {}, but \"{}\" has {}; every host needs "
-                      "the same rails and planes",
-                      host, port_names(ports), first.front().port.node, port_names(first)));
+          "host \"{}\" has the ports {}, but \"{}\" has {}; every host needs "
+          "the same rails and planes",
+          host, port_names(ports), first.front().port.node, port_names(first));
     }
     fabric.nodes.push_back({.name = host, .role = Role::host});
     append(fabric.host_ports, ports);

@@ -1,7 +1,5 @@
 #include "controller/input/files/platform_file.hpp"
 
-#include <fmt/core.h>
-
 #include <map>
 
 #include "common/lists.hpp"
@@ -14,9 +12,8 @@ Value find_platform(const Value& name, const std::filesystem::path& folder) {
   if (name.as_string().find('/') != std::string::npos || lower(name.text).ends_with(".toml")) {
     const auto file = folder / name.text;
     if (std::error_code error; !std::filesystem::exists(file, error)) {
-      name.fail(fmt::format("there is no file {}; the path is relative to the {}",
-                            in_quotes(file.string()),
-                            name.type == Value::Type::word ? "current folder" : "fabric file"));
+      name.fail("there is no file {}; the path is relative to the {}", in_quotes(file.string()),
+                name.type == Value::Type::word ? "current folder" : "fabric file");
     }
     return read_toml(file);
   }

@@ -1,7 +1,5 @@
 #include "controller/input/files/result_file.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <set>
 
@@ -85,8 +83,8 @@ class PlanCheck {
  private:
   void require(bool condition, std::string_view place, const Port& port, const char* cause) const {
     if (!condition) {
-      fail_at({file_}, fmt::format("in {}, the port {} {}; use the file as it was written", place,
-                                   in_quotes(to_string(port)), cause));
+      fail_at({file_}, "in {}, the port {} {}; use the file as it was written", place,
+              in_quotes(to_string(port)), cause);
     }
   }
 
@@ -127,9 +125,9 @@ void check_is_result(const JsonInput& document, const std::string& file,
   const JsonInput format = document["format"];
   if (format && format.integer() != result_format) {
     fail_at({file},
-            fmt::format("the result has format {}, and this Railyard reads format {}; use the "
-                        "release that wrote it",
-                        format.integer(), result_format));
+            "the result has format {}, and this Railyard reads format {}; use the "
+            "release that wrote it",
+            format.integer(), result_format);
   }
   if (!document.has("cases") || !document.has("environment")) {
     fail_at({file}, otherwise);

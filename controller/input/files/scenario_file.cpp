@@ -1,7 +1,5 @@
 #include "controller/input/files/scenario_file.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -25,9 +23,8 @@ constexpr std::size_t max_cases = 10'000;
 void refuse_lab_keys(const Table& table, std::string_view remedy) {
   for (const char* key : {"hosts", "port_rate", "buffer", "dilation", "qos", "node_qos"}) {
     if (const Value* value = table.find(key)) {
-      fail_at(
-          value->key_place,
-          fmt::format("a scenario sets \"{}\" only beside a containerlab file; {}", key, remedy));
+      fail_at(value->key_place, "a scenario sets \"{}\" only beside a containerlab file; {}", key,
+              remedy);
     }
   }
 }
@@ -75,16 +72,14 @@ LabSource read_lab(const Table& table, const std::filesystem::path& folder,
 std::vector<Value> named_tables(const Table& scenario, const std::string& key, std::size_t most) {
   const Value* list = scenario.find(key);
   if (list != nullptr && list->type == Value::Type::list && list->items.size() > most) {
-    list->items[most].fail(
-        fmt::format("the scenario has more than {} {}s; divide it into several", most, key));
+    list->items[most].fail("the scenario has more than {} {}s; divide it into several", most, key);
   }
   std::vector<Value> tables = tables_of(list);
   std::set<std::string> taken;
   for (const Value& table : tables) {
     const Value* name = Table(table, "a " + key).find("name");
     if (name != nullptr && !taken.insert(lower(name->as_string())).second) {
-      name->fail(
-          fmt::format("there is already a {} named {}; rename one", key, in_quotes(name->text)));
+      name->fail("there is already a {} named {}; rename one", key, in_quotes(name->text));
     }
   }
   return tables;
@@ -119,7 +114,7 @@ std::vector<Workload> choose_workloads(const Value& list, const std::vector<Work
   for (const Value& item : list.as_list()) {
     const Workload& workload = all[item.as_choice(names_of(all), "workload")];
     if (contains(names_of(chosen), workload.name)) {
-      item.fail(fmt::format("workload \"{}\" is named twice; name it once", workload.name));
+      item.fail("workload \"{}\" is named twice; name it once", workload.name);
     }
     chosen.push_back(workload);
   }
@@ -168,10 +163,10 @@ void check_tenants(const Value& key, const std::vector<Workload>& workloads,
   for (const Workload& workload : workloads) {
     for (const Rank& rank : place_ranks(*target.fabric, workload)) {
       if (const auto [owner, is_new] = owners.emplace(rank.gpu, workload.name); !is_new) {
-        key.fail(fmt::format(
+        key.fail(
             "workloads \"{}\" and \"{}\" both use {}, and tenants cannot share a GPU of a scale-up "
             "domain; give each its own hosts or rails",
-            owner->second, workload.name, rank_name(*target.fabric, rank)));
+            owner->second, workload.name, rank_name(*target.fabric, rank));
       }
     }
   }
@@ -182,8 +177,7 @@ std::string read_label(const Value& value) {
   const std::string& name = value.as_string();
   if (trim(name).empty() || name.size() > longest ||
       std::ranges::any_of(name, [](unsigned char letter) { return letter < ' '; })) {
-    value.fail(fmt::format("{} cannot be a name; use 1 to {} characters on one line",
-                           in_quotes(name), longest));
+    value.fail("{} cannot be a name; use 1 to {} characters on one line", in_quotes(name), longest);
   }
   return name;
 }

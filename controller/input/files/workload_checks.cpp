@@ -27,24 +27,22 @@ void check_collective(Workload& workload, const Table& table, const RunTarget& t
   const traffic::Call& call = workload.call;
   const int ranks = static_cast<int>(placed.size());
   if (ranks < 2) {
-    fail_at(
-        table.place_of("hosts"),
-        fmt::format("a collective needs at least 2 ranks, and this one has {}; give it more hosts",
-                    ranks));
+    fail_at(table.place_of("hosts"),
+            "a collective needs at least 2 ranks, and this one has {}; give it more hosts", ranks);
   }
   const Bytes needed{buffers_per_rank * placed.size() * call.size.count};
   if (needed >= lab_memory && !target.on_paper) {
-    table.at("size").fail(fmt::format(
+    table.at("size").fail(
         "{} ranks would need {} of buffers, and a lab holds less than {}; use a size under {} (a "
         "few MiB behave in a lab as gigabytes do on hardware)",
         ranks, to_string(needed), to_string(lab_memory),
-        to_string(Bytes{lab_memory.count / buffers_per_rank / placed.size()})));
+        to_string(Bytes{lab_memory.count / buffers_per_rank / placed.size()}));
   }
   if (used_size(call, ranks) == Bytes{}) {
     constexpr std::uint64_t block = 16;
-    table.at("size").fail(fmt::format("{} divides its size among {} ranks; use at least {}",
-                                      to_string(call.collective), ranks,
-                                      to_string(Bytes{block * placed.size()})));
+    table.at("size").fail("{} divides its size among {} ranks; use at least {}",
+                          to_string(call.collective), ranks,
+                          to_string(Bytes{block * placed.size()}));
   }
   table.read_int("root", workload.call.root, 0, ranks - 1);
 
@@ -52,18 +50,19 @@ void check_collective(Workload& workload, const Table& table, const RunTarget& t
   const int channels = call.channels > 0 ? call.channels : default_channels(call, seats);
   if (std::pow(ranks, 2) * channels > max_transfers && !target.on_paper) {
     fail_at(table.place_of("channels"),
-            fmt::format("{} ranks on {} channels are more than a lab can hold; use fewer of either",
-                        ranks, channels));
+            "{} ranks on {} channels are more than a lab can hold; use fewer of either", ranks,
+            channels);
   }
   if (call.algorithm == traffic::Algorithm::hierarchical) {
     const auto domains = group_by_domain(seats);
     const auto [least, most] = std::ranges::minmax(domains, {}, &traffic::Ranks::size);
     if (least.size() != most.size()) {
       table.at("algorithm")
-          .fail(fmt::format("\"hierarchical\" needs as many ranks in each scale-up domain, but "
-                            "they hold {} and {}; "
-                            "change the hosts, or use \"ring\" or \"tree\"",
-                            least.size(), most.size()));
+          .fail(
+              "\"hierarchical\" needs as many ranks in each scale-up domain, but "
+              "they hold {} and {}; "
+              "change the hosts, or use \"ring\" or \"tree\"",
+              least.size(), most.size());
     }
   }
 }
@@ -74,8 +73,8 @@ void check_script(const Workload& workload, const Table& table, const RunTarget&
   const Place& place = table.place_of(table.find("scale") != nullptr ? "scale" : script.kind);
   const auto require_scale = [&](double excess, const std::string& problem) {
     if (excess > 1) {
-      fail_at(place, fmt::format("at scale {}, {}; set a scale of at least {:.0f}", script.scale,
-                                 problem, std::floor(script.scale * excess) + 1));
+      fail_at(place, "at scale {}, {}; set a scale of at least {:.0f}", script.scale, problem,
+              std::floor(script.scale * excess) + 1);
     }
   };
   double largest = 0;
@@ -91,19 +90,20 @@ void check_script(const Workload& workload, const Table& table, const RunTarget&
     const Fabric& fabric = *target.fabric;
     if (const auto ranks = place_ranks(fabric, workload).size(); ranks < program.ranks.size()) {
       table.at(script.kind)
-          .fail(fmt::format("this {} needs {} ranks, and the workload has {}; give it more hosts, "
-                            "or a larger fabric",
-                            script.kind, program.ranks.size(), ranks));
+          .fail(
+              "this {} needs {} ranks, and the workload has {}; give it more hosts, "
+              "or a larger fabric",
+              script.kind, program.ranks.size(), ranks);
     }
     if (target.on_paper) {
       return;
     }
     if (operations > max_lab_operations) {
       table.at(script.kind)
-          .fail(fmt::format(
+          .fail(
               "the ranks would run {} operations, and a lab holds {}; {}", operations,
               max_lab_operations,
-              script.kind == "job" ? "lower micro_batches or buckets" : "cut the log to one step"));
+              script.kind == "job" ? "lower micro_batches or buckets" : "cut the log to one step");
     }
     double buffers = 0;
     for (int rank = 0; rank < std::ssize(program.ranks); ++rank) {
@@ -123,14 +123,13 @@ void check_planes(const Workload& workload, const Table& table, const Fabric& fa
   const int planes = plane_count(fabric);
   if (planes > max_planes_per_rank) {
     fail_at(table.place_of("name"),
-            fmt::format("a rank uses at most {} planes, and fabric \"{}\" has {}; give it fewer",
-                        max_planes_per_rank, fabric.name, planes));
+            "a rank uses at most {} planes, and fabric \"{}\" has {}; give it fewer",
+            max_planes_per_rank, fabric.name, planes);
   }
   if (planes == 1 && workload.failover != FailoverMode::off) {
     table.at("failover")
-        .fail(fmt::format(
-            "fabric \"{}\" has one plane, so there is none to fail over to; remove the key",
-            fabric.name));
+        .fail("fabric \"{}\" has one plane, so there is none to fail over to; remove the key",
+              fabric.name);
   }
 }
 

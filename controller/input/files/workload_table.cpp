@@ -21,7 +21,7 @@ Names read_hosts(const Value& list, const Fabric* fabric) {
     const std::string& host =
         fabric != nullptr ? known[item.as_choice(known, "host")] : item.as_string();
     if (contains(hosts, host)) {
-      item.fail(fmt::format("host {} is named twice; name it once", in_quotes(host)));
+      item.fail("host {} is named twice; name it once", in_quotes(host));
     }
     hosts.push_back(host);
   }
@@ -38,7 +38,7 @@ std::vector<int> read_rails(const Value& list, const Fabric* fabric) {
   for (const Value& item : list.as_list()) {
     rails.push_back(item.as_int(0, last));
     if (std::ranges::count(rails, rails.back()) > 1) {
-      item.fail(fmt::format("rail {} is named twice; name it once", rails.back()));
+      item.fail("rail {} is named twice; name it once", rails.back());
     }
   }
   if (rails.empty()) {
@@ -71,8 +71,8 @@ void finish_collective(const Table& table, traffic::Call& call) {
   call.size = std::get<Bytes>(read_value(table.at("size"), sizes));
   if (call.algorithm != traffic::Algorithm::ring && call.collective != Collective::all_reduce) {
     table.at("algorithm")
-        .fail(fmt::format("algorithm \"{}\" is only for all_reduce; remove it for {}",
-                          to_string(call.algorithm), to_string(call.collective)));
+        .fail("algorithm \"{}\" is only for all_reduce; remove it for {}",
+              to_string(call.algorithm), to_string(call.collective));
   }
 }
 

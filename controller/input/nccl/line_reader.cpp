@@ -1,7 +1,5 @@
 #include "controller/input/nccl/line_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace railyard {
@@ -64,9 +62,10 @@ bool LineReader::read_more() {
   buffer_.erase(0, start_);
   start_ = 0;
   if (buffer_.size() > most_in_memory.count) {
-    fail_at({file_}, fmt::format("a line or JSON document is larger than {}; check that it is the "
-                                 "right file",
-                                 to_string(most_in_memory)));
+    fail_at({file_},
+            "a line or JSON document is larger than {}; check that it is the "
+            "right file",
+            to_string(most_in_memory));
   }
   const std::string bytes = read_block(stream_.get(), file_);
   decoder_->decode(bytes, buffer_);

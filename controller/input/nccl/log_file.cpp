@@ -53,13 +53,12 @@ NcclLog log_from_lines(LineReader& lines, const std::string& file) {
   log.runs = table.finish();
   if (log.runs.empty() && !debug.saw_nccl()) {
     const std::vector<LogWarning> causes = warnings.sorted();
-    fail_at({file},
-            fmt::format("{}; give the output of nccl-tests, or {}",
-                        lines.number() == 0 ? "the file is empty"
-                        : causes.empty()    ? "found no table of nccl-tests and no NCCL INFO line"
-                                            : fmt::format("found no table, and at line {} {}",
-                                                          causes[0].line, causes[0].message),
-                        how_to_log_calls));
+    fail_at({file}, "{}; give the output of nccl-tests, or {}",
+            lines.number() == 0 ? "the file is empty"
+            : causes.empty()    ? "found no table of nccl-tests and no NCCL INFO line"
+                                : fmt::format("found no table, and at line {} {}", causes[0].line,
+                                              causes[0].message),
+            how_to_log_calls);
   }
   if (log.runs.empty() && log.calls.empty()) {
     warnings.add(0, fmt::format("the log holds no call; {}", how_to_log_calls));
@@ -84,7 +83,7 @@ NcclLog read_nccl_debug_log(const std::filesystem::path& file) {
   NcclLog log = reader.take();
   log.warnings = warnings.sorted();
   if (log.calls.empty()) {
-    fail_at({file}, fmt::format("the file holds no readable NCCL call; {}", how_to_log_calls));
+    fail_at({file}, "the file holds no readable NCCL call; {}", how_to_log_calls);
   }
   return log;
 }

@@ -38,8 +38,8 @@ int to_bounded(const Line& line, const std::string& word, std::string_view what,
     number = named_dscp(lower(word));
   }
   if (!number || *number < 0 || *number > most) {
-    line.fail(fmt::format("{} must be a number from 0 to {}, not {}", what, most,
-                          word.empty() ? "nothing" : in_quotes(word)));
+    line.fail("{} must be a number from 0 to {}, not {}", what, most,
+              word.empty() ? "nothing" : in_quotes(word));
   }
   return *number;
 }
@@ -165,7 +165,7 @@ Bytes Line::size_after(std::string_view key, BitRate rate) const {
 }
 
 void Line::fail(std::string_view problem) const {
-  fail_at(place, fmt::format("{}, in {}; correct the line", problem, in_quotes(text)));
+  fail_at(place, "{}, in {}; correct the line", problem, in_quotes(text));
 }
 
 Line make_line(const Place& place, std::string_view text) {
@@ -184,8 +184,7 @@ Line make_line(const Place& place, std::string_view text) {
 std::vector<Line> lines_of(std::string_view text, const std::string& file) {
   constexpr std::ptrdiff_t max_lines = 1'000'000;
   if (std::ranges::count(text, '\n') > max_lines) {
-    fail_at({file}, fmt::format("the file has more than {} lines; check that it is the right one",
-                                max_lines));
+    fail_at({file}, "the file has more than {} lines; check that it is the right one", max_lines);
   }
   std::vector<Line> lines;
   for (int number = 1; !text.empty(); ++number) {
@@ -250,8 +249,8 @@ std::optional<BitRate> port_speed(std::string_view word) {
 
 Wred checked_wred(const Place& place, Wred wred) {
   if (wred.kmax < wred.kmin) {
-    fail_at(place, fmt::format("the ECN minimum, {}, is above the maximum, {}; correct one",
-                               to_string(wred.kmin), to_string(wred.kmax)));
+    fail_at(place, "the ECN minimum, {}, is above the maximum, {}; correct one",
+            to_string(wred.kmin), to_string(wred.kmax));
   }
   return wred;
 }

@@ -43,6 +43,11 @@ struct Line {
   /// A time is converted to the bytes that a port sends in that time at `rate`.
   [[nodiscard]] Bytes size_after(std::string_view key, BitRate rate) const;
   [[noreturn]] void fail(std::string_view problem) const;
+  template <typename... Args>
+    requires(sizeof...(Args) > 0)
+  [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
+    fail(fmt::vformat(format, fmt::make_format_args(args...)));
+  }
 };
 
 Line make_line(const Place& place, std::string_view text);

@@ -1,6 +1,5 @@
 // Reads the NVUE configuration of a Cumulus Linux switch. What NVUE calls a switch priority is a
 // traffic class in a Device, and what NVUE calls a traffic class is a queue.
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -263,7 +262,7 @@ class NvueReader {
   bool read_interface(const Line& line) {
     NvuePort& interface = interfaces_[line.word(1)];
     if (interfaces_.size() > most_nvue_interfaces) {
-      line.fail(fmt::format("more than {} interfaces are named", most_nvue_interfaces));
+      line.fail("more than {} interfaces are named", most_nvue_interfaces);
     }
     if (line.keyword(2) == "link") {
       interface.rate = line.keyword(3) == "speed" ? port_speed(line.word(4)) : interface.rate;

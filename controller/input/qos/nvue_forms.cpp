@@ -32,7 +32,7 @@ Names nvue_interfaces(const Line& line, const std::string& list) {
       continue;
     }
     if (names.size() + *high - *low > most_nvue_interfaces) {
-      line.fail(fmt::format("more than {} interfaces are named", most_nvue_interfaces));
+      line.fail("more than {} interfaces are named", most_nvue_interfaces);
     }
     for (std::uint64_t number = *low; number <= *high; ++number) {
       names.push_back(stem + std::to_string(number));
@@ -85,9 +85,10 @@ void apply(std::vector<Line>& settings, bool unset, const Place& place, const Na
     remove_settings(settings, named);
   }
   if (settings.size() > most_settings) {
-    fail_at(place, fmt::format("the file makes more than {} settings of ports and QoS; give the "
-                               "configuration of one switch",
-                               most_settings));
+    fail_at(place,
+            "the file makes more than {} settings of ports and QoS; give the "
+            "configuration of one switch",
+            most_settings);
   }
 }
 

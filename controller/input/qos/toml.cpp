@@ -21,9 +21,10 @@ int key_number(const Value& entry, std::string_view what, int most) {
       return number;
     }
   }
-  fail_at(entry.key_place, fmt::format("{} is not a {}; write a number from 0 to {}, and put other "
-                                       "keys above the first table",
-                                       in_quotes(entry.key), what, most));
+  fail_at(entry.key_place,
+          "{} is not a {}; write a number from 0 to {}, and put other "
+          "keys above the first table",
+          in_quotes(entry.key), what, most);
 }
 
 std::vector<int> read_priorities(const Value& list) {
@@ -31,7 +32,7 @@ std::vector<int> read_priorities(const Value& list) {
   for (const Value& item : list.as_list()) {
     const int priority = item.as_int(0, priority_count - 1);
     if (std::ranges::count(priorities, priority) > 0) {
-      item.fail(fmt::format("priority {} is given twice; keep one", priority));
+      item.fail("priority {} is given twice; keep one", priority);
     }
     priorities.push_back(priority);
   }
@@ -52,7 +53,7 @@ void read_period(const Table& table, std::string_view key, Target& target) {
   if (const Value* value = table.find(key)) {
     const Seconds period = value->as_time(longest);
     if (period < Seconds{1e-7}) {
-      value->fail(fmt::format("\"{}\" must be at least 100ns", key));
+      value->fail("\"{}\" must be at least 100ns", key);
     }
     target = period;
   }
@@ -79,9 +80,9 @@ Pfc read_pfc(const Table& table) {
   read_size(table, "xon", pfc.xon);
   if (pfc.xon > pfc.xoff) {
     table.at("xon").fail(
-        fmt::format("\"xon\" is above \"xoff\" ({}); a pause ends below where it begins, "
-                    "so lower it",
-                    to_string(pfc.xoff)));
+        "\"xon\" is above \"xoff\" ({}); a pause ends below where it begins, "
+        "so lower it",
+        to_string(pfc.xoff));
   }
   read_size(table, "headroom", pfc.headroom);
   read_period(table, "watchdog", pfc.watchdog);
@@ -140,8 +141,7 @@ void read_scheduling(const Table& file, QosProfile& profile) {
       const int priority = key_number(entry, "priority", priority_count - 1);
       if (std::ranges::count(profile.strict, priority) > 0) {
         fail_at(entry.key_place,
-                fmt::format("priority {} is strict, so it has no weight; remove one of the two",
-                            priority));
+                "priority {} is strict, so it has no weight; remove one of the two", priority);
       }
       profile.weights[priority] = entry.as_int(1, 1000);
     }

@@ -1,7 +1,6 @@
 #include "controller/input/qos/vendors.hpp"
 
 #include <boost/describe/enumerators.hpp>
-#include <fmt/core.h>
 
 namespace railyard::qos {
 namespace {
@@ -78,7 +77,7 @@ const Vendor& vendor_of(const Source& source) {
   if (best.sign < Sign::syntax) {
     for (const Line& line : source.lines) {
       if (const std::string_view format = unsupported_format(line); !format.empty()) {
-        fail_at(line.place, fmt::format("this is {}, which is not read; {}", format, remedy));
+        fail_at(line.place, "this is {}, which is not read; {}", format, remedy);
       }
     }
   }
