@@ -3,6 +3,9 @@
 // in the forms that users write, such as "4MiB" and "400G".
 #pragma once
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <chrono>
 #include <compare>
 #include <cstdint>
@@ -64,4 +67,20 @@ std::string to_string(Bytes size);
 std::string to_string(BitRate rate);
 std::string to_string(Seconds time);
 
+/// The base of a formatter with which "{}" in fmt::format prints what to_string() returns.
+struct ToStringFormatter {
+  static constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
+  auto format(const auto& value, fmt::format_context& context) const {
+    const std::string text = to_string(value);
+    return std::copy(text.begin(), text.end(), context.out());
+  }
+};
+
 }  // namespace railyard
+
+template <>
+struct fmt::formatter<railyard::Bytes> : railyard::ToStringFormatter {};
+template <>
+struct fmt::formatter<railyard::BitRate> : railyard::ToStringFormatter {};
+template <>
+struct fmt::formatter<railyard::Seconds> : railyard::ToStringFormatter {};

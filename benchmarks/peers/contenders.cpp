@@ -72,7 +72,7 @@ std::string run_together(std::vector<Command> commands, const Trial& trial, Prio
   }
   const Bytes sent = sent_by_ports(trial.ranks) - sent_before;
   if (sent.count < trial.wire_bytes().count * trial.iterations) {
-    throw MachineError("{} bypassed the ports: they carried only {}", program, to_string(sent));
+    throw MachineError("{} bypassed the ports: they carried only {}", program, sent);
   }
   return read_memory_file(out);
 }

@@ -65,8 +65,8 @@ std::string read_bytes(const std::filesystem::path& file, Bytes limit) {
   const InputStream stream = open_input(file);
   const auto check_size = [&](std::uint64_t size) {
     if (size > limit.count) {
-      refuse_input(file, fmt::format("the file is larger than {}; check that it is the right one",
-                                     to_string(limit)));
+      refuse_input(
+          file, fmt::format("the file is larger than {}; check that it is the right one", limit));
     }
   };
   if (struct stat status{}; fstat(fileno(stream.get()), &status) == 0) {

@@ -60,8 +60,8 @@ Result run_bench(AgentLink& agent, const LabStatus& status,
   }
   if (needed > info.free_memory) {
     throw InputError(
-        "this workload needs {} and the lab has {}: use a smaller size, or `up --memory`",
-        to_string(needed), to_string(info.free_memory));
+        "this workload needs {} and the lab has {}: use a smaller size, or `up --memory`", needed,
+        info.free_memory);
   }
   CasesInTurn cases(std::bind_front(ask_case, std::ref(agent)));
   LabTestbed testbed(cases, info, scenario, status.faults);

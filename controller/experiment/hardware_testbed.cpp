@@ -55,7 +55,7 @@ Finished launch(const Command& command, Seconds timeout) {
     }
     throw MachineError(
         "{} had not ended after {}: check the cluster's queue, or raise --launch-timeout\n{}",
-        command.argv.front(), to_string(timeout), last_lines(read_memory_file(err), 8));
+        command.argv.front(), timeout, last_lines(read_memory_file(err), 8));
   } catch (const std::exception&) {
     launcher.signal(SIGTERM);
     launcher.wait(launcher_exit_grace);

@@ -31,8 +31,7 @@ void check_ecmp(GradedLab& lab) {
   const BitRate back = capacity_towards(lab, "leaf-a2", fabric.host_ports.front().subnet);
   lab.step(
       "two spines in use", there == 800_Gbps && back == 800_Gbps,
-      fmt::format("routes have {} from leaf-a1, and {} from leaf-a2", to_string(there),
-                  to_string(back)),
+      fmt::format("routes have {} from leaf-a1, and {} from leaf-a2", there, back),
       "each leaf must have two next hops to the other's hosts: let two spines announce nothing");
   lab.expect_health(
       "a drain leaves every session up: `railyard heal`, and filter what the two "

@@ -12,7 +12,7 @@ void check_planes(GradedLab& lab) {
   const Bytes in_a = lab.sent("h", "leaf-a");
   const Bytes in_b = lab.sent("h", "leaf-b");
   lab.step("both planes have carried a job", std::min(in_a, in_b) >= 1_MiB,
-           fmt::format("{} in plane a, {} in plane b", to_string(in_a), to_string(in_b)),
+           fmt::format("{} in plane a, {} in plane b", in_a, in_b),
            "follow the steps: `railyard bench all_reduce size=1MiB` uses both");
   lab.expect_only_fault("one miswire", FaultKind::swap, "links=PORT,PORT");
   lab.expect_health(

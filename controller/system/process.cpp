@@ -139,7 +139,7 @@ Finished run(const Command& command, std::string_view input, Seconds timeout) {
   Finished finished{status.value_or(killed_by_signal + SIGKILL), read_memory_file(out),
                     read_memory_file(err)};
   if (!status) {
-    finished.err += fmt::format("\nkilled, as it had not ended after {}", to_string(timeout));
+    finished.err += fmt::format("\nkilled, as it had not ended after {}", timeout);
   }
   return finished;
 }

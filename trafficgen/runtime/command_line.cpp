@@ -181,8 +181,8 @@ void read_workload(const FlagReader& flags, Options& options) {
     throw InputError("--report runs one size, type, operation and root: make -b and -e equal");
   }
   if (used_size(call, ranks).count == 0) {
-    throw InputError("{} rounds down to nothing for {} on {} ranks: use a larger size",
-                     to_string(call.size), to_string(call.collective), ranks);
+    throw InputError("{} rounds down to nothing for {} on {} ranks: use a larger size", call.size,
+                     to_string(call.collective), ranks);
   }
 }
 

@@ -83,7 +83,7 @@ Fd dial_rank_0(EventLoop& loop, const Identity& identity, Seconds patience) {
     }
   }
   throw FabricError("rank 0 did not answer at {} within {}: {}; is it running there?",
-                    target.text(), to_string(patience), error_text(error));
+                    target.text(), patience, error_text(error));
 }
 
 Reception::Reception(EventLoop& loop, Identity identity, Handlers handlers)

@@ -20,12 +20,10 @@ void read_sizes(const FlagReader& flags, Benchmark& benchmark) {
   benchmark.step_bytes = flags.value("--stepbytes", benchmark.step_bytes, parse_bytes);
   benchmark.step_factor = flags.integer("--stepfactor", 1, 1024).value_or(1);
   if (benchmark.min_bytes > benchmark.max_bytes) {
-    throw InputError("-b {} is larger than -e {}", to_string(benchmark.min_bytes),
-                     to_string(benchmark.max_bytes));
+    throw InputError("-b {} is larger than -e {}", benchmark.min_bytes, benchmark.max_bytes);
   }
   if (benchmark.max_bytes > largest_size) {
-    throw InputError("{} is too large: the most is {}", to_string(benchmark.max_bytes),
-                     to_string(largest_size));
+    throw InputError("{} is too large: the most is {}", benchmark.max_bytes, largest_size);
   }
   for (Bytes size = benchmark.min_bytes; size <= benchmark.max_bytes;) {
     if (benchmark.sizes.size() == most_sizes) {

@@ -269,7 +269,7 @@ void Rendezvous::on_tick() {
       hub_->send(Frame::progress);
     }
     if (quiet_ticks_ > ticks_per_deadline + 1) {
-      stop_for(fmt::format("rank 0 has not answered for {}", to_string(deadline_)));
+      stop_for(fmt::format("rank 0 has not answered for {}", deadline_));
     }
     return;
   }
@@ -317,11 +317,11 @@ Failure Rendezvous::stall_failure() const {
     }
   }
   if (missing.empty()) {
-    return {0, fmt::format("no rank has made progress for {}, the deadline", to_string(deadline_))};
+    return {0, fmt::format("no rank has made progress for {}, the deadline", deadline_)};
   }
   return {0, fmt::format("{} {} did not come to the rendezvous within {}",
                          missing.size() == 1 ? "rank" : "ranks", railyard::join(missing, ", "),
-                         to_string(deadline_))};
+                         deadline_)};
 }
 
 }  // namespace railyard::traffic

@@ -198,8 +198,8 @@ std::string transfer_table(const Rank& rank_0) {
   static constexpr auto row = "{:<9}  {:>10}  {:>10}  {:>13}  {:>8}  {:>11}  {:>8}  {:>10}  {}\n";
   std::string text = fmt::format(
       "# {} between {} (initiator) and {} (target): of {} timed, the transfer of median time\n",
-      to_string(rank_0.options.transfer->size), rank_0.roster.front().name,
-      rank_0.roster.back().name, rank_0.options.benchmark.iterations);
+      rank_0.options.transfer->size, rank_0.roster.front().name, rank_0.roster.back().name,
+      rank_0.options.benchmark.iterations);
   text += fmt::format(row, "by", "arrived", "time", "initiator CPU", "receives", "completions",
                       "wake-ups", "target CPU", "result");
   for (const TransferOutcome& outcome : rank_0.measurements.transfers) {

@@ -39,8 +39,8 @@ std::vector<Method> methods_under(Provocation provocation) {
 
 void validate(const TransferPlan& plan) {
   if (plan.size.count == 0 || plan.size > largest_transfer) {
-    throw InputError("cannot transfer {}: give a size from 1 byte to {}", to_string(plan.size),
-                     to_string(largest_transfer));
+    throw InputError("cannot transfer {}: give a size from 1 byte to {}", plan.size,
+                     largest_transfer);
   }
   if (plan.receive_delay > longest_receive_delay) {
     throw InputError("--receive-delay can be at most " + to_string(longest_receive_delay));

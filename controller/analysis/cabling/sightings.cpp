@@ -199,8 +199,8 @@ class Matcher {
     if (planned == nullptr || !could_be(peer, *planned)) {
       return peer.port;
     }
-    note(port, fmt::format("has a neighbour that may be {}, as planned", to_string(*planned)),
-         fmt::format("LLDP: it sees {}, which gives no {} name", to_string(peer.port),
+    note(port, fmt::format("has a neighbour that may be {}, as planned", *planned),
+         fmt::format("LLDP: it sees {}, which gives no {} name", peer.port,
                      peer.node_named ? "port" : "system"),
          "add that node's dump, or run `lldpcli configure lldp portidsubtype ifname` there");
     result_.notes.back().links = {{port, *planned}};

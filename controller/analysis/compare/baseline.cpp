@@ -80,7 +80,7 @@ std::string regression_of(const WorkloadPair& pair, double tolerance) {
              : fmt::format(
                    "{}: took {}, which is {:.1f}% longer than the earlier run's {}; the tolerance "
                    "is {:g}%",
-                   pair.name, to_string(Seconds{pair.after.value(time_figure).value()}),
+                   pair.name, Seconds{pair.after.value(time_figure).value()},
                    (*pair.time_ratio - 1) * 100, was, tolerance * 100);
 }
 

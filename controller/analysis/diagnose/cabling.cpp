@@ -79,7 +79,7 @@ class Repair {
           fmt::format("the cables of {} are in each other's places", join(ports, " and "));
     } else {
       finding.summary = fmt::format("the cable from {} to {} is in the wrong port", ports.at(0),
-                                    to_string(finding.links[0].second));
+                                    finding.links[0].second);
     }
     finding.evidence = "LLDP: " + join(sightings, "; ");
     return finding;
@@ -91,8 +91,7 @@ class Repair {
         findings.push_back(
             {.kind = FindingKind::unexpected,
              .links = {{a, b}},
-             .summary = fmt::format("a cable joins {} and {}, and the plan has none there",
-                                    to_string(a), to_string(b)),
+             .summary = fmt::format("a cable joins {} and {}, and the plan has none there", a, b),
              .evidence = seen_.at(a) == b ? "LLDP shows them as neighbours"
                                           : "it is left over after the moves above",
              .remedy = "remove the cable, or add it to the plan"});
@@ -102,17 +101,16 @@ class Repair {
 
   void add_contradictions(std::vector<Finding>& findings) const {
     for (const auto& [port, seen] : rejected_) {
-      Finding& finding = findings.emplace_back(
-          Finding{.kind = FindingKind::unexpected,
-                  .links = {{port, seen}},
-                  .summary = to_string(port) + " is looped back",
-                  .evidence = fmt::format("LLDP: {} sees {}", to_string(port), to_string(seen)),
-                  .remedy = "remove the loopback plug"});
+      Finding& finding =
+          findings.emplace_back(Finding{.kind = FindingKind::unexpected,
+                                        .links = {{port, seen}},
+                                        .summary = to_string(port) + " is looped back",
+                                        .evidence = fmt::format("LLDP: {} sees {}", port, seen),
+                                        .remedy = "remove the loopback plug"});
       if (port != seen) {
         const Port& taken = seen_.contains(port) ? port : seen;
         finding.summary = to_string(taken) + " has more than one neighbour";
-        finding.evidence +=
-            fmt::format(", but also joins {} to {}", to_string(taken), to_string(seen_.at(taken)));
+        finding.evidence += fmt::format(", but also joins {} to {}", taken, seen_.at(taken));
         finding.remedy =
             "read LLDP again once old neighbours have expired; if both remain, look for an "
             "unmanaged switch between them, or for two nodes of one name";
@@ -169,13 +167,11 @@ class Repair {
     };
     for (const Port& end : {cable.a, cable.b}) {
       if (has_seen(end)) {
-        return fmt::format("{} sees {}, not {}", to_string(end), to_string(seen_.at(end)),
-                           to_string(far_end(cable, end)));
+        return fmt::format("{} sees {}, not {}", end, seen_.at(end), far_end(cable, end));
       }
     }
     const Port& end = seen_.contains(cable.a) ? cable.a : cable.b;
-    return fmt::format("{} is seen by {}, not by {}", to_string(end), to_string(seen_.at(end)),
-                       to_string(far_end(cable, end)));
+    return fmt::format("{} is seen by {}, not by {}", end, seen_.at(end), far_end(cable, end));
   }
 
   [[nodiscard]] const Port& kept_end(const Cable& cable) const {
@@ -203,8 +199,8 @@ class Repair {
       const Port other = now_.at(right);
       // Exchanging the plugs at either end would work, so prefer two that are on the same node.
       const bool near_end = kept.node == other.node && wrong.node != right.node;
-      words = fmt::format("exchange the plugs in {} and {}", to_string(near_end ? kept : right),
-                          to_string(near_end ? other : wrong));
+      words = fmt::format("exchange the plugs in {} and {}", near_end ? kept : right,
+                          near_end ? other : wrong);
       plug(now_, wrong, other);
     } else {
       const bool known_free =
@@ -212,7 +208,7 @@ class Repair {
       if (!known_free) {
         perhaps_taken_.insert(wrong);
       }
-      words = fmt::format("move the plug in {} to {}{}", to_string(wrong), to_string(right),
+      words = fmt::format("move the plug in {} to {}{}", wrong, right,
                           known_free ? "" : " (or exchange them, if that port is taken)");
     }
     plug(now_, kept, right);

@@ -115,7 +115,7 @@ void examine_hidden_mtus(DiagnosisContext& context) {
         {.kind = FindingKind::mtu,
          .nodes = {blocked->path.from.node, blocked->path.to.node},
          .summary = fmt::format("packets of {} bytes do not get from {} to {}", blocked->large_size,
-                                to_string(blocked->path.from), to_string(blocked->path.to)),
+                                blocked->path.from, blocked->path.to),
          .evidence = "small probes arrive, and no cable on the way is known to be too small",
          .remedy = "raise the MTU of the ports, bridges and tunnels between them"});
   }

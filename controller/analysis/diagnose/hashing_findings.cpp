@@ -147,7 +147,7 @@ void examine_hashing(DiagnosisContext& context) {
     finding.evidence = fmt::format(
         "{} is in an ECMP group, and of the flow labels that reach {} from one neighbour, none "
         "takes it",
-        to_string(*idle.begin()), idle.begin()->node);
+        *idle.begin(), idle.begin()->node);
     finding.remedy = "give each switch a hash seed of its own (on Linux, fib_multipath_hash_seed)";
   }
 }

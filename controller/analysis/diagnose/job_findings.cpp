@@ -57,9 +57,8 @@ void examine_chosen_gid(DiagnosisContext& context, const JobEvidence& job) {
                                       exists && chosen->address.starts_with("fe80")
                                           ? "is link-local and cannot be routed"
                                           : "is not the port's address");
-        finding.evidence =
-            fmt::format("on {} it is {}, and the port's address is {}", to_string(table.port),
-                        exists ? chosen->address : "empty", table.address);
+        finding.evidence = fmt::format("on {} it is {}, and the port's address is {}", table.port,
+                                       exists ? chosen->address : "empty", table.address);
         break;
       }
     }
@@ -82,8 +81,8 @@ void examine_lateness(DiagnosisContext& context, const JobEvidence& job) {
           {.kind = FindingKind::straggler,
            .nodes = {job.rank_ports.at(rank).front().node},
            .ranks = {rank},
-           .summary = fmt::format("rank {} ({}) starts {} late", rank, name,
-                                  to_string(late / context.plan.dilation)),
+           .summary =
+               fmt::format("rank {} ({}) starts {} late", rank, name, late / context.plan.dilation),
            .evidence = fmt::format(
                "it entered {} that long after it was told to start, before any packet of its own",
                job.name),

@@ -81,7 +81,7 @@ void note_uplinks(DiagnosisContext& context, const JobEvidence& job) {
     Finding& note =
         context.notes.emplace_back(context.finding_on(FindingKind::ecmp_collision, {port}));
     note.summary = fmt::format("{}: ECMP put {} QPs on {}, {:.1f} times its even share", job.name,
-                               loads.flows.at(port), to_string(port), busiest / even);
+                               loads.flows.at(port), port, busiest / even);
     note.evidence =
         fmt::format("their payload keeps it busy {:.1f} times as long as any host's port",
                     busiest / loads.hosts);
@@ -193,10 +193,9 @@ void note_window(DiagnosisContext& context, const JobEvidence& job) {
            .ranks = {flow.from, flow.to},
            .summary = fmt::format(
                "{}: Soft-RoCE's window is the limit, and a hardware NIC may be faster", job.name),
-           .evidence =
-               fmt::format("a QP keeps {} in flight, which over a round trip of {} is {:.0f} Gb/s",
-                           to_string(window), to_string(round_trip),
-                           static_cast<double>(window.count) * 8 / round_trip.count() / 1e9),
+           .evidence = fmt::format(
+               "a QP keeps {} in flight, which over a round trip of {} is {:.0f} Gb/s", window,
+               round_trip, static_cast<double>(window.count) * 8 / round_trip.count() / 1e9),
            .remedy = "use more QPs a connection"});
       return;
     }

@@ -98,8 +98,7 @@ void examine_delays(DiagnosisContext& context) {
   for (const auto& [senders, probes] : locate(context, slow, prompt)) {
     Finding& finding = context.blame(FindingKind::delay, senders);
     const Seconds added = excess(std::ranges::min(probes, {}, excess)) / plan.dilation;
-    finding.summary =
-        fmt::format("{} adds {} of latency", describe_cables(finding), to_string(added));
+    finding.summary = fmt::format("{} adds {} of latency", describe_cables(finding), added);
     finding.evidence = fmt::format(
         "probes on {} paths across it are that late, and those on {} others are on time",
         probes.size(), prompt.size());
@@ -134,8 +133,7 @@ void examine_silent_drops(DiagnosisContext& context) {
     context.findings.push_back(
         {.kind = FindingKind::config,
          .nodes = {node},
-         .summary =
-             fmt::format("{} does not forward to {}", node, to_string(*destinations.begin())),
+         .summary = fmt::format("{} does not forward to {}", node, *destinations.begin()),
          .evidence =
              fmt::format("probes to {} host ports get as far as {}", destinations.size(), node),
          .remedy = fmt::format(

@@ -125,9 +125,8 @@ class MismatchFinder {
     report(port.node,
            fmt::format("{} queues RoCE in priority {}, and the plan puts DSCP {} in priority {}",
                        port.node, busiest->priority, dscp, planned),
-           fmt::format("{} sent {} in priority {} and {} in priority {}", to_string(port),
-                       to_string(busiest->bytes), busiest->priority,
-                       to_string(counters_.at({port, planned}).bytes), planned),
+           fmt::format("{} sent {} in priority {} and {} in priority {}", port, busiest->bytes,
+                       busiest->priority, counters_.at({port, planned}).bytes, planned),
            fmt::format("make RoCE on {} carry DSCP {}, and map that to priority {}", port.node,
                        dscp, planned));
   }
@@ -141,21 +140,20 @@ class MismatchFinder {
         counters_.link(queue.port)->lost > 0) {
       return;
     }
-    const std::string evidence = fmt::format(
-        "{} sent {} pause frames for priority {}, and then had no room for {} packets",
-        to_string(queue.port), counted.pause_frames, queue.priority, counted.headroom_drops);
+    const std::string evidence =
+        fmt::format("{} sent {} pause frames for priority {}, and then had no room for {} packets",
+                    queue.port, counted.pause_frames, queue.priority, counted.headroom_drops);
     explained_.emplace(queue.port.node, queue.priority);
     if (counted.pause_frames > 0 && (answer.paused == Seconds{} || answer.bytes == Bytes{})) {
       report(far.port.node,
              fmt::format("{} does not stop its RoCE when priority {} is paused", far.port.node,
                          queue.priority),
-             evidence + fmt::format("; {} never stopped sending", to_string(far.port)),
+             evidence + fmt::format("; {} never stopped sending", far.port),
              fmt::format("on {}, put RoCE in priority {} and enable PFC for it", far.port.node,
                          queue.priority),
              {counters_.cable_of(queue.port)});
     } else {
-      report(queue.port.node,
-             fmt::format("{} has too little headroom for its cable", to_string(queue.port)),
+      report(queue.port.node, fmt::format("{} has too little headroom for its cable", queue.port),
              evidence + ", which were under way before the far end stopped",
              "raise the headroom to a round trip of the cable at its rate, and a few frames more",
              {counters_.cable_of(queue.port)});
@@ -185,7 +183,7 @@ class MismatchFinder {
                        queue.priority, node),
            fmt::format("{} dropped {} packets of priority {}, for which {} sent no pause frame; "
                        "its plan has PFC on {}",
-                       to_string(queue.port), counted.drops, queue.priority, node,
+                       queue.port, counted.drops, queue.priority, node,
                        lossless.empty() ? "no priority" : "priority " + join(lossless, " and ")),
            lossless.empty() || contains(lossless, std::to_string(queue.priority))
                ? fmt::format("enable PFC for priority {} on {}", queue.priority, node)
@@ -214,7 +212,7 @@ class MismatchFinder {
           queue.port.node,
           fmt::format("{} does not mark congested RoCE, though its plan says so", queue.port.node),
           fmt::format("priority {} of {} was deeper than {} at {} readings, and marked nothing",
-                      queue.priority, to_string(queue.port), to_string(ecn->kmax), readings),
+                      queue.priority, queue.port, ecn->kmax, readings),
           fmt::format("enable ECN for priority {} on {}", queue.priority, queue.port.node));
     }
   }
@@ -231,7 +229,7 @@ class MismatchFinder {
       report(nic.node,
              fmt::format("{} does not answer marks with CNPs, though its plan says so", nic.node),
              fmt::format("{} marked {} packets for it, and {} sent nothing in priority {}",
-                         to_string(queue.port), counted.ecn_marks, to_string(nic), priority),
+                         queue.port, counted.ecn_marks, nic, priority),
              fmt::format("enable DCQCN on {}, with CNPs on DSCP {}", nic.node, profile.cnp_dscp));
     }
   }

@@ -159,15 +159,15 @@ Finding describe_storm(const QosCounters& counters, const QueueAt& storm) {
           .links = {cable},
           .direction = cable.first == storm.port ? Direction::tx : Direction::rx,
           .nodes = {storm.port.node},
-          .summary = fmt::format("{} sends pause frames without end", to_string(storm.port)),
+          .summary = fmt::format("{} sends pause frames without end", storm.port),
           .evidence =
               fmt::format("it sent {} for priority {} with no full buffer behind them; {}{}",
                           counters.at(storm).pause_frames, storm.priority,
                           describe(trace(counters, storm.port.node, storm.priority)),
                           contained ? fmt::format("; the watchdog of {} then dropped {} packets",
-                                                  to_string(far.port), counters.at(far).drops)
+                                                  far.port, counters.at(far).drops)
                                     : ""),
-          .remedy = fmt::format("reset or replace the device behind {}{}", to_string(storm.port),
+          .remedy = fmt::format("reset or replace the device behind {}{}", storm.port,
                                 contained ? "" : ", and enable the PFC watchdog on the switches")};
 }
 
@@ -180,7 +180,7 @@ std::vector<Finding> describe_congestion(const QosCounters& counters) {
       notes.push_back(
           {.kind = FindingKind::pause_tree,
            .links = {counters.cable_of(root.port)},
-           .summary = fmt::format("congestion at {} paused {} upstream", to_string(root.port),
+           .summary = fmt::format("congestion at {} paused {} upstream", root.port,
                                   counted(tree.ports.size(), "port")),
            .evidence = fmt::format("it had the switch's fullest queue of priority {}; {}",
                                    root.priority, describe(tree)),
@@ -193,14 +193,14 @@ std::vector<Finding> describe_congestion(const QosCounters& counters) {
   });
   if (worst != counters.queues.end() && worst->second.drops + worst->second.ecn_marks > 0) {
     const auto& [queue, counted] = *worst;
-    notes.push_back(
-        {.kind = FindingKind::congestion,
-         .links = {counters.cable_of(queue.port)},
-         .summary = fmt::format("{} was offered more than it can send", to_string(queue.port)),
-         .evidence = fmt::format("at priority {} it dropped {} packets and marked {}",
-                                 queue.priority, counted.drops, counted.ecn_marks),
-         .remedy = counted.drops > 0 ? "make RoCE's priority lossless, or mark it earlier"
-                                     : "none is needed: the marks slow the senders"});
+    notes.push_back({.kind = FindingKind::congestion,
+                     .links = {counters.cable_of(queue.port)},
+                     .summary = fmt::format("{} was offered more than it can send", queue.port),
+                     .evidence = fmt::format("at priority {} it dropped {} packets and marked {}",
+                                             queue.priority, counted.drops, counted.ecn_marks),
+                     .remedy = counted.drops > 0
+                                   ? "make RoCE's priority lossless, or mark it earlier"
+                                   : "none is needed: the marks slow the senders"});
   }
   return notes;
 }

@@ -101,11 +101,11 @@ void examine_rates(DiagnosisContext& context) {
     finding.summary =
         fmt::format("{} {} {} of its planned rate", describe_cables(finding),
                     only_for ? "for a time carried" : "carries", in_words(share(port)));
-    finding.evidence = fmt::format(
-        "with a queue waiting, {} sent {:.0f} Gb/s of a planned {}, {}", to_string(port),
-        planned * share(port) / 1_Gbps, to_string(planned),
-        only_for ? fmt::format("for {} of lab time while workloads ran", to_string(*only_for))
-                 : "under probes");
+    finding.evidence =
+        fmt::format("with a queue waiting, {} sent {:.0f} Gb/s of a planned {}, {}", port,
+                    planned * share(port) / 1_Gbps, planned,
+                    only_for ? fmt::format("for {} of lab time while workloads ran", *only_for)
+                             : "under probes");
     finding.remedy =
         "check the speed and lanes that the two ends negotiated, then reseat or replace the cable";
   }

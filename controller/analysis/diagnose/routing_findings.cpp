@@ -213,8 +213,8 @@ class RoutingExaminer {
                       node, lost);
     }
     finding.evidence = fmt::format(
-        "the cable and session at {} are up and {} reaches {}, yet {} sends that way by {}",
-        to_string(first), neighbour, to_string(example), first.node,
+        "the cable and session at {} are up and {} reaches {}, yet {} sends that way by {}", first,
+        neighbour, example, first.node,
         has_route ? join(next_hops(first.node, example), ", ") + " alone" : "no port");
     finding.remedy =
         fmt::format("check maximum-paths, network statements, filters and static routes on {}",

@@ -151,10 +151,10 @@ class PhaseFlows {
       if (!add_plane(id, plane) &&
           (failover == FailoverMode::off || (is_last && routes_.size() == first))) {
         const auto& ports = network_.fabric().host_ports;
-        throw Unpriced{fmt::format("it fails: there is no route from {} to {}",
-                                   to_string(ports[sender.ports[plane]].port),
-                                   to_string(ports[receiver.ports.at(plane)].port)),
-                       true};
+        throw Unpriced{
+            fmt::format("it fails: there is no route from {} to {}",
+                        ports[sender.ports[plane]].port, ports[receiver.ports.at(plane)].port),
+            true};
       }
     }
     const auto flows = static_cast<double>(routes_.size() - first);

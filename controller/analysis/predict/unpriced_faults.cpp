@@ -49,7 +49,7 @@ std::optional<std::string> unpriced_congestion(const Fabric& fabric, double byte
   }
   if (fabric.buffer && bytes > static_cast<double>(fabric.buffer->count)) {
     return fmt::format("a switch port is congested, and loss from its {} buffer is not modelled",
-                       to_string(*fabric.buffer));
+                       *fabric.buffer);
   }
   return std::nullopt;
 }

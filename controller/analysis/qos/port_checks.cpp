@@ -122,12 +122,12 @@ void check_marking(const Passage& passage, Remarks& remarks) {
                  "turn on ECN for that queue, or pauses will spread to other flows"});
   }
   if (ecn && passage.roce.lossless && pfc.xoff && ecn->kmin >= *pfc.xoff) {
-    remarks.add(Weight::finding, "ecn_above_xoff", passage,
-                {fmt::format("ECN begins above XOFF on {}, so a port pauses before it marks", name),
-                 fmt::format("queue {} marks from {}, and priority {} pauses at {}{}", queue,
-                             to_string(ecn->kmin), passage.roce.priority, to_string(*pfc.xoff),
-                             pfc.dynamic ? " or less" : ""),
-                 "lower the ECN minimum below XOFF, or raise XOFF"});
+    remarks.add(
+        Weight::finding, "ecn_above_xoff", passage,
+        {fmt::format("ECN begins above XOFF on {}, so a port pauses before it marks", name),
+         fmt::format("queue {} marks from {}, and priority {} pauses at {}{}", queue, ecn->kmin,
+                     passage.roce.priority, *pfc.xoff, pfc.dynamic ? " or less" : ""),
+         "lower the ECN minimum below XOFF, or raise XOFF"});
   }
 }
 
@@ -137,8 +137,7 @@ void check_buffer(const Passage& passage, Remarks& remarks) {
     if (buffer && threshold && *threshold >= *buffer) {
       remarks.add(Weight::finding, "buffer", passage,
                   {fmt::format("the buffer of {} is full before {}", passage.device->name, what),
-                   fmt::format("the threshold is {}, and the whole buffer {}",
-                               to_string(*threshold), to_string(*buffer)),
+                   fmt::format("the threshold is {}, and the whole buffer {}", *threshold, *buffer),
                    "lower the threshold"});
     }
   };
@@ -205,11 +204,10 @@ void check_headroom(const Passage& passage, int traffic_class, const Given& give
   const auto cable = given.cable_metres ? given.cable_metres : port.cable_metres;
   const Bytes needed =
       needed_headroom(rate.value_or(assumed_rate), cable.value_or(assumed_cable_metres), port.mtu);
-  const std::string evidence =
-      fmt::format("headroom is {}, and {}{} over {:g} m{} needs at least {}",
-                  to_string(*lossless.thresholds.headroom), to_string(rate.value_or(assumed_rate)),
-                  rate ? "" : " (assumed)", cable.value_or(assumed_cable_metres),
-                  cable ? "" : " (assumed)", to_string(needed));
+  const std::string evidence = fmt::format(
+      "headroom is {}, and {}{} over {:g} m{} needs at least {}", *lossless.thresholds.headroom,
+      rate.value_or(assumed_rate), rate ? "" : " (assumed)", cable.value_or(assumed_cable_metres),
+      cable ? "" : " (assumed)", needed);
   if (*lossless.thresholds.headroom < needed) {
     remarks.add(Weight::finding, "headroom", passage,
                 {summary, evidence, "raise the headroom, or packets are dropped despite PFC"});

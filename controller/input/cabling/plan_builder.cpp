@@ -34,7 +34,7 @@ void PlanBuilder::add_cable(const Port& from, const Port& to, const Place& place
   }
   const Cable cable{spelled(from), spelled(to)};
   if (cable.a == cable.b) {
-    fail_at(place, "both ends of the cable are {}; correct one", to_string(cable.a));
+    fail_at(place, "both ends of the cable are {}; correct one", cable.a);
   }
   bool is_new = false;
   for (const Port& end : {cable.a, cable.b}) {
@@ -44,8 +44,7 @@ void PlanBuilder::add_cable(const Port& from, const Port& to, const Place& place
       fail_at(place,
               "{} is cabled to {}, and{} to {}; a port takes one cable, so "
               "correct one of them",
-              to_string(end), to_string(wanted), line > 0 ? fmt::format(" on line {}", line) : "",
-              to_string(peer));
+              end, wanted, line > 0 ? fmt::format(" on line {}", line) : "", peer);
     }
     is_new = added;
   }

@@ -156,8 +156,7 @@ class LinkReader {
           in_quotes(port.name), IFNAMSIZ - 1);
     }
     if (const auto [first, is_new] = lines_.emplace(port, value.place.line); !is_new) {
-      value.fail("{} already has the cable of line {}; use another port", to_string(port),
-                 first->second);
+      value.fail("{} already has the cable of line {}; use another port", port, first->second);
     }
   }
 

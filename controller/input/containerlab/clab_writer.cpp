@@ -120,8 +120,8 @@ std::string links(const Fabric& fabric) {
     for (const Port& end : {cable.a, cable.b}) {
       const auto [owner, is_new] = owners.emplace(mac_address(end), end);
       if (!is_new) {
-        throw InputError("{} and {} would share a MAC address; use a smaller fabric",
-                         to_string(owner->second), to_string(end));
+        throw InputError("{} and {} would share a MAC address; use a smaller fabric", owner->second,
+                         end);
       }
       text += fmt::format("        - {{ node: {}, interface: {}, mac: \"{}\" }}\n", end.node,
                           end.name, owner->first);

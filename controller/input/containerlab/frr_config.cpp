@@ -58,7 +58,7 @@ std::string interfaces(const Node& node, const SwitchPorts& ports, bool ipv4) {
   for (const auto& [port, host] : ports.to_hosts) {
     // The gateway is the first address of its subnet.
     text += fmt::format("interface {}\n description {}\n {} address {}\nexit\n!\n", port,
-                        to_string(host->port), ip, host->subnet);
+                        host->port, ip, host->subnet);
   }
   return text + unnumbered(ports.to_bgp_hosts) + unnumbered(ports.to_switches);
 }

@@ -108,7 +108,7 @@ double Value::as_number(double least, double most) const {
 Bytes Value::as_bytes(Bytes least, Bytes most) const {
   const Bytes size = to_quantity(*this, "a size such as \"4MiB\"", parse_bytes);
   if (size < least || size > most) {
-    expected(*this, fmt::format("from {} to {}", to_string(least), to_string(most)));
+    expected(*this, fmt::format("from {} to {}", least, most));
   }
   return size;
 }
@@ -118,7 +118,7 @@ BitRate Value::as_rate() const {
   constexpr BitRate most = 100'000_Gbps;
   const BitRate rate = to_quantity(*this, "a rate such as \"400G\"", parse_rate);
   if (rate < least || rate > most) {
-    expected(*this, fmt::format("from {} to {}", to_string(least), to_string(most)));
+    expected(*this, fmt::format("from {} to {}", least, most));
   }
   return rate;
 }

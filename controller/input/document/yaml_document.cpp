@@ -28,8 +28,7 @@ class Converter {
                 .key_place = key_place};
     expanded_ += Bytes{sizeof value + value.text.size() + key.size()};
     if (expanded_ > max_expanded_size) {
-      value.fail("the file expands to more than {}; use fewer aliases",
-                 to_string(max_expanded_size));
+      value.fail("the file expands to more than {}; use fewer aliases", max_expanded_size);
     }
     if (depth > max_nesting) {
       value.fail("values are nested more than {} deep; does an alias contain itself?", max_nesting);
@@ -102,8 +101,7 @@ void refuse_false_blanks(std::string_view text, const std::string& file) {
 
 Value parse_yaml(const std::string& text, const std::string& file) {
   if (text.size() > max_yaml_size.count) {
-    fail_at({file}, "the YAML is larger than {}; check that it is the right file",
-            to_string(max_yaml_size));
+    fail_at({file}, "the YAML is larger than {}; check that it is the right file", max_yaml_size);
   }
   refuse_false_blanks(text, file);
   Converter converter(file);

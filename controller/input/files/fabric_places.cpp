@@ -86,7 +86,7 @@ const HostPort& read_host_port(const Value& value, const Fabric& fabric, int pla
   const HostPort* port = find_host_port(fabric, read_port(value, fabric));
   if (port == nullptr) {
     value.fail("{} is not a host's port; name one such as \"{}\"", in_quotes(value.text),
-               to_string(fabric.host_ports.front().port));
+               fabric.host_ports.front().port);
   }
   return *port;
 }

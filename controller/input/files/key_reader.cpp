@@ -114,7 +114,7 @@ Seconds read_fabric_time(const Value& value, double dilation) {
     value.fail(
         "{} of fabric time is {} in this lab, which runs {:g} times slower; "
         "use at most {}",
-        to_string(time), to_string(time * dilation), dilation, to_string(max_lab_delay / dilation));
+        time, time * dilation, dilation, max_lab_delay / dilation);
   }
   return time;
 }

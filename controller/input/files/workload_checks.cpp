@@ -35,14 +35,12 @@ void check_collective(Workload& workload, const Table& table, const RunTarget& t
     table.at("size").fail(
         "{} ranks would need {} of buffers, and a lab holds less than {}; use a size under {} (a "
         "few MiB behave in a lab as gigabytes do on hardware)",
-        ranks, to_string(needed), to_string(lab_memory),
-        to_string(Bytes{lab_memory.count / buffers_per_rank / placed.size()}));
+        ranks, needed, lab_memory, Bytes{lab_memory.count / buffers_per_rank / placed.size()});
   }
   if (used_size(call, ranks) == Bytes{}) {
     constexpr std::uint64_t block = 16;
     table.at("size").fail("{} divides its size among {} ranks; use at least {}",
-                          to_string(call.collective), ranks,
-                          to_string(Bytes{block * placed.size()}));
+                          to_string(call.collective), ranks, Bytes{block * placed.size()});
   }
   table.read_int("root", workload.call.root, 0, ranks - 1);
 
@@ -109,14 +107,13 @@ void check_script(const Workload& workload, const Table& table, const RunTarget&
     for (int rank = 0; rank < std::ssize(program.ranks); ++rank) {
       buffers += static_cast<double>(buffer_bytes(program, workload.call, rank).count);
     }
-    require_scale(
-        buffers / static_cast<double>(lab_memory.count),
-        fmt::format("the ranks' buffers exceed the {} that a lab holds", to_string(lab_memory)));
+    require_scale(buffers / static_cast<double>(lab_memory.count),
+                  fmt::format("the ranks' buffers exceed the {} that a lab holds", lab_memory));
     require_scale(ideal_step(program).time * fabric.dilation / longest_lab_compute,
                   "a step would compute for over an hour of lab time");
   }
   require_scale(largest / static_cast<double>(largest_call.count),
-                fmt::format("a collective is larger than {}", to_string(largest_call)));
+                fmt::format("a collective is larger than {}", largest_call));
 }
 
 void check_planes(const Workload& workload, const Table& table, const Fabric& fabric) {

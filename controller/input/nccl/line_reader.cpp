@@ -65,7 +65,7 @@ bool LineReader::read_more() {
     fail_at({file_},
             "a line or JSON document is larger than {}; check that it is the "
             "right file",
-            to_string(most_in_memory));
+            most_in_memory);
   }
   const std::string bytes = read_block(stream_.get(), file_);
   decoder_->decode(bytes, buffer_);

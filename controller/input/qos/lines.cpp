@@ -249,8 +249,8 @@ std::optional<BitRate> port_speed(std::string_view word) {
 
 Wred checked_wred(const Place& place, Wred wred) {
   if (wred.kmax < wred.kmin) {
-    fail_at(place, "the ECN minimum, {}, is above the maximum, {}; correct one",
-            to_string(wred.kmin), to_string(wred.kmax));
+    fail_at(place, "the ECN minimum, {}, is above the maximum, {}; correct one", wred.kmin,
+            wred.kmax);
   }
   return wred;
 }

@@ -82,7 +82,7 @@ Pfc read_pfc(const Table& table) {
     table.at("xon").fail(
         "\"xon\" is above \"xoff\" ({}); a pause ends below where it begins, "
         "so lower it",
-        to_string(pfc.xoff));
+        pfc.xoff);
   }
   read_size(table, "headroom", pfc.headroom);
   read_period(table, "watchdog", pfc.watchdog);

@@ -72,8 +72,7 @@ Recording::Recording(AgentLink& agent, const LabInfo& lab, const Port& port,
   if (line.find("listening on") == std::string::npos) {
     stop_.write.close();
     ended_.get();
-    throw FabricError("cannot capture on {}: {}; see `railyard status`", to_string(port),
-                      trim(line));
+    throw FabricError("cannot capture on {}: {}; see `railyard status`", port, trim(line));
   }
 }
 

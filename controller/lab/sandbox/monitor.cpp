@@ -31,7 +31,7 @@ void send_with_file(int socket, std::string text, int file) {
 
 std::string Monitor::read_some_in_time(int fd) {
   if (!wait_readable(fd, patience_)) {
-    throw MachineError("QEMU did not answer in {}", to_string(patience_));
+    throw MachineError("QEMU did not answer in {}", patience_);
   }
   return read_some(fd).value_or("");
 }

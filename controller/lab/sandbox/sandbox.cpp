@@ -127,7 +127,7 @@ std::string Sandbox::watch_over(Multiplexer& multiplexer, Pacer& pacer) {
       return fmt::format(
           "the sandbox's guest hung: it gave no sign of life for {} (on a very slow machine, "
           "raise RAILYARD_SANDBOX_TIMEOUT)",
-          to_string(patience()));
+          patience());
     }
     // A clock that counts instructions stops with the process. Any other would leap afterwards.
     if (machine_.engine == Engine::counted_instructions && frozen != pacer.frozen()) {

@@ -123,7 +123,7 @@ void SnapshotCache::keep(const std::string& key, Snapshot& snapshot) const {
     const std::string sum = checksum(key, snapshot, needed);
     if (needed > limit_) {
       throw MachineError("it takes {} MiB: raise RAILYARD_CACHE_LIMIT from {}", needed.count >> 20U,
-                         to_string(limit_));
+                         limit_);
     }
     fs::create_directories(folder_);
     shrink_to(limit_ - needed);

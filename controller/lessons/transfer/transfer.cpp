@@ -31,7 +31,7 @@ void check_request(const LabInfo& lab, const TransferRequest& request) {
     throw InputError(
         "size times iterations is {}, and at most {} can be captured: use less, or "
         "`railyard bench send_recv`",
-        to_string(total), to_string(most_captured));
+        total, most_captured);
   }
   if (request.plan.provocation != traffic::Provocation::none && request.iterations > 1) {
     throw InputError("--iterations does not go with --provoke, which tries once");
@@ -125,8 +125,7 @@ TransferResult run_transfers(AgentLink& agent, const LabStatus& lab,
       throw UntrustedError(
           "{} arrived by {}, but only {} passed {}: the rest went round the fabric; "
           "check the hosts' routes",
-          to_string(arrived), to_string(method), to_string(row.wire.payload),
-          to_string(result.port.port));
+          arrived, to_string(method), row.wire.payload, result.port.port);
     }
   }
   return result;

@@ -114,8 +114,7 @@ Json method_json(const MethodResult& row) {
 
 std::string transfer_tables(const TransferResult& result) {
   const TransferRequest& request = result.request;
-  std::string text =
-      fmt::format("{}, initiated by {}", to_string(request.plan.size), result.initiator);
+  std::string text = fmt::format("{}, initiated by {}", request.plan.size, result.initiator);
   if (request.plan.provocation != traffic::Provocation::none) {
     text += ", provoking " + to_string(request.plan.provocation);
   }
@@ -125,8 +124,8 @@ std::string transfer_tables(const TransferResult& result) {
         "time",
         request.iterations);
   }
-  text += fmt::format("\n\nOn the wire at {}\n{}\nIn the target's process\n{}\n",
-                      to_string(result.port.port), wire_table(result), ends_table(result));
+  text += fmt::format("\n\nOn the wire at {}\n{}\nIn the target's process\n{}\n", result.port.port,
+                      wire_table(result), ends_table(result));
   for (const std::string& line : caveats(result)) {
     text += fmt::format("note: {}\n", line);
   }

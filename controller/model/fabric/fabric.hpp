@@ -121,3 +121,6 @@ std::optional<int> plane_of(const Fabric& fabric, const Cable& cable);
 std::string mac_address(const Port& port);
 
 }  // namespace railyard
+
+template <>
+struct fmt::formatter<railyard::Port> : railyard::ToStringFormatter {};

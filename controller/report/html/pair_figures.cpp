@@ -155,7 +155,7 @@ Markup payload_figure(const WorkloadResult& workload, const PairGrid& grid) {
   const std::string title = "Payload between the ranks of " + workload.asked.name;
   return figure(
       title, heat_map(grid, cells, title), legend,
-      fmt::format("100% is {}, {}.{}", to_string(Bytes{static_cast<std::uint64_t>(most)}),
+      fmt::format("100% is {}, {}.{}", Bytes{static_cast<std::uint64_t>(most)},
                   workload.figures ? "over " + counted(workload.asked.iterations, "iteration")
                                    : "until the workload failed",
                   block > 1 ? fmt::format(" A cell adds up {0} by {0} ranks.", block) : ""));

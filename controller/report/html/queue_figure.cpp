@@ -113,7 +113,7 @@ Markup queue_table(const std::vector<LinkCounters>& links, double dilation) {
   std::vector<Entry> eventful;
   for (const LinkCounters& link : links) {
     for (const PriorityCounters& queue : link.priorities) {
-      if (Entry entry{fmt::format("{}, priority {}", to_string(link.from), queue.priority), queue};
+      if (Entry entry{fmt::format("{}, priority {}", link.from, queue.priority), queue};
           gravity(entry) > gravity({})) {
         eventful.push_back(std::move(entry));
       }

@@ -168,7 +168,7 @@ Markup damage_figure(const Sweep& sweep, std::span<const SummaryRow> rows) {
       drawn.broken = fails;
       outcome = fails ? "a workload fails" : times(slowdown);
     }
-    drawn.tooltip = fmt::format("{} to {}: {}", to_string(cable.a), to_string(cable.b), outcome);
+    drawn.tooltip = fmt::format("{} to {}: {}", cable.a, cable.b, outcome);
   }
   Markup legend = damages.size() < cables.size() ? cable_legend(0, false, "not tried") : "";
   for (int shade = 1; shade <= darkest_shade; ++shade) {

@@ -87,7 +87,7 @@ std::string answers_table(const std::vector<predict::Answer>& answers) {
   }
   const predict::Question& question = answers.front().question;
   return fmt::format("Predicted for {} of {}; bandwidths are per direction:\n{}",
-                     to_string(question.collective), to_string(question.size),
+                     to_string(question.collective), question.size,
                      align_columns(rows, "<>>>>><>>>>"));
 }
 

@@ -92,8 +92,7 @@ Row planned_workload_row(const WorkloadPlan& plan) {
               seed_range_text(plan.times, [](double time) { return to_string(Seconds{time}); }),
               algorithm_bandwidth(plan) ? gigabytes_text(bus_bandwidth(plan)) : "-",
               plan.slowdown ? times(*plan.slowdown) : "-", seed_range_text(plan.slowdowns, times),
-              link ? fmt::format("{} ({}, {:.0f}% busy)", link->name, to_string(link->rate),
-                                 link->busy * 100)
+              link ? fmt::format("{} ({}, {:.0f}% busy)", link->name, link->rate, link->busy * 100)
                    : "-"});
   return row;
 }

@@ -40,8 +40,7 @@ class Sheet {
   }
   void add_rate(const std::string& key, const std::string& label, predict::Sourced<BitRate> rate) {
     add(key + "_Gbps", rate.value / 1_Gbps, label,
-        fmt::format("{} = {} per direction", to_string(rate.value), gigabytes_text(rate.value)),
-        rate.basis);
+        fmt::format("{} = {} per direction", rate.value, gigabytes_text(rate.value)), rate.basis);
   }
   void add_time(const std::string& key, const char* label, predict::Sourced<Seconds> time) {
     add(key + "_s", time.value.count(), label, to_string(time.value), time.basis);

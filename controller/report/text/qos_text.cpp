@@ -35,8 +35,7 @@ std::string pfc_text(const Passage& passage) {
   std::string text = starred("priority " + describe_numbers(port.pfc.value), port.pfc.assumed);
   const Thresholds& thresholds = passage.thresholds();
   if (passage.roce.lossless && thresholds.xoff) {
-    text +=
-        fmt::format("; XOFF {}{}", thresholds.dynamic ? "up to " : "", to_string(*thresholds.xoff));
+    text += fmt::format("; XOFF {}{}", thresholds.dynamic ? "up to " : "", *thresholds.xoff);
   }
   if (passage.roce.lossless && thresholds.headroom) {
     text += "; headroom " + to_string(*thresholds.headroom);
@@ -52,10 +51,9 @@ std::string pfc_text(const Passage& passage) {
 
 std::string ecn_text(const Queue& queue) {
   const auto& ecn = queue.ecn.value;
-  return starred(ecn ? fmt::format("{} to {}, up to {:g}%", to_string(ecn->kmin),
-                                   to_string(ecn->kmax), ecn->pmax * 100)
-                     : "off",
-                 queue.ecn.assumed);
+  return starred(
+      ecn ? fmt::format("{} to {}, up to {:g}%", ecn->kmin, ecn->kmax, ecn->pmax * 100) : "off",
+      queue.ecn.assumed);
 }
 
 void add_passage(std::vector<Row>& rows, const Passage& passage) {

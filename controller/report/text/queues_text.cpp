@@ -53,11 +53,11 @@ std::vector<std::string> describe_queues(const CaseResult& outcome,
                                   describe_counts(queue_totals(outcome.links))));
       break;
     }
-    lines.push_back(fmt::format(
-        "{} priority {}: {}{}", to_string(link->from), queue->priority, describe_counts(*queue),
-        queue->paused > Seconds{}
-            ? ", paused for " + to_string(queue->paused / environment.dilation)
-            : ""));
+    lines.push_back(
+        fmt::format("{} priority {}: {}{}", link->from, queue->priority, describe_counts(*queue),
+                    queue->paused > Seconds{}
+                        ? ", paused for " + to_string(queue->paused / environment.dilation)
+                        : ""));
   }
   return lines;
 }

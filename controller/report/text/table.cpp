@@ -96,9 +96,8 @@ std::string each_iteration(const Figures& figures) {
 }
 
 std::string percentiles(const Figures& figures) {
-  return fmt::format("min {}, p50 {}, p99 {}, max {}", to_string(percentile(figures, 0)),
-                     to_string(percentile(figures, 50)), to_string(percentile(figures, 99)),
-                     to_string(percentile(figures, 100)));
+  return fmt::format("min {}, p50 {}, p99 {}, max {}", percentile(figures, 0),
+                     percentile(figures, 50), percentile(figures, 99), percentile(figures, 100));
 }
 
 std::string paths(const WorkloadResult& workload) {
@@ -119,10 +118,10 @@ std::string describe(const Timeline& timeline) {
         "{} {}", std::ranges::count(timeline.iterations, phase, &Timeline::Iteration::phase),
         name));
   }
-  const std::string recovery = timeline.time_to_recover
-                                   ? fmt::format("recovered {} of lab time after it ended",
-                                                 to_string(*timeline.time_to_recover))
-                                   : "no recovery seen";
+  const std::string recovery =
+      timeline.time_to_recover
+          ? fmt::format("recovered {} of lab time after it ended", *timeline.time_to_recover)
+          : "no recovery seen";
   return fmt::format("iterations {} the fault; {}", join(parts, ", "), recovery);
 }
 

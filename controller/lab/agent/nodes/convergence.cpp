@@ -87,7 +87,7 @@ std::vector<std::string> missing_routes(const Fabric& fabric, Nodes& nodes) {
       };
       if (host.plane == node.plane && std::ranges::none_of(routes, leads_there)) {
         problems.push_back(
-            fmt::format("{}: no route to {} ({})", node.name, to_string(host.port), host.address));
+            fmt::format("{}: no route to {} ({})", node.name, host.port, host.address));
         break;
       }
     }
@@ -107,8 +107,8 @@ std::vector<std::string> find_addresses(Nodes& nodes, std::vector<HostPort>& por
       const auto found = std::ranges::find_if(
           addresses, [&](const auto& address) { return is_ipv6(address) == ipv6; });
       if (found == addresses.end()) {
-        problems.push_back(fmt::format("{}: the port has no {} address", to_string(host.port),
-                                       ipv6 ? "IPv6" : "IPv4"));
+        problems.push_back(
+            fmt::format("{}: the port has no {} address", host.port, ipv6 ? "IPv6" : "IPv4"));
       } else {
         host.address = found->substr(0, found->find('/'));
       }

@@ -93,8 +93,7 @@ void ping_hosts(const std::vector<HostPort>& ports, const Nodes& nodes, Seconds 
   }
   health.pings_lost.clear();
   for (const auto& [from, to] : unanswered) {
-    health.pings_lost.push_back(
-        fmt::format("{} to {}", to_string(ports[from].port), to_string(ports[to].port)));
+    health.pings_lost.push_back(fmt::format("{} to {}", ports[from].port, ports[to].port));
   }
 }
 

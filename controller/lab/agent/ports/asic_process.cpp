@@ -28,7 +28,7 @@ datapath::Message AsicProcess::ask(datapath::Message request) {
     // Not `wait_readable`: an interrupt between request and answer would leave the two out of step.
     pollfd answer{socket, POLLIN};
     if (TEMP_FAILURE_RETRY(poll(&answer, 1, static_cast<int>(patience.count()) * 1000)) <= 0) {
-      write_all(errors_.get(), fmt::format("it gave no answer for {}", to_string(patience)));
+      write_all(errors_.get(), fmt::format("it gave no answer for {}", patience));
       process_.signal(SIGKILL);
     } else if (auto message = datapath::receive_message(socket)) {
       return std::move(*message);

@@ -33,7 +33,7 @@ void refuse_unrouted(pid_t node, const Port& port) {
     throw InputError(
         "{} belongs to a bridge or bond, and QoS is modelled only on routed ports; route over it, "
         "or remove the qos key",
-        to_string(port));
+        port);
   }
 }
 
@@ -135,7 +135,7 @@ class AsicShaper final : public Shaper {
     settings.down = wiring.down.contains(port) || wiring.down.contains(peer);
     settings.storming = wiring.storming.contains(port);
     settings.faces_storm = wiring.storming.contains(peer);
-    settings.seed = stable_hash(fmt::format("{} {}", seed, to_string(port)));
+    settings.seed = stable_hash(fmt::format("{} {}", seed, port));
   }
 
   void update_rules(Member& member, pid_t node, const asic::DeviceSettings& device) const {

@@ -111,7 +111,7 @@ class TcShaper final : public Shaper {
     for (const Port& port : ports) {
       change_tc_netem(node.netlink, ports_.at(port).index,
                       dilate(wiring.egress.at(port), fabric_.dilation),
-                      stable_hash(fmt::format("{} {}", seed, to_string(port))));
+                      stable_hash(fmt::format("{} {}", seed, port)));
     }
   }
 

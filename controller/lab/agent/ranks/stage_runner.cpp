@@ -86,9 +86,8 @@ class RunningJob {
   }
 
   void kill_for_lateness() {
-    write_all(
-        errors_.front().get(),
-        fmt::format("an iteration passed its deadline of {} in lab time\n", to_string(allowance_)));
+    write_all(errors_.front().get(),
+              fmt::format("an iteration passed its deadline of {} in lab time\n", allowance_));
     for (const Process& rank : ranks_) {
       rank.signal(SIGKILL);
     }

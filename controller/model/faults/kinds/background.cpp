@@ -16,8 +16,7 @@ std::optional<Objection> check_background(const Fault& fault, const Fabric* fabr
 }
 
 std::string describe_background(const Fault& fault) {
-  return fmt::format("{} sends {} to {} every {}", to_string(fault.from), to_string(fault.size),
-                     to_string(fault.to), to_string(fault.period));
+  return fmt::format("{} sends {} to {} every {}", fault.from, fault.size, fault.to, fault.period);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@ namespace railyard {
 namespace {
 
 std::string describe_delay(const Fault& fault) {
-  return fmt::format("{} delayed by {}{}", link_name(fault), to_string(fault.time),
+  return fmt::format("{} delayed by {}{}", link_name(fault), fault.time,
                      fault.jitter > Seconds{} ? " +/- " + to_string(fault.jitter) : "");
 }
 

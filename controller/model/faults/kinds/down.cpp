@@ -51,7 +51,7 @@ FaultType declare_fault<FaultKind::flap>() {
               "The cable is down for half of each period. It is lab time, and at least 0.1 s.")}),
           check_flap,
           [](const Fault& fault) {
-            return fmt::format("{} flaps every {}", link_name(fault), to_string(fault.period));
+            return fmt::format("{} flaps every {}", link_name(fault), fault.period);
           },
           leave_cables(FaultTarget::link, AgentAction::flap_link),
           unpriced(costs_rerouting),

@@ -31,9 +31,9 @@ std::optional<Objection> no_check(const Fault& /*fault*/, const Fabric* /*fabric
 std::optional<Objection> check_period(const Fault& fault, const Fabric* /*fabric*/) {
   constexpr Seconds min_period{0.1};
   if (fault.period < min_period) {
-    return Objection{"period",
-                     fmt::format("a period is lab time, and at least {}; give one such as \"2s\"",
-                                 to_string(min_period))};
+    return Objection{
+        "period",
+        fmt::format("a period is lab time, and at least {}; give one such as \"2s\"", min_period)};
   }
   return {};
 }

@@ -14,7 +14,7 @@ FaultType declare_fault<FaultKind::straggler>() {
            delay_key("How late the rank is, in fabric time.")},
           check_delay,
           [](const Fault& fault) {
-            return fmt::format("rank {} starts {} late", fault.rank, to_string(fault.time));
+            return fmt::format("rank {} starts {} late", fault.rank, fault.time);
           },
           leave_cables(FaultTarget::rank, AgentAction::none),
           priced,

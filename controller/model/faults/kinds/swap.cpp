@@ -35,8 +35,7 @@ FaultType declare_fault<FaultKind::swap>() {
             "The two ports that exchange their cables, each as NODE:PORT."}},
           no_check,
           [](const Fault& fault) {
-            return fmt::format("cables of {} and {} swapped", link_name(fault),
-                               to_string(fault.links.at(1)));
+            return fmt::format("cables of {} and {} swapped", link_name(fault), fault.links.at(1));
           },
           {FaultTarget::link_pair, CableChange::moved, swap_cables, AgentAction::none},
           priced_if_lasting,
