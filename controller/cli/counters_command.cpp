@@ -1,4 +1,5 @@
 
+#include "common/lists.hpp"
 #include "controller/cli/commands.hpp"
 #include "controller/experiment/port_counters.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
@@ -17,9 +18,7 @@ struct CountersArguments : Subcommand {
 void keep_places(std::vector<LinkCounters>& rows, const Names& places) {
   Names known;
   for (const LinkCounters& row : rows) {
-    if (!contains(known, row.from.node)) {
-      known.push_back(row.from.node);
-    }
+    add_once(known, row.from.node);
     known.push_back(to_string(row.from));
   }
   for (const std::string& place : places) {

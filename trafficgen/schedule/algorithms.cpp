@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "trafficgen/schedule/builder.hpp"
 #include "trafficgen/schedule/schedule.hpp"
 
@@ -94,10 +95,8 @@ void hierarchical_all_reduce(Builder& builder, int channel, Range range) {
     reduce_scatter(builder, even_ring(members, channel, range), Buffer::input, domains.size() == 1);
   }
   for (int position = 0; position < width; ++position) {
-    Ranks rail;
-    for (const Ranks& members : domains) {
-      rail.push_back(members[position]);
-    }
+    const Ranks rail =
+        transformed(domains, [&](const Ranks& members) { return members[position]; });
     ring_all_reduce(builder, even_ring(rail, channel, part_of(range, width, position)),
                     width == 1 ? Buffer::input : Buffer::output);
   }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/lists.hpp"
 #include "controller/input/document/file_path.hpp"
 #include "controller/model/scenario/scenario.hpp"
 
@@ -28,11 +29,7 @@ std::string read_label(const Value& value);
 
 template <typename Named>
 Names names_of(const std::vector<Named>& items) {
-  Names names;
-  for (const auto& item : items) {
-    names.push_back(item.name);
-  }
-  return names;
+  return transformed(items, &Named::name);
 }
 
 /// Returns the items of a list of tables. A single table counts as a list of one, and null as an

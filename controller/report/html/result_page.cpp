@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/model/result/outcomes.hpp"
 #include "controller/report/html/bars.hpp"
@@ -21,10 +22,7 @@ using Cases = std::vector<const CaseResult*>;
 /// Orders the cases for the reader. Those that did not pass come first, and then those that slowed
 /// most. A failure that was expected ranks below any slowdown, because it says less.
 Cases by_interest(const Result& result) {
-  Cases cases;
-  for (const CaseResult& outcome : result.cases) {
-    cases.push_back(&outcome);
-  }
+  Cases cases = transformed(result.cases, [](const CaseResult& outcome) { return &outcome; });
   std::ranges::stable_sort(cases, std::greater(), [](const CaseResult* outcome) {
     const Standing standing = standing_of(*outcome);
     const bool eventful = !what_happened(*outcome).empty();

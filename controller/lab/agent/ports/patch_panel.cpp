@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "common/lists.hpp"
 #include "controller/system/namespaces.hpp"
 
 namespace railyard {
@@ -83,10 +84,8 @@ void PatchPanel::recable(const std::vector<Cable>& removed, const std::vector<Ca
     const Interface& interface = saved.at(port).interface;
     return VethEnd{port.name, nodes_.at(port.node).pid, interface.mac, interface.mtu};
   };
-  Lines lines;
-  for (const Cable& cable : added) {
-    lines.push_back(veth_line(end(cable.a), end(cable.b)));
-  }
+  const Lines lines =
+      transformed(added, [&](const Cable& cable) { return veth_line(end(cable.a), end(cable.b)); });
   run_batch({"ip"}, std::nullopt, lines);
   for (const auto& [port, settings] : saved) {
     restore_port(nodes_.at(port.node), settings);
