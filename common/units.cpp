@@ -1,7 +1,5 @@
 #include "common/units.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <charconv>
 #include <cmath>

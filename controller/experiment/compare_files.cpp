@@ -1,7 +1,6 @@
 #include "controller/experiment/compare_files.hpp"
 
 #include "common/errors.hpp"
-#include "controller/input/document/input_file.hpp"
 #include "controller/input/files/digest_file.hpp"
 #include "controller/input/files/result_file.hpp"
 #include "controller/input/nccl/log_file.hpp"

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "common/errors.hpp"
 #include "common/input/stream.hpp"

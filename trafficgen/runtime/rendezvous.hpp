@@ -12,7 +12,6 @@
 
 #include "trafficgen/runtime/failure.hpp"
 #include "trafficgen/runtime/meeting.hpp"
-#include "trafficgen/transport/socket.hpp"
 
 namespace railyard::traffic {
 

@@ -1,7 +1,5 @@
 #include "controller/analysis/diagnose/qos_counters.hpp"
 
-#include <algorithm>
-
 namespace railyard {
 
 QosCounters::QosCounters(const Fabric& fabric, const StageEvidence& observed)

@@ -3,8 +3,6 @@
 // hardware carries its basis, which says where the figure came from, and reports show that basis.
 #pragma once
 
-#include <cstdint>
-
 #include "common/errors.hpp"
 #include "controller/analysis/predict/cost_model.hpp"
 

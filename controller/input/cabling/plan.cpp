@@ -3,7 +3,6 @@
 #include "common/text.hpp"
 #include "controller/input/cabling/cabling_files.hpp"
 #include "controller/input/cabling/plan_builder.hpp"
-#include "controller/input/document/document.hpp"
 #include "controller/input/files/lab_file.hpp"
 
 namespace railyard {

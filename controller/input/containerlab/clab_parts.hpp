@@ -4,7 +4,6 @@
 // network namespaces instead of containers and so cannot do all that containerlab does.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

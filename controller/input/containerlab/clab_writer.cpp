@@ -2,13 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 
 #include "common/errors.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "controller/model/fabric/lab_source.hpp"
 
 namespace railyard {
 namespace {

@@ -3,11 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
 
-#include "common/errors.hpp"
 #include "common/numbers.hpp"
-#include "common/text.hpp"
 
 namespace railyard {
 namespace {

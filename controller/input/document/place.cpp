@@ -1,7 +1,5 @@
 #include "controller/input/document/place.hpp"
 
-#include <fmt/core.h>
-
 #include "common/errors.hpp"
 
 namespace railyard {

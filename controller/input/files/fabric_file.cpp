@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
 #include "controller/input/containerlab/clab_reader.hpp"
 #include "controller/input/containerlab/frr_config.hpp"
 #include "controller/input/files/key_reader.hpp"

@@ -4,8 +4,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
-#include <string>
 
 #include "controller/input/document/document.hpp"
 #include "controller/model/fabric/clos.hpp"

@@ -1,6 +1,5 @@
 #include "controller/input/files/lab_file.hpp"
 
-#include "common/text.hpp"
 #include "controller/input/containerlab/clab_reader.hpp"
 #include "controller/input/containerlab/clab_writer.hpp"
 #include "controller/input/containerlab/frr_config.hpp"

@@ -4,7 +4,6 @@
 // that the rest of Railyard works from.
 #pragma once
 
-#include "controller/input/document/input_file.hpp"
 #include "controller/input/files/lab_file.hpp"
 
 namespace railyard {

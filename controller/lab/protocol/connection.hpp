@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "controller/lab/protocol/messages.hpp"
-#include "controller/system/fd.hpp"
 
 namespace railyard {
 

@@ -7,7 +7,6 @@
 #include <boost/pfr/core.hpp>
 #include <unistd.h>
 
-#include <cerrno>
 #include <cstring>
 #include <map>
 #include <type_traits>

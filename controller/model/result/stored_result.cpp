@@ -1,8 +1,6 @@
 // The keys of result.json about a run and its cases. storage.hpp explains how to read this file.
-#include <algorithm>
 
 #include "common/lists.hpp"
-#include "common/text.hpp"
 #include "controller/model/result/outcomes.hpp"
 #include "controller/model/result/queues.hpp"
 #include "controller/model/result/storage.hpp"

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/report/text/columns.hpp"

@@ -11,7 +11,6 @@
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/model/result/outcomes.hpp"
-#include "controller/report/text/columns.hpp"
 
 namespace railyard {
 namespace {

@@ -8,7 +8,6 @@
 #include <memory>
 
 #include "controller/lab/protocol/messages.hpp"
-#include "controller/system/netlink.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {
