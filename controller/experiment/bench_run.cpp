@@ -81,6 +81,10 @@ void complete_bench_result(Result& result, const LabStatus& status,
     WorkloadResult& workload = outcome.workloads.at(i);
     if (hidden) {
       workload.predicted = {.reason = "the lab hides a fault"};
+      // The real far ends of cables, the paths and the queues would all give the fault away.
+      workload.links = by_planned_cable(status.info.fabric, workload.links);
+      workload.paths.clear();
+      workload.queues.clear();
     }
     const auto& script = workload.asked.script;
     const std::string identity = join(tenants[i], " ") + (script ? program_text(*script, 1) : "");

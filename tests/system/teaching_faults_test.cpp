@@ -129,6 +129,13 @@ void expect_secrecy(const StudentShell& shell) {
   EXPECT_EQ(status.at("hides_fault"), true);
   const json outcome = railyard_json({"bench", "size=256KiB"}, 1).at("cases").at(0);
   EXPECT_EQ(outcome.at("faults"), json::array());
+  const json& workload = outcome.at("workloads").at(0);
+  EXPECT_EQ(workload.at("paths"), json::array());
+  EXPECT_EQ(workload.at("queues"), json::array());
+  EXPECT_EQ(workload.at("links").size(), 32U);
+  for (const json& row : workload.at("links")) {
+    EXPECT_EQ(row.at(0) == "h1:r0a", row.at(1) == "leaf-a1:swp1") << row;
+  }
   for (const json& links : {status.at("links"), outcome.at("links")}) {
     EXPECT_EQ(links.size(), 32U);
     for (const json& link : links) {
