@@ -58,6 +58,8 @@ namespace {
 
 constexpr int shard_format = 1;
 constexpr const char* shard_kind = "railyard shard";
+/// A shard's checksum shows that Railyard wrote it, so it is read however many values it has.
+constexpr std::size_t any_count = SIZE_MAX;
 
 template <typename T>
 std::string bytes_of(T value) {
@@ -84,7 +86,7 @@ JsonInput parse_shard_text(std::string_view bytes, const std::string& file) {
   if (text != sealed(text)) {
     fail_at({file}, "the file is damaged or cut short; copy it again, or run its shard again");
   }
-  JsonInput document = JsonInput::parse(text, file);
+  JsonInput document = JsonInput::parse(text, file, any_count);
   if (const int format = document["format"].integer(); format != shard_format) {
     fail_at({file},
             "the shard has format {}, and this Railyard reads format {}; run "
@@ -122,8 +124,9 @@ std::string encode_shard(ShardRecord record) {
 
 ShardRecord decode_shard(std::string_view bytes, const std::string& file) {
   ShardRecord record;
-  read_stored(is_binary_shard(bytes) ? JsonInput::parse(binary_shard_as_json(bytes, file), file)
-                                     : parse_shard_text(bytes, file),
+  read_stored(is_binary_shard(bytes)
+                  ? JsonInput::parse(binary_shard_as_json(bytes, file), file, any_count)
+                  : parse_shard_text(bytes, file),
               [&](Storage& at) { store(at, record); });
   return record;
 }

@@ -33,8 +33,7 @@ JsonInput::JsonInput(std::shared_ptr<const Document> document, const json* value
       value_(value != nullptr && value->is_null() ? nullptr : value),
       path_(std::move(path)) {}
 
-JsonInput JsonInput::parse(std::string_view text, const std::string& file) {
-  constexpr std::size_t max_values = 20'000'000;
+JsonInput JsonInput::parse(std::string_view text, const std::string& file, std::size_t max_values) {
   if (trim(text).empty()) {
     fail_at({file}, "the file is empty; copy it again, or repeat the run that wrote it");
   }

@@ -20,7 +20,8 @@ void check_json_limits(std::string_view text, std::size_t max_values, const std:
 /// has the wrong type. Most also throw if it is absent.
 class JsonInput {
  public:
-  static JsonInput parse(std::string_view text, const std::string& file);
+  static JsonInput parse(std::string_view text, const std::string& file,
+                         std::size_t max_values = 20'000'000);
 
   /// Returns an object's member. The result is absent if the key is missing, if its value is null,
   /// or if this value is itself absent.

@@ -2,6 +2,7 @@
 // read this file.
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 #include "controller/model/result/queues.hpp"
@@ -182,6 +183,11 @@ void store_network_use(Storage& at, WorkloadResult& workload) {
     if (at.has_value(true)) {
       store_each(at, workload.links, [&](LinkCounters& link) { store_link_row(at, link); });
     }
+  });
+  // Many QPs take the same way, and a large all-to-all has a hundred thousand QPs.
+  std::set<std::tuple<Port, Port, std::vector<Port>>> ways;
+  std::erase_if(workload.paths, [&](const Path& path) {
+    return !ways.emplace(path.from, path.to, path.hops).second;
   });
   at.field_if(true, "paths", workload.paths);
   std::erase_if(workload.queues, [](const QueueHistory& queue) { return queue.windows.empty(); });

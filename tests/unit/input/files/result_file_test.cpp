@@ -135,6 +135,15 @@ TEST_F(StoredResults, WithAnyValueEditedAreReportedOrRefused) {
   }
 }
 
+TEST_F(StoredResults, HoldEachDistinctPathOnce) {
+  Result result = made_up("tc", 2);
+  std::vector<Path>& paths = result.cases.at(0).workloads.at(0).paths;
+  paths.resize(4, paths.front());
+  paths[1].source_port += 1;
+  paths[2].hops.push_back(result.plan->cables.back().b);
+  EXPECT_EQ(Json::parse(result_json(result))["cases"][0]["workloads"][0]["paths"].size(), 2U);
+}
+
 TEST_F(StoredResults, AreNeverReplacedByAReport) {
   const std::string text = result_json(made_up("tc", 2));
   const fs::path file = folder_.write("summary.md", text);
