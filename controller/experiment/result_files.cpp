@@ -32,6 +32,22 @@ constexpr std::array result_files{
     ResultFile{"summary.md", markdown_summary},
 };
 
+/// Refuses to replace a report.html in `folder` that has more than the new page would have.
+void check_page_can_be_replaced(const Result& result, const fs::path& file,
+                                const fs::path& folder) {
+  std::error_code ignored;
+  // A lab's result lacks the fabric's plan only if the first release wrote it.
+  const bool has_more_drawings = !result.plan && result.environment.on != "hardware" &&
+                                 fs::equivalent(file, folder / file.filename(), ignored);
+  const bool is_of_a_sweep = fs::exists(folder / "sweep.json", ignored);
+  if ((has_more_drawings || is_of_a_sweep) && fs::exists(folder / "report.html", ignored)) {
+    throw InputError(
+        "{}: this page {}, and would be lost; give another folder with -o",
+        (folder / "report.html").string(),
+        is_of_a_sweep ? "is a sweep's" : "has drawings that the result has no data for");
+  }
+}
+
 }  // namespace
 
 bool holds_complete_result(const fs::path& file) {
@@ -81,6 +97,7 @@ void report_stored_result(const fs::path& path, const std::string& output) {
                      file.string(), error.what());
   }
   const fs::path folder = prepare_output(output, result.scenario);
+  check_page_can_be_replaced(result, file, folder);
   for (const auto& [name, content] : reports) {
     if (std::error_code ignored; fs::equivalent(file, folder / name, ignored)) {
       throw InputError("{}: the report {} would replace this file; give another folder with -o",

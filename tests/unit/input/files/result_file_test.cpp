@@ -144,6 +144,16 @@ TEST_F(StoredResults, HoldEachDistinctPathOnce) {
   EXPECT_EQ(Json::parse(result_json(result))["cases"][0]["workloads"][0]["paths"].size(), 2U);
 }
 
+TEST_F(StoredResults, DoNotReplaceAPageThatTheyCannotMakeAgain) {
+  const fs::path page = folder_.write("report.html", "the run's own page");
+  const Json first_release = Json::parse(read_file("tests/released/11549f4/run/result.json"));
+  EXPECT_THAT(refusal([&] { report(first_release); }), HasSubstr("has drawings that"));
+  folder_.write("sweep.json", "{}");
+  EXPECT_THAT(refusal([&] { report(Json::parse(result_json(made_up("tc", 2)))); }),
+              HasSubstr("is a sweep's"));
+  EXPECT_EQ(read_file(page), "the run's own page");
+}
+
 TEST_F(StoredResults, AreNeverReplacedByAReport) {
   const std::string text = result_json(made_up("tc", 2));
   const fs::path file = folder_.write("summary.md", text);
