@@ -6,7 +6,8 @@ function(railyard_level)
   set_property(GLOBAL APPEND PROPERTY RAILYARD_LEVELS ${groups})
 endfunction()
 
-# railyard_confine(FOLDER TO OTHERS...) narrows what a folder may include of the controller.
+# railyard_confine(PART TO PARTS...) narrows what a part of the controller may include of the rest.
+# A part is a folder or one header.
 function(railyard_confine folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" TO)
   list(JOIN arg_TO , allowed)

@@ -14,9 +14,11 @@ railyard_confine(switch TO model switch)
 railyard_confine(report TO model analysis report)
 
 # The diagnosis is blind: neither it nor anything that it can see may know of faults or of a lab.
-railyard_confine(model/fabric TO model/fabric)
-railyard_confine(model/observation TO model/fabric model/observation)
-railyard_confine(analysis/diagnose TO model/fabric model/observation analysis/diagnose)
+set(plan model/fabric/fabric.hpp model/fabric/qos.hpp)
+foreach(part IN LISTS plan ITEMS model/observation)
+  railyard_confine(${part} TO ${plan} model/observation)
+endforeach()
+railyard_confine(analysis/diagnose TO ${plan} model/observation analysis/diagnose)
 railyard_check_includes()
 
 railyard_optimise(-Og)

@@ -78,12 +78,14 @@ TEST_F(BuildRules, ACycleWithinAGroupFailsTheBuild) {
               HasSubstr("in a cycle: controller/report/html, controller/report/text."));
 }
 
-TEST_F(BuildRules, TheDiagnosisCannotSeeFaultsEvenThroughWhatItObserves) {
+TEST_F(BuildRules, TheDiagnosisCannotSeeFaultsOrALabEvenThroughWhatItObserves) {
   for (const char* file :
        {"controller/analysis/diagnose/diagnosis.cpp", "controller/model/observation/survey.hpp",
         "controller/model/fabric/fabric.hpp"}) {
-    EXPECT_THAT(refusal(file, "controller/model/faults/fault.hpp"),
-                HasSubstr("may include only model/fabric"));
+    for (const char* header :
+         {"controller/model/faults/fault.hpp", "controller/model/fabric/lab_source.hpp"}) {
+      EXPECT_THAT(refusal(file, header), HasSubstr("may include only model/fabric/fabric.hpp"));
+    }
   }
 }
 
