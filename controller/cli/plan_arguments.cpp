@@ -52,7 +52,7 @@ const Option& PlanArguments::need(const Option& option, std::string_view example
     throw InputError("`plan {0}` needs {1}; add it, as in {1} {2}", subject.text, option.key,
                      example);
   }
-  return option;
+  return option;  // NOLINT(bugprone-return-const-ref-from-parameter): options are members.
 }
 
 void forbid(std::initializer_list<const Option*> options, std::string_view reason) {

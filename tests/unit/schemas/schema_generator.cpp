@@ -34,8 +34,8 @@ Schema bounded_form(const char* type, double least, double most) {
 
 /// What a user may write for a key.
 Schema written_form(const ValueRange& range) {
-  const Schema string{{"type", "string"}};
-  const Schema port{{"type", "string"}, {"pattern", ":"}};
+  Schema string{{"type", "string"}};
+  Schema port{{"type", "string"}, {"pattern", ":"}};
   switch (range.type) {
     case ValueType::boolean:
       return {{"type", "boolean"}};

@@ -12,7 +12,7 @@ namespace railyard {
 namespace {
 
 KeyValue sample_value(const ValueRange& range) {
-  const Port port{"h1", "r0a"};
+  Port port{"h1", "r0a"};
   switch (range.type) {
     case ValueType::boolean:
       return true;
