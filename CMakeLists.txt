@@ -3,7 +3,6 @@ project(railyard VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A testbed for AI-cluster networks: real RoCE collectives, no hardware")
 
 option(RAILYARD_TESTS "Build the tests" ON)
-option(RAILYARD_WERROR "Treat compiler warnings as errors" ON)
 option(RAILYARD_SANITIZE "Build with ASan and UBSan, and the fuzzer; needs Clang" OFF)
 
 include(GNUInstallDirs)

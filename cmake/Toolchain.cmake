@@ -12,6 +12,12 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
 
+# Each compiler and C library warns of different things, and a warning that is new on a user's
+# distribution must not stop the build. So warnings are errors only on Debian 12, where CI runs.
+cmake_host_system_information(RESULT distribution QUERY DISTRIB_VERSION_CODENAME)
+string(COMPARE EQUAL "${distribution}" bookworm warnings_are_known)
+option(RAILYARD_WERROR "Treat compiler warnings as errors" ${warnings_are_known})
+
 # Designated initialisers that leave out defaulted members are this project's style.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 # Every program links the one controller library, and should load only what it uses of the rest.

@@ -20,9 +20,11 @@ using testing::StartsWith;
 class HtmlReport : public testing::Test {
  protected:
   void SetUp() override {
-    if (!find_program("chromium")) {
+    // Ubuntu's Chromium is a snap, which cannot open our temporary files.
+    const auto chromium = find_program("chromium");
+    if (!chromium || fs::canonical(*chromium).filename() == "snap") {
       ASSERT_EQ(std::getenv("CI"), nullptr) << "CI lacks chromium";
-      GTEST_SKIP() << "needs the package chromium";
+      GTEST_SKIP() << "needs Chromium, and not as a snap";
     }
   }
 
