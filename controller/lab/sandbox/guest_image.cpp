@@ -19,12 +19,12 @@ constexpr const char* init_script =
 #include "init.inc"
     ;
 
-Fd build_initramfs(const GuestContents& contents) {
+Fd build_initramfs(const GuestContents& contents, Kernel kernel) {
   Fd image = make_memory_file();
   ArchiveWriter writer(image.get(), ArchiveWriter::Format::cpio);
   writer.add_script("init", init_script);
   writer.add_tree(node_tree());
-  writer.add_tree(guest_kernel() / "tree");
+  writer.add_tree(guest_kernel(kernel) / "tree");
   for (const auto& tree : contents.trees) {
     writer.add_tree(tree);
   }
@@ -48,7 +48,7 @@ Fd build_initramfs(const GuestContents& contents) {
 
 GuestImage build_guest_image(const GuestContents& contents, Machine machine) {
   require_program("qemu-system-x86_64", "qemu-system-x86");
-  Fd initramfs = build_initramfs(contents);
+  Fd initramfs = build_initramfs(contents, machine.kernel);
   const off_t size = check(lseek(initramfs.get(), 0, SEEK_END), "measure the guest's image");
   // The image and its unpacked files are both in memory during the boot.
   machine.memory += Bytes{2 * static_cast<std::uint64_t>(size)};
@@ -67,7 +67,7 @@ GuestImage build_guest_image(const GuestContents& contents, Machine machine) {
 
 std::string fingerprint(const GuestImage& image) {
   const Command qemu = qemu_command(image.machine, {0, 0, 0, 0});
-  const fs::path kernel = guest_kernel() / "vmlinuz";
+  const fs::path kernel = guest_kernel(image.machine.kernel) / "vmlinuz";
   Digest digest;
   digest.add_file(image.initramfs);
   for (const std::string& word : qemu.argv) {

@@ -27,7 +27,11 @@ const std::vector<std::string> node_packages{
     "bash",          "busybox-static", "dash",     "frr",          "ibverbs-providers",
     "ibverbs-utils", "iperf3",         "iproute2", "iputils-ping", "kmod",
     "lldpd",         "ncurses-base",   "netbase",  "perftest",     "nftables",
-    "procps",        "tcpdump"};
+    "procps", "rdmacm-utils", "tcpdump", "libpam-modules", "mount"};
+
+/// The packages above depend on these only to be installed, or to be started as services.
+const Names unwanted_packages{"adduser", "debconf", "init-system-helpers", "logrotate", "lsof",
+                              "perl-base", "perl-modules-5.40", "libsnmp-base", "pci.ids"};
 
 /// What the packages' install scripts, which never run, would have written.
 const std::map<std::string, std::string> node_files{
@@ -42,37 +46,23 @@ const std::map<std::string, std::string> node_files{
     {"etc/pam.d/frr", "auth sufficient pam_permit.so\naccount sufficient pam_permit.so\n"},
 };
 
-/// The modules that Railyard and containerlab need, followed by those that users' labs commonly
-/// use.
-const std::vector<std::string> kernel_modules{"crc32_generic",
-                                              "rdma_rxe",
-                                              "rdma_ucm",
-                                              "veth",
-                                              "overlay",
-                                              "sch_prio",
-                                              "sch_netem",
-                                              "sch_tbf",
-                                              "cls_u32",
-                                              "cls_flow",
-                                              "nfnetlink_queue",
-                                              "nft_queue",
-                                              "crc32c_generic",
-                                              "ip_tables",
-                                              "ip6_tables",
-                                              "dummy",
-                                              "bridge",
-                                              "vxlan",
-                                              "8021q",
-                                              "vrf",
-                                              "bonding",
-                                              "macvlan",
-                                              "tun",
-                                              "mpls_router",
-                                              "mpls_iptunnel"};
+/// A name that a kernel has built in, or no longer has, is passed over.
+const Names kernel_modules = split(
+    // Railyard's own.
+    "crc32_generic crc32c_generic rdma_rxe rdma_ucm veth overlay sch_prio sch_netem sch_tbf sch_fq "
+    "sch_htb sch_ingress cls_u32 cls_flow cls_matchall act_gact nfnetlink_queue nft_queue "
+    // Docker's.
+    "ip_tables ip6_tables "
+    // A host's firewall.
+    "nf_tables nft_limit nft_reject_inet nft_reject_ipv4 nft_reject_ipv6 "
+    // Those that users' labs commonly use.
+    "dummy bridge vxlan 8021q vrf bonding macvlan tun mpls_router mpls_iptunnel",
+    ' ');
 
-void build_node_tree(const fs::path& tree) {
-  show_progress("building the node image from distribution packages (first run only)");
-  unpack_with_dependencies(node_packages, tree);
+void build_node_tree(const fs::path& entry) {
+  show_progress("building the node image from Debian 13's packages (first run only)");
+  unpack_with_dependencies(node_packages, entry, unwanted_packages);
+  const fs::path tree = entry / "tree";
   for (const auto* folder : {"dev", "mnt", "proc", "root", "run", "sys", "tmp", "var/tmp"}) {
     fs::create_directories(tree / folder);
   }
@@ -124,21 +114,25 @@ void copy_modules(const fs::path& from, const fs::path& to) {
   }
 }
 
-void build_guest_kernel(const fs::path& folder) {
-  show_progress("unpacking the distribution's kernel for the sandbox (first run only)");
-  const fs::path package = folder / "package";
-  unpack_kernel_package(package);
-  const fs::path modules = *fs::directory_iterator(package / "usr/lib/modules");
+void build_guest_kernel(Kernel kernel, const fs::path& folder) {
+  show_progress("unpacking Debian's kernel for the sandbox (first run only)");
+  unpack_kernel_packages(kernel, folder);
+  const fs::path whole = folder / "whole";
+  fs::rename(folder / "tree", whole);
+  const fs::path modules = *fs::directory_iterator(whole / "usr/lib/modules");
   const std::string release = modules.filename();
-  fs::copy_file(package / "boot" / ("vmlinuz-" + release), folder / "vmlinuz");
+  const fs::path in_boot = whole / "boot" / ("vmlinuz-" + release);
+  fs::copy_file(fs::exists(modules / "vmlinuz") ? modules / "vmlinuz" : in_boot,
+                folder / "vmlinuz");
   copy_modules(modules, folder / "tree/usr/lib/modules" / release);
   fs::create_symlink("usr/lib", folder / "tree/lib");
   run_checked({{require_program("depmod", "kmod"), "-b", folder / "tree", release}});
-  fs::remove_all(package);
+  fs::remove_all(whole);
 }
 
 std::string node_key(const std::string& name) {
   auto ingredients = node_packages;
+  append(ingredients, unwanted_packages);
   ingredients.emplace_back(start_frr_script);
   for (const auto& [path, content] : node_files) {
     ingredients.push_back(path + content);
@@ -169,7 +163,7 @@ void build_containerlab(const fs::path& folder) {
 
 }  // namespace
 
-fs::path node_tree() { return cached(node_key("node"), build_node_tree); }
+fs::path node_tree() { return cached(node_key("node"), build_node_tree) / "tree"; }
 
 fs::path node_archive() {
   const std::string name = node_key("node") + ".tar";
@@ -183,22 +177,21 @@ fs::path node_archive() {
          name;
 }
 
-fs::path guest_kernel() { return cached(recipe_key("kernel", kernel_modules), build_guest_kernel); }
+fs::path guest_kernel(Kernel kernel) {
+  return cached(recipe_key(kernel == Kernel::stable ? "stable-kernel" : "kernel", kernel_modules),
+                [&](const fs::path& folder) { build_guest_kernel(kernel, folder); });
+}
 
 fs::path package_tree(const std::vector<std::string>& packages) {
-  return cached(recipe_key("packages", packages), [&](const fs::path& tree) {
+  const auto build = [&](const fs::path& folder) {
     show_progress(
         fmt::format("unpacking {} for the sandbox (first run only)", join(packages, ", ")));
-    unpack_with_dependencies(packages, tree);
-  });
+    unpack_with_dependencies(packages, folder);
+  };
+  return cached(recipe_key("packages", packages), build) / "tree";
 }
 
-fs::path docker_tree() {
-  // From Debian 13 the client is a package of its own, which docker.io only recommends.
-  const bool split_client = !run({{"apt-cache", "show", "docker-cli"}}).out.empty();
-  return package_tree(split_client ? std::vector<std::string>{"docker.io", "docker-cli"}
-                                   : std::vector<std::string>{"docker.io"});
-}
+fs::path docker_tree() { return package_tree({"docker.io", "docker-cli"}); }
 
 std::optional<fs::path> find_containerlab() {
   if (auto own = find_program("containerlab")) {
@@ -217,7 +210,7 @@ fs::path share_images_with(const fs::path& home) {
   const fs::path cache = home / cache_folder().filename();
   fs::remove_all(cache);
   fs::create_directories(cache);
-  for (const fs::path& image : {node_tree(), guest_kernel()}) {
+  for (const fs::path& image : {node_tree().parent_path(), guest_kernel()}) {
     fs::create_directory_symlink(image, cache / image.filename());
   }
   return home;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "controller/lab/sandbox/kernel.hpp"
 #include "controller/system/files.hpp"
 
 namespace railyard {
@@ -17,7 +18,7 @@ fs::path node_tree();
 /// is built from, so it changes when that does.
 fs::path node_archive();
 /// Returns a folder that holds `vmlinuz`, and `tree/` with the kernel modules that are needed.
-fs::path guest_kernel();
+fs::path guest_kernel(Kernel kernel = Kernel::backports);
 /// Returns a folder with Docker Engine unpacked in it, for the guest.
 fs::path docker_tree();
 /// Returns a folder with these packages and their dependencies unpacked in it.

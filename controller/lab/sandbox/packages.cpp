@@ -2,76 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+#include <vector>
+
 #include "common/errors.hpp"
-#include "common/text.hpp"
+#include "common/lists.hpp"
+#include "controller/lab/sandbox/apt.hpp"
 #include "controller/system/process.hpp"
 
 namespace railyard {
 namespace {
-
-constexpr Seconds download_timeout{3600};
-
-/// Runs apt with this machine's sources, but with an empty list of installed packages, so that it
-/// fetches every dependency. It writes only to `folder`.
-class Apt {
- public:
-  explicit Apt(fs::path folder) : folder_(std::move(folder)) {
-    if (!find_program("apt-get") || !find_program("dpkg-deb")) {
-      throw MachineError(
-          "labs are built from Debian packages, and this machine has no apt-get: "
-          "run Railyard on Debian 12 or later, or in a Debian container");
-    }
-    fs::create_directories(folder_ / "archives/partial");
-    write_file(folder_ / "status", "");
-    options_ = {"Dir::State::status=" + (folder_ / "status").string(),
-                "Dir::Cache=" + folder_.string(),
-                "Dir::Cache::archives=" + (folder_ / "archives").string(),
-                "Debug::NoLocking=1",
-                "APT::Install-Recommends=0",
-                "APT::Sandbox::User=root",
-                "Acquire::Retries=3"};
-  }
-  Apt(const Apt&) = delete;
-  Apt& operator=(const Apt&) = delete;
-  ~Apt() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-  }
-
-  [[nodiscard]] Command command(std::vector<std::string> argv) const {
-    for (const auto& option : options_) {
-      argv.insert(argv.end(), {"-o", option});
-    }
-    return {.argv = std::move(argv), .env = {{"LC_ALL", "C"}}, .folder = folder_ / "archives"};
-  }
-
-  /// Runs `download` and unpacks what it fetched. If the machine's package lists are missing or
-  /// stale, which only root could mend, it tries again with lists of its own.
-  void fetch(const std::function<void()>& download, const fs::path& tree) {
-    try {
-      download();
-    } catch (const MachineError&) {
-      fs::create_directories(folder_ / "lists/partial");
-      options_.push_back("Dir::State::lists=" + (folder_ / "lists").string());
-      run(command({"apt-get", "-q", "update"}), "", download_timeout);
-      try {
-        download();
-      } catch (const MachineError& error) {
-        throw MachineError("cannot download packages; check that `apt-get update` works.\n{}",
-                           error.what());
-      }
-    }
-    for (const auto& entry : fs::directory_iterator(folder_ / "archives")) {
-      if (entry.path().extension() == ".deb") {
-        run_checked({{"dpkg-deb", "-x", entry.path(), tree}}, "", download_timeout);
-      }
-    }
-  }
-
- private:
-  fs::path folder_;
-  std::vector<std::string> options_;
-};
 
 void move_into(const fs::path& from, const fs::path& to) {
   fs::create_directories(to);
@@ -101,7 +41,8 @@ void merge_usr(const fs::path& tree) {
 void prune(const fs::path& tree) {
   for (const auto* path :
        {"usr/share/doc", "usr/share/man", "usr/share/info", "usr/share/locale", "usr/share/perl",
-        "usr/share/perl5", "usr/share/lintian", "usr/share/bash-completion", "usr/bin/perl"}) {
+        "usr/share/perl5", "usr/share/lintian", "usr/share/bash-completion", "usr/bin/perl",
+        "usr/share/common-licenses", "usr/share/bug", "usr/share/zsh"}) {
     fs::remove_all(tree / path);
   }
   for (const auto& entry : std::vector(fs::recursive_directory_iterator(tree / "usr"), {})) {
@@ -112,43 +53,96 @@ void prune(const fs::path& tree) {
   }
 }
 
-std::string newest_kernel_package(const Apt& apt) {
-  for (const auto* family : {"linux-image-6.12-amd64", "linux-image-amd64"}) {
-    for (const auto& word : split(run(apt.command({"apt-cache", "depends", family})).out, '\n')) {
-      if (trim(word).starts_with("Depends: linux-image-")) {
-        return split(word, ' ').back();
-      }
+/// The tree may be installed for every user, so it must hold no private or set-user-ID file.
+void make_modes_plain(const fs::path& tree) {
+  for (const auto& entry : fs::recursive_directory_iterator(tree)) {
+    if (!entry.is_symlink()) {
+      const bool runs = (entry.status().permissions() & fs::perms::owner_exec) != fs::perms::none;
+      fs::permissions(entry, static_cast<fs::perms>(runs ? 0755 : 0644));
     }
   }
-  throw MachineError("apt knows no package linux-image-amd64; the sandbox needs Debian on x86-64");
+}
+
+void unpack_packages(const std::vector<fs::path>& files, const fs::path& folder) {
+  constexpr Seconds patience{1200};
+  const fs::path tree = folder / "tree";
+  Names rows;
+  for (const fs::path& file : files) {
+    run_checked({{"dpkg-deb", "-x", file, tree}}, "", patience);
+    rows.push_back(run_checked(
+        {{"dpkg-deb", "--show", "--showformat",
+          R"(${Package}\t${Version}\t${source:Package}\t${source:Version}\t${Built-Using}\n)",
+          file}}));
+  }
+  merge_usr(tree);
+  make_modes_plain(tree);
+  write_file(folder / "packages.tsv",
+             "package\tversion\tsource\tsource version\talso built from\n" + join(rows, ""));
+  for (const std::string& row : rows) {
+    const std::string name = row.substr(0, row.find('\t'));
+    // A package's folder may be a link to that of another package from the same source.
+    if (const auto text = try_read_file(tree / "usr/share/doc" / name / "copyright")) {
+      write_file(folder / "licences" / name / "copyright", *text);
+    }
+  }
+  if (const fs::path common = tree / "usr/share/common-licenses"; fs::exists(common)) {
+    move_into(common, folder / "licences/common-licenses");
+  }
+}
+
+/// Returns the packages with a version in their names that the kernel's metapackage stands for.
+/// Older kernels come as one, and newer ones are split into an image, modules and indexes.
+Names newest_kernel_packages(const Apt& apt) {
+  Names packages;
+  for (const auto& line :
+       split(apt.query({"depends", "--recurse", "--important", "linux-image-amd64"}), '\n')) {
+    const auto digit = line.find_first_of("0123456789");
+    if (digit != std::string::npos &&
+        contains({"linux-image-", "linux-binary-", "linux-modules-", "linux-base-"},
+                 line.substr(0, digit))) {
+      packages.push_back(line);
+    }
+  }
+  return packages;
 }
 
 }  // namespace
 
-void unpack_with_dependencies(const std::vector<std::string>& packages, const fs::path& tree) {
-  Apt apt(tree.string() + ".apt");
-  std::vector<std::string> argv{"apt-get", "-qy", "--download-only", "install"};
-  argv.insert(argv.end(), packages.begin(), packages.end());
-  apt.fetch([&] { run_checked(apt.command(argv), "", download_timeout); }, tree);
-  merge_usr(tree);
-  prune(tree);
+void unpack_with_dependencies(const Names& packages, const fs::path& folder,
+                              const Names& unwanted) {
+  Apt apt(folder / "apt", unwanted);
+  apt.open({guest_suite});
+  Names arguments{"--yes", "--download-only", "install", "--"};
+  append(arguments, packages);
+  unpack_packages(apt.download(arguments), folder);
+  prune(folder / "tree");
 }
 
-void unpack_kernel_package(const fs::path& tree) {
-  Apt apt(tree.string() + ".apt");
-  apt.fetch(
-      [&] {
-        run_checked(apt.command({"apt-get", "-q", "download", newest_kernel_package(apt)}), "",
-                    download_timeout);
-      },
-      tree);
-  merge_usr(tree);
+void unpack_kernel_packages(Kernel kernel, const fs::path& folder) {
+  constexpr auto oldest_backport = "7.1";
+  const char* suite = kernel == Kernel::backports ? backports_suite : guest_suite;
+  Apt apt(folder / "apt");
+  apt.open({suite});
+  const Names packages = newest_kernel_packages(apt);
+  constexpr auto remedy =
+      "name a mirror that is complete and up to date in RAILYARD_MIRROR, or install the package "
+      "railyard-guest";
+  if (packages.empty()) {
+    throw MachineError("the mirror's {} has no linux-image-amd64: {}", suite, remedy);
+  }
+  const std::string release = packages[0].substr(packages[0].find_first_of("0123456789"));
+  if (kernel == Kernel::backports && strverscmp(release.c_str(), oldest_backport) < 0) {
+    throw MachineError("the newest kernel in the mirror's {} is {}, and labs need {} or later: {}",
+                       suite, release, oldest_backport, remedy);
+  }
+  Names arguments{"download"};
+  append(arguments, packages);
+  unpack_packages(apt.download(arguments), folder);
 }
 
-std::string recipe_key(const std::string& name, const std::vector<std::string>& ingredients) {
-  const std::string recipe =
-      try_read_file("/etc/os-release").value_or("") + join(ingredients, "\n");
-  return fmt::format("{}-{:08x}", name, stable_hash(recipe) >> 32U);
+std::string recipe_key(const std::string& name, const Names& ingredients) {
+  return fmt::format("{}-{}-{:08x}", name, guest_suite,
+                     stable_hash(join(ingredients, "\n")) >> 32U);
 }
 
 }  // namespace railyard

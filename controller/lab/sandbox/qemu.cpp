@@ -46,7 +46,7 @@ Command qemu_command(const Machine& machine, const MachineFiles& files) {
   const std::uint64_t mebibytes = machine.memory.count >> 20U;
   Command command{{require_program("qemu-system-x86_64", "qemu-system-x86"), "-nodefaults",
                    "-no-user-config", "-no-reboot", "-display", "none", "-nic", "none", "-smp", "1",
-                   "-m", std::to_string(mebibytes), "-kernel", guest_kernel() / "vmlinuz",
+                   "-m", std::to_string(mebibytes), "-kernel", guest_kernel(machine.kernel) / "vmlinuz",
                    "-append", kernel_arguments(machine), "-serial", "stdio"}};
   const auto add = [&](int file, const Words& words) {
     if (file >= 0) {

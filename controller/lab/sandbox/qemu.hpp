@@ -3,6 +3,7 @@
 // disk and no network card.
 #pragma once
 
+#include "controller/lab/sandbox/kernel.hpp"
 #include "controller/system/process.hpp"
 
 namespace railyard {
@@ -20,6 +21,7 @@ struct Machine {
   /// Lets programs inside the emulated hosts open RDMA devices. The memory that this takes grows
   /// with the number of network namespaces times the number of devices.
   bool share_rdma_devices = false;
+  Kernel kernel = Kernel::backports;
 };
 
 /// The descriptors that QEMU inherits. A negative one is left out.
