@@ -94,6 +94,7 @@ Result LabTestbed::blank_result() const {
           .environment = {.on = lab_.in_sandbox ? "sandbox" : "host",
                           .launcher = to_string(lab_.launcher),
                           .kernel = lab_.kernel,
+                          .frr = lab_.frr,
                           .dilation = lab_.fabric.dilation,
                           .ports = lab_.fabric.qos ? "asic" : "tc",
                           .virtual_time = lab_.virtual_time},

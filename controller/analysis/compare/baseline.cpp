@@ -153,7 +153,7 @@ std::vector<std::string> Baseline::warnings(const Result& result) const {
     all.push_back(fmt::format("the baseline {} did not meet its own expectations", file()));
   }
   const std::string changes = describe_changes(
-      earlier_.settings, now.settings, {"launcher", "kernel", "transport", "dilation", "version"});
+      earlier_.settings, now.settings, {"launcher", "kernel", "frr", "transport", "dilation", "version"});
   if (!result.cases.empty() && !changes.empty()) {
     all.push_back("since the baseline, " + changes);
   }

@@ -46,6 +46,17 @@ Lab& Agent::lab() {
   return *lab_;
 }
 
+const LabInfo& Agent::configure(const FrrConfigs& configs, const Progress& progress) {
+  try {
+    lab_->configure(configs, progress);
+  } catch (...) {
+    lab_.reset();
+    throw;
+  }
+  started_ = true;
+  return lab_->info();
+}
+
 Message Agent::answer(const Message& request, Connection& client) {
   // A lab's info never changes, so this request need not wait for a running case.
   if (std::holds_alternative<InfoRequest>(request)) {
@@ -59,10 +70,13 @@ Message Agent::answer(const Message& request, Connection& client) {
       throw MachineError("the client has gone");
     }
   };
-  if (const auto* start = std::get_if<StartRequest>(&request); start != nullptr && !started_) {
+  if (const auto* start = std::get_if<StartRequest>(&request); start != nullptr && !lab_) {
     lab_ = std::make_unique<Lab>(*start, progress);
-    started_ = true;
-    return lab_->info();
+    return start->configs ? Message(configure(*start->configs, progress)) : AwaitingConfigs{};
+  }
+  if (const auto* configs = std::get_if<FrrConfigs>(&request);
+      configs != nullptr && lab_ && !started_) {
+    return configure(*configs, progress);
   }
   if (const auto* run = std::get_if<CaseRequest>(&request)) {
     return lab().run_case(*run, progress, client.fd());

@@ -29,6 +29,8 @@ class Agent final : public OwnedAgent {
   /// Returns true while any request other than an ExecRequest or an InfoRequest is running or
   /// waiting.
   [[nodiscard]] bool working() const { return working_ > 0; }
+  /// Returns true once a lab has converged.
+  [[nodiscard]] bool started() const { return started_; }
 
  private:
   struct Session {
@@ -37,6 +39,8 @@ class Agent final : public OwnedAgent {
   };
 
   void serve(Connection& client);
+  /// Finishes the lab's start, and removes the lab if that fails.
+  const LabInfo& configure(const FrrConfigs& configs, const Progress& progress);
   Message answer(const Message& request, Connection& client);
   Message run_command(const ExecRequest& request, Connection& client);
   Lab& lab();

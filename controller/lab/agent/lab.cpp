@@ -46,12 +46,17 @@ Lab::Lab(StartRequest request, const Progress& progress)
   for (const auto& [name, pid] : deployment_->pids) {
     nodes_.try_emplace(name, pid);
   }
+}
+
+void Lab::configure(const FrrConfigs& configs, const Progress& progress) {
+  deployment_->configure(configs);
   info_.warnings = deployment_->warnings;
+  append(info_.warnings, configs.warnings);
   progress("waiting for sessions and routes");
   try {
-    host_ports_ =
-        converge(info_.fabric, nodes_,
-                 routing_.emplace(info_.fabric, nodes_, daemons_.emplace(nodes_)), info_.warnings);
+    host_ports_ = converge(info_.fabric, nodes_,
+                           routing_.emplace(info_.fabric, nodes_, daemons_.emplace(nodes_)),
+                           configs, info_.warnings);
   } catch (const FabricError& error) {
     info_.warnings.insert(info_.warnings.begin(), error.what());  // One of them may be the cause.
     throw FabricError(join(info_.warnings, "\nAlso: "));
@@ -90,6 +95,7 @@ Lab::Lab(StartRequest request, const Progress& progress)
   }
   info_.free_memory = available_memory();
   info_.virtual_time = request_.virtual_time;
+  info_.frr = daemons_->versions();
 }
 
 Health Lab::probe_health() {

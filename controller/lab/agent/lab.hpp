@@ -11,10 +11,14 @@
 
 namespace railyard {
 
-/// The constructor returns when the lab is ready, and the destructor removes all of it.
+/// A lab starts in two steps, so that a guest can be saved between them. The constructor does what
+/// does not depend on FRR's configurations, and `configure` does the rest. The destructor removes
+/// the whole lab.
 class Lab {
  public:
   Lab(StartRequest request, const Progress& progress);
+  /// Returns when the lab is ready. Call it once, before any other method.
+  void configure(const FrrConfigs& configs, const Progress& progress);
 
   [[nodiscard]] const LabInfo& info() const { return info_; }
   LabStatus status();

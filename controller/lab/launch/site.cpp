@@ -63,7 +63,8 @@ StartRequest start_request(const LabSource& source, const SiteOptions& options) 
           .rdma = options.rdma,
           .in_sandbox = !options.on_host,
           .virtual_time = !options.on_host && !options.wall_clock,
-          .start_lldp = options.will_diagnose && uses_snapshot(options)};
+          .start_lldp = options.will_diagnose && uses_snapshot(options),
+          .configs = FrrConfigs{}};
 }
 
 StartedLab start_lab(const LabSource& source, const SiteOptions& options) {

@@ -6,6 +6,8 @@
 // docs/glossary.md explains the other terms.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -29,7 +31,17 @@ struct AgentPaths {
   std::string trafficgen;
 };
 
-/// Starts the lab. The answer is a LabInfo.
+/// What the routers are to load. As a request, it finishes a start that was answered with
+/// AwaitingConfigs, and its own answer is a LabInfo.
+struct FrrConfigs {
+  std::map<std::string, LabFile> by_node;  ///< Each router's frr.conf.
+  std::vector<std::string> warnings;       ///< What had to be changed in those files.
+};
+
+/// The nodes and cables exist and FRR's daemons run, but they have read no configuration yet.
+struct AwaitingConfigs {};
+
+/// Starts the lab. The answer is a LabInfo, or AwaitingConfigs if the request has no `configs`.
 struct StartRequest {
   std::string name;
   LabSource source;
@@ -41,6 +53,9 @@ struct StartRequest {
   /// Starts LLDP with the lab, so that it is already running in a saved copy of the guest. If
   /// false, LLDP starts when it is first needed, for a Survey.
   bool start_lldp = false;
+  /// If this is absent, the start pauses until a FrrConfigs request comes. A guest that is saved at
+  /// that point can later be given any configuration.
+  std::optional<FrrConfigs> configs;
 };
 
 /// One workload, such as an all-reduce, given as the processes (ranks) that run it.
@@ -159,6 +174,6 @@ struct Failure {
 using Message =
     std::variant<Failure, ProgressLine, StartRequest, LabInfo, CaseRequest, CaseObservation,
                  InfoRequest, StatusRequest, SetFaultsRequest, LabStatus, ExecRequest, Input,
-                 WindowSize, Output, Exited, SurveyRequest, Survey>;
+                 WindowSize, Output, Exited, SurveyRequest, Survey, FrrConfigs, AwaitingConfigs>;
 
 }  // namespace railyard

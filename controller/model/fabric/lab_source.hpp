@@ -26,6 +26,8 @@ struct Images {
 struct LabFile {
   std::string content;
   bool executable = false;
+  /// The user's file that this was read from, for messages. It is empty if Railyard wrote the file.
+  std::string origin;
 };
 
 /// The files of a lab. Each file's key in this map is a relative path without "..".

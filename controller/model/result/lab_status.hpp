@@ -38,6 +38,9 @@ struct LabInfo {
   Bytes free_memory;  ///< The memory that was still free once the lab had started.
   /// This is true if the lab's clock advances with the instructions executed, and not in real time.
   bool virtual_time = false;
+  /// The version of FRR that the routers run, such as "10.3", or a list if they differ. It is empty
+  /// if no node runs FRR.
+  std::string frr;
 };
 
 struct LabStatus {

@@ -25,6 +25,7 @@ struct Environment {
   /// the program that started the processes, such as mpirun.
   std::string launcher;
   std::string kernel;
+  std::string frr;  ///< The version of FRR that the routers ran, or "" if that is not known.
   std::string transport;
   double dilation = 1;
   /// This is "tc" for plain Linux queues, or "asic" for ports that model a switch's PFC and ECN.

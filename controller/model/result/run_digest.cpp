@@ -66,6 +66,9 @@ RunDigest digest_of(const Result& result) {
     digest.settings["kernel"] = environment.kernel;
     digest.settings["ports"] = environment.ports;
   }
+  if (!environment.frr.empty()) {
+    digest.settings["frr"] = environment.frr;
+  }
   digest.cases = transformed(result.cases, case_digest);
   return digest;
 }

@@ -17,7 +17,7 @@ using Settings = std::map<std::string, std::string>;
 
 inline const std::vector<std::string> scenario_settings{"scenario", "fabric", "seed"};
 inline const std::vector<std::string> environment_settings{
-    "on", "launcher", "kernel", "transport", "clock", "dilation", "ports", "version"};
+    "on", "launcher", "kernel", "frr", "transport", "clock", "dilation", "ports", "version"};
 /// Two workloads did different work if they differ in any setting named in this list.
 inline const std::vector<std::string> work_settings{"collective", "size_bytes", "ranks", "scale"};
 

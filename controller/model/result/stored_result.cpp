@@ -72,6 +72,7 @@ static void store(Storage& at, Environment& environment) {
   const bool emulated = environment.on != "hardware";
   at.field("launcher", environment.launcher);
   at.field_if(emulated, "kernel", environment.kernel);
+  at.field_if(!environment.frr.empty(), "frr", environment.frr);
   at.field("transport", environment.transport);
   at.within("clock", [&] {
     store_choice(at, environment.virtual_time, {{true, "virtual"}, {false, "wall"}});

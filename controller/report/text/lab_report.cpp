@@ -78,6 +78,7 @@ std::string status_json(const LabStatus& status, bool hides_fault, int pid) {
                   {"on", lab.in_sandbox ? "sandbox" : "host"},
                   {"launcher", to_string(lab.launcher)},
                   {"kernel", lab.kernel},
+                  {"frr", lab.frr.empty() ? Json() : Json(lab.frr)},
                   {"rdma", lab.rdma},
                   {"dilation", lab.fabric.dilation},
                   {"warnings", lab.warnings},

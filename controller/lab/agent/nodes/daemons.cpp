@@ -46,4 +46,13 @@ std::set<std::string> Daemons::stopped() const {
   return found;
 }
 
+std::string Daemons::versions() const {
+  std::set<std::string> found;
+  for (const auto& [name, node] : nodes_) {
+    found.insert(frr_version(node.pid));
+  }
+  found.erase("");
+  return join({found.begin(), found.end()}, ", ");
+}
+
 }  // namespace railyard

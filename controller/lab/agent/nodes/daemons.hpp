@@ -18,6 +18,8 @@ class Daemons {
   [[nodiscard]] std::vector<std::string> start_problems() const;
   /// Returns the daemons that should run and do not, each in the form "bgpd on leaf-a1".
   [[nodiscard]] std::set<std::string> stopped() const;
+  /// Returns the versions of FRR that the nodes run, with commas between them if they differ.
+  [[nodiscard]] std::string versions() const;
 
  private:
   const Nodes& nodes_;

@@ -61,6 +61,11 @@ bool daemon_answers(pid_t node, const std::string& daemon) {
   return static_cast<bool>(connect_vty(node, daemon));
 }
 
+std::string frr_version(pid_t node) {
+  const auto words = split(ask_daemon(node, "zebra", "show version"), ' ');
+  return words.size() > 1 && words[0] == "FRRouting" ? words[1] : "";
+}
+
 std::vector<BgpSession> bgp_sessions(const std::string& name, pid_t node) {
   const auto summary =
       nlohmann::json::parse(ask_daemon(node, "bgpd", "show bgp summary json"), nullptr, false);

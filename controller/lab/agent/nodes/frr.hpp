@@ -15,6 +15,8 @@ namespace railyard {
 /// Returns zebra and the daemons that /etc/frr/daemons enables, or none on a node without FRR.
 std::vector<std::string> enabled_daemons(pid_t node);
 bool daemon_answers(pid_t node, const std::string& daemon);
+/// Returns the version that the node's zebra reports, such as "10.3", or "" if none answers.
+std::string frr_version(pid_t node);
 
 /// Returns the BGP sessions of the node, which is called `name`. A neighbour is identified by its
 /// address or, in BGP unnumbered, by the local port.

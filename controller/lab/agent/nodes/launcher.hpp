@@ -17,6 +17,10 @@ class Deployment {
  public:
   virtual ~Deployment() = default;
 
+  /// Has the routers load their configurations, and runs whatever must follow that. There is
+  /// nothing left to do if the nodes read their files as they started.
+  virtual void configure(const FrrConfigs& /*configs*/) {}
+
   std::map<std::string, pid_t> pids;  ///< For each node's name, a process inside its namespaces.
   std::vector<std::string> warnings;
 };
