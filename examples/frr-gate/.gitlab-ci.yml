@@ -1,6 +1,6 @@
-# The CI/CD variable RAILYARD_DEB_URL says where you keep Railyard's Debian package.
+# The CI/CD variable RAILYARD_IMAGE names Railyard's container image in your registry.
 fabric:
-  image: debian:12
+  image: $RAILYARD_IMAGE
   timeout: 30 minutes
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
@@ -11,12 +11,9 @@ fabric:
     key: railyard
     paths: [.cache/railyard]
     when: always
-  before_script:
-    - apt-get update
-    - apt-get install -y --no-install-recommends ca-certificates curl git j2cli
-    - curl -fsSL -o /tmp/railyard.deb "$RAILYARD_DEB_URL"
-    - apt-get install -y --no-install-recommends /tmp/railyard.deb
   script:
+    # The runner clones as root, and the image runs as an ordinary user.
+    - git config --global --add safe.directory "$CI_PROJECT_DIR"
     - git fetch --depth 1 origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
     - mkdir target
     - git archive FETCH_HEAD | tar -x -C target

@@ -1,4 +1,4 @@
-# The repository variable RAILYARD_DEB_URL says where you keep Railyard's Debian package.
+# The repository variable RAILYARD_IMAGE names Railyard's container image in your registry.
 name: fabric
 on: pull_request
 permissions:
@@ -7,17 +7,12 @@ permissions:
 jobs:
   gate:
     runs-on: ubuntu-latest
-    container: debian:12
+    container:
+      image: ${{ vars.RAILYARD_IMAGE }}
+      # The image's own user could not write to the runner's folders. Railyard needs no root.
+      options: --user root
     timeout-minutes: 30
     steps:
-      - name: Install
-        env:
-          RAILYARD_DEB_URL: ${{ vars.RAILYARD_DEB_URL }}
-        run: |
-          apt-get update
-          apt-get install -y --no-install-recommends ca-certificates curl git j2cli zstd
-          curl -fsSL -o /tmp/railyard.deb "$RAILYARD_DEB_URL"
-          apt-get install -y --no-install-recommends /tmp/railyard.deb
       - uses: actions/checkout@v4
       - uses: actions/checkout@v4
         with:
@@ -26,7 +21,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/railyard
-          key: railyard-${{ hashFiles('fabric.toml', 'frr.conf.j2', 'switches/*') }}
+          key: railyard-${{ github.event.pull_request.base.sha }}
           restore-keys: railyard-
       - name: Gate
         run: ./gate target
