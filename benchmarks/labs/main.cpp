@@ -22,15 +22,25 @@ fs::path write_scenario(const fs::path& fabric, const std::string& text) {
   return file;
 }
 
+double payload_mebibytes(const nlohmann::json& workload) {
+  double bytes = 0;
+  for (const auto& flow : workload.at("flows")) {
+    bytes += flow.at("payload_bytes").get<double>();
+  }
+  return bytes / static_cast<double>((1_MiB).count);
+}
+
 }  // namespace railyard::labs
 
 int main(int argc, char** argv) {
   using namespace railyard::labs;
   return railyard::exit_code_of([&] {
     return railyard::run_parts({{"start", measure_starts},
-                                {"parallel", measure_parallel_cases},
+                                {"throughput", measure_throughput},
+{"parallel", measure_parallel_cases},
                                 {"scale", measure_scale},
-                                {"repeat", measure_repeatability}},
+                                {"repeat", measure_repeatability},
+{"stability", measure_stability}},
                                {argv + 1, argv + argc});
   });
 }

@@ -8,9 +8,11 @@
 namespace railyard::labs {
 
 bool measure_starts();
+bool measure_throughput();
 bool measure_parallel_cases();
 bool measure_scale();
 bool measure_repeatability();
+bool measure_stability();
 
 /// Prints how well several runs of one scenario agree. Returns whether they have the same verdicts,
 /// and times within 0.5%.
@@ -23,5 +25,7 @@ TimedRun run_file(const fs::path& scenario, const std::vector<std::string>& more
 void forget_snapshots();
 /// Writes a scenario file that names the `fabric` file and continues with `text`. Returns its path.
 fs::path write_scenario(const fs::path& fabric, const std::string& text);
+/// Returns how many MiB of payload all the ranks of a workload in a result sent.
+double payload_mebibytes(const nlohmann::json& workload);
 
 }  // namespace railyard::labs

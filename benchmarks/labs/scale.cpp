@@ -22,14 +22,6 @@ struct ScaleCost {
   [[nodiscard]] double start_per_node() const { return start.count() / nodes; }
 };
 
-double mebibytes_of(const nlohmann::json& workload) {
-  double bytes = 0;
-  for (const auto& flow : workload.at("flows")) {
-    bytes += flow.at("payload_bytes").get<double>();
-  }
-  return bytes / static_cast<double>((1_MiB).count);
-}
-
 ScaleCost cost_of(const std::string& name, const fs::path& scenario) {
   forget_snapshots();
   const TimedRun timed = run_file(scenario, {}, scenario.stem());
@@ -37,7 +29,7 @@ ScaleCost cost_of(const std::string& name, const fs::path& scenario) {
   const nlohmann::json& baseline = result.at("cases").at(0);
   const auto per_mebibyte = [&](std::size_t workload, const char* from, const char* to) {
     return (timed.at(to) - timed.at(from)).wall.count() /
-           mebibytes_of(baseline.at("workloads").at(workload));
+           payload_mebibytes(baseline.at("workloads").at(workload));
   };
   const std::string& log = timed.finished.err;
   constexpr std::string_view before_nodes = "making ";

@@ -90,10 +90,10 @@ nlohmann::json TimedRun::document() const {
   return parsed;
 }
 
-TimedRun time_railyard(std::vector<std::string> arguments, std::map<std::string, std::string> env) {
+TimedRun time_railyard(std::vector<std::string> arguments, std::map<std::string, std::string> env, const fs::path& program) {
   constexpr Seconds sampling_period{0.25};
   fmt::print(stderr, "railyard {}\n", join(arguments, " "));
-  arguments.insert(arguments.begin(), sibling_program("railyard"));
+  arguments.insert(arguments.begin(), program);
   const Fd output = make_memory_file();
   Pipe messages = make_pipe();
   const auto start = std::chrono::steady_clock::now();

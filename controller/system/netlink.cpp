@@ -283,9 +283,11 @@ void Netlink::change_netem(int interface_index, std::uint32_t handle, const Nete
                    static_cast<std::uint64_t>(std::llround(netem.delay.count() * nanoseconds)));
   mnl_attr_put_u64(request, TCA_NETEM_JITTER64,
                    static_cast<std::uint64_t>(std::llround(netem.jitter.count() * nanoseconds)));
-  // With any rate set, netem keeps packets in order under jitter, as a cable does.
+  // With any rate set, netem keeps packets in order under jitter, as a cable does. This rate is so
+  // high that a packet takes no time at all, so netem starts no timer unless there is a delay.
   const tc_netem_rate unlimited{.rate = std::numeric_limits<std::uint32_t>::max()};
   mnl_attr_put(request, TCA_NETEM_RATE, sizeof unlimited, &unlimited);
+  mnl_attr_put_u64(request, TCA_NETEM_RATE64, std::numeric_limits<std::int64_t>::max());
   mnl_attr_put_u64(request, netem_seed_attribute, seed);
   mnl_attr_nest_end(request, options);
   check(exchange(request, [](const nlmsghdr*) {}), "configure a port");
