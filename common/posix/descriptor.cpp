@@ -32,6 +32,10 @@ void Fd::close() {
   }
 }
 
+Fd duplicate(const Fd& fd) {
+  return Fd(check(fcntl(fd.get(), F_DUPFD_CLOEXEC, 0), "duplicate a descriptor"));
+}
+
 Pipe make_pipe(int flags) {
   std::array<int, 2> ends{};
   check(pipe2(ends.data(), flags | O_CLOEXEC), "make a pipe");

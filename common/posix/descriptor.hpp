@@ -45,6 +45,8 @@ class Fd {
   int fd_ = -1;
 };
 
+Fd duplicate(const Fd& fd);
+
 struct Pipe {
   Fd read;
   Fd write;

@@ -32,7 +32,7 @@ void add_key(Words& words, const WorkloadKey& key, const KeyValue& value) {
   }
 }
 
-/// Verbs reach a port through its device; sockets must be opened inside its node.
+/// Sockets must be opened inside the host, and so must a device that only the host can see.
 void add_ports(Words& words, const LabInfo& lab, const Rank& rank, bool tcp) {
   Words ports;
   for (const std::size_t index : rank.ports) {
@@ -40,7 +40,7 @@ void add_ports(Words& words, const LabInfo& lab, const Rank& rank, bool tcp) {
     ports.push_back(tcp ? port.port.name + "=" + port.address : port.device);
   }
   add(words, tcp ? "--tcp-ports" : "--devices", join(ports, ","));
-  if (tcp) {
+  if (tcp || lab.private_devices) {
     add(words, "--netns", lab.ports.at(rank.ports.front()).network_namespace);
   }
 }

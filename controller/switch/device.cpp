@@ -56,7 +56,8 @@ void Device::offer(Seconds now, std::size_t port, Packet packet) {
     wire_.discard(packet);
     return;
   }
-  if (settings_.is_nic && packet.forwarded && packet.header.kind == Kind::request) {
+  if (settings_.is_nic && packet.header.kind == Kind::request &&
+      packet.header.queue_pair != probe_queue_pair) {
     // Soft-RoCE hands over a whole window at once, where a real NIC would not have read it yet.
     for (const Packet& stale : lane.queue.go_back(packet.header)) {
       wire_.discard(stale);

@@ -16,6 +16,9 @@ namespace railyard::asic {
 
 inline constexpr std::uint32_t roce_udp_port = 4791;
 inline constexpr std::uint32_t cnp_opcode = 0x81;
+/// The packets that test a lab's cables look like RoCE, and are addressed to this queue pair. They
+/// have no sequence numbers.
+inline constexpr std::uint32_t probe_queue_pair = 0xfffffe;
 inline constexpr std::size_t ethernet_header = 14;
 /// This many bytes of a packet cover the IPv6, UDP and RoCE base transport headers.
 inline constexpr std::size_t header_bytes = 60;
@@ -62,7 +65,6 @@ struct Packet {
   Header header;
   /// The port by which the packet came in, if that is one of the model's ports.
   std::optional<std::size_t> ingress;
-  bool forwarded = false;  ///< This is false if a program on this host or switch sent the packet.
   /// True if priority flow control protects the packet from drops. Its buffer space is then charged
   /// to the port by which it came in.
   bool lossless = false;

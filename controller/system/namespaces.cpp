@@ -61,16 +61,6 @@ bool become_first_process() {
 
 }  // namespace
 
-NetworkVisit::NetworkVisit(pid_t pid) : home_(open_file("/proc/thread-self/ns/net", O_RDONLY)) {
-  check(setns(open_process(pid).get(), CLONE_NEWNET), "enter a node's network");
-}
-
-NetworkVisit::~NetworkVisit() {
-  if (setns(home_.get(), CLONE_NEWNET) < 0) {
-    std::terminate();  // Whatever came next would configure the wrong network.
-  }
-}
-
 fs::path path_inside(pid_t pid, const fs::path& path) {
   return fmt::format("/proc/{}/root", pid) / path.relative_path();
 }

@@ -4,20 +4,11 @@
 
 #include <functional>
 
+#include "common/posix/network_visit.hpp"
 #include "controller/system/files.hpp"
 #include "controller/system/process.hpp"
 
 namespace railyard {
-
-/// Moves this thread into a process's network namespace, and moves it back on destruction.
-class NetworkVisit {
- public:
-  explicit NetworkVisit(pid_t pid);
-  ~NetworkVisit();
-
- private:
-  Fd home_;
-};
 
 /// Returns the path by which we can reach the file that process `pid` sees at `path`. That path
 /// must not pass through an absolute symbolic link, which would lead back to our own root.

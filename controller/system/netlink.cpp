@@ -293,6 +293,19 @@ void Netlink::change_netem(int interface_index, std::uint32_t handle, const Nete
   check(exchange(request, [](const nlmsghdr*) {}), "configure a port");
 }
 
+void Netlink::move_interface(int interface_index, const Relocation& to) {
+  RequestBuffer buffer{};
+  nlmsghdr* request = mnl_nlmsg_put_header(buffer.data());
+  request->nlmsg_type = RTM_SETLINK;
+  request->nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK;
+  *static_cast<ifinfomsg*>(mnl_nlmsg_put_extra_header(request, sizeof(ifinfomsg))) = {
+      .ifi_index = interface_index};
+  mnl_attr_put_u32(request, IFLA_NET_NS_FD, to.network_namespace);
+  mnl_attr_put_u32(request, IFLA_NEW_IFINDEX, to.index);
+  mnl_attr_put_strz(request, IFLA_IFNAME, to.name.c_str());
+  check(exchange(request, [](const nlmsghdr*) {}), "move the end of a cable");
+}
+
 bool prefix_covers(const std::string& prefix, const std::string& address) {
   const auto slash = prefix.find('/');
   const int family = is_ipv6(address) ? AF_INET6 : AF_INET;

@@ -78,6 +78,13 @@ struct RouteQuestion {
   int destination_port = 0;
 };
 
+/// What an interface is to be in the network namespace that it moves to.
+struct Relocation {
+  int network_namespace = -1;  ///< A descriptor of the file that stands for the namespace.
+  int index = 0;
+  std::string name;
+};
+
 class Netlink {
  public:
   /// Opens a socket in the network namespace of process `pid`, or by default in this thread's.
@@ -94,6 +101,8 @@ class Netlink {
   /// Kernels before 6.6 ignore the seed.
   void change_netem(int interface_index, std::uint32_t handle, const Netem& netem,
                     std::uint64_t seed);
+  /// Moves an interface to another namespace. `ip` cannot give it a new index as it does so.
+  void move_interface(int interface_index, const Relocation& to);
 
  private:
   /// Sends a request, and calls `on_reply` for each reply. Returns 0, or the kernel's error number

@@ -66,12 +66,12 @@ void read_fabric(const FlagReader& flags, const Environment& environment, Option
       throw InputError("a transfer uses one port: name one in --devices and --tcp-ports");
     }
   } else if (!options.use_tcp) {
-    flags.forbid({"--tcp-ports", "--netns"}, "needs --transport tcp");
+    flags.forbid({"--tcp-ports"}, "needs --transport tcp");
   } else if (verbs.failover != Failover::off) {
     throw InputError("--failover needs --transport verbs");
   }
-  if (options.tcp.ports.empty()) {
-    flags.forbid({"--netns"}, "needs --tcp-ports");
+  if (options.tcp.ports.empty() && (options.use_tcp || options.devices.devices.empty())) {
+    flags.forbid({"--netns"}, options.use_tcp ? "needs --tcp-ports" : "needs --devices");
   }
   if (std::max(options.devices.devices.size(), options.tcp.ports.size()) > Connection::max_planes) {
     throw InputError("too many planes: the most is {}", Connection::max_planes);

@@ -91,7 +91,7 @@ void declare(CLI::App& app) {
        {"--retry-count", "N", "NCCL_IB_RETRY_CNT (7, or 6 on Soft-RoCE)"},
        {"--failover", "MODE", "off; on: outlive a plane; adaptive: also spare a slow one (off)"},
        {"--tcp-ports", "IFACE=ADDR,...", "One for each plane (NCCL_SOCKET_IFNAME)"},
-       {"--netns", "PATH", "The network namespace of the TCP data sockets"}});
+       {"--netns", "PATH", "The network namespace of --devices or --tcp-ports"}});
   add_group(
       app, "Transfer",
       {{"--by", "METHOD,...", "store, load, tcp, send, write, write_imm or read (the last five)"},

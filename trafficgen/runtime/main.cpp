@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "trafficgen/runtime/rank.hpp"
+#include "trafficgen/transport/verbs_transport.hpp"
 
 namespace {
 
@@ -31,6 +32,9 @@ int main(int argc, char** argv) {
     }
     raise_to_hard_limit(RLIMIT_MEMLOCK);
     raise_to_hard_limit(RLIMIT_NOFILE);
+    if (options->tcp.ports.empty() && !options->tcp.network_namespace.empty()) {
+      traffic::look_for_devices_in(options->tcp.network_namespace);
+    }
     return static_cast<int>(traffic::run_rank(*options));
   } catch (const Error& error) {
     std::fprintf(stderr, "railyard-trafficgen: %s\n", error.what());

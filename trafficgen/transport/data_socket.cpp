@@ -1,11 +1,8 @@
 #include "trafficgen/transport/data_socket.hpp"
 
-#include <fcntl.h>
-#include <sched.h>
-
 #include <cerrno>
 
-#include "common/cleanup.hpp"
+#include "common/posix/network_visit.hpp"
 
 namespace railyard::traffic {
 namespace {
@@ -18,15 +15,7 @@ Fd open_data_socket(const TcpSettings& settings, int plane, std::uint32_t label)
   constexpr std::uint32_t first_port = 61000;
   constexpr std::uint32_t port_count = 4500;
   // The fabric's ports may be in another network namespace. A socket stays in the one that made it.
-  Fd home;
-  std::optional<Cleanup> return_home;
-  if (const std::string& path = settings.network_namespace; !path.empty()) {
-    const std::string action = "enter the network namespace " + path;
-    home = Fd(check(open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC), action));
-    const Fd target(check(open(path.c_str(), O_RDONLY | O_CLOEXEC), action));
-    check(setns(target.get(), CLONE_NEWNET), action);
-    return_home.emplace([&] { setns(home.get(), CLONE_NEWNET); });
-  }
+  const NetworkVisit visit(settings.network_namespace);
 
   const TcpPort& port = settings.ports.at(plane);
   const bool v4 = port.address.family() == AF_INET;

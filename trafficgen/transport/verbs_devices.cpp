@@ -1,18 +1,27 @@
 // Finds this machine's RDMA devices, and reads their counters.
 #include <fmt/core.h>
+#include <sched.h>
+#include <sys/mount.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 
+#include "common/posix/network_visit.hpp"
 #include "trafficgen/transport/verbs_port.hpp"
 
 namespace railyard::traffic {
 namespace {
 
+std::string& device_namespace() {
+  static std::string path;
+  return path;
+}
+
 /// Listing asks the kernel about every device, and all of a lab's ranks see all of its devices.
 std::span<ibv_device*> device_list() {
   static int count = 0;
+  const NetworkVisit visit(device_namespace());
   static const VerbsOwner<ibv_device*, ibv_free_device_list> list(ibv_get_device_list(&count));
   return {list.get(), list ? static_cast<std::size_t>(count) : 0};
 }
@@ -23,6 +32,7 @@ std::string counter_path(const PortDescription& port, std::string_view counter) 
 }
 
 DeviceContext open_listed(ibv_device* device) {
+  const NetworkVisit visit(device_namespace());
   DeviceContext context(ibv_open_device(device));
   if (!context) {
     throw MachineError(
@@ -74,6 +84,17 @@ void describe(ibv_device* device, std::vector<PortDescription>& ports) {
 }
 
 }  // namespace
+
+void look_for_devices_in(const std::string& network_namespace) {
+  device_namespace() = network_namespace;
+  // /sys has the devices' counters, and shows the namespace in which it was mounted.
+  const NetworkVisit visit(network_namespace);
+  const std::string action = "mount /sys for " + network_namespace;
+  check(unshare(CLONE_NEWNS), action);
+  check(mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr), action);
+  umount2("/sys", MNT_DETACH);
+  check(mount("sysfs", "/sys", "sysfs", 0, nullptr), action);
+}
 
 DeviceContext open_device(const std::string& name) {
   for (ibv_device* device : device_list()) {

@@ -42,6 +42,9 @@ struct VerbsSettings {
 /// Returns the state and addresses of this machine's RDMA ports. If `devices` is not empty and all
 /// the devices that it names exist, only those are opened and listed.
 std::vector<PortDescription> describe_ports(const std::vector<std::string>& devices);
+/// Makes this process use the RDMA devices of another network namespace, while its sockets stay in
+/// its own. Call it before any device is listed, and before any thread is started. It needs root.
+void look_for_devices_in(const std::string& network_namespace);
 
 /// Returns the port's count of retransmissions, or nothing if it has no such counter. The kernel
 /// refreshes the count at most every 10 ms.

@@ -7,6 +7,14 @@
 #include "controller/lab/agent/lab.hpp"
 
 namespace railyard {
+namespace {
+
+bool starts_lab(const Message& request) {
+  return std::holds_alternative<StartRequest>(request) ||
+         std::holds_alternative<FrrConfigs>(request);
+}
+
+}  // namespace
 
 Agent::Agent() = default;
 
@@ -70,6 +78,7 @@ Message Agent::answer(const Message& request, Connection& client) {
       throw MachineError("the client has gone");
     }
   };
+  const Cleanup end_of_step([this, is_step = starts_lab(request)] { start_steps_ += is_step ? 1 : 0; });
   if (const auto* start = std::get_if<StartRequest>(&request); start != nullptr && !lab_) {
     lab_ = std::make_unique<Lab>(*start, progress);
     return start->configs ? Message(configure(*start->configs, progress)) : AwaitingConfigs{};

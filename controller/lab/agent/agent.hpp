@@ -29,8 +29,8 @@ class Agent final : public OwnedAgent {
   /// Returns true while any request other than an ExecRequest or an InfoRequest is running or
   /// waiting.
   [[nodiscard]] bool working() const { return working_ > 0; }
-  /// Returns true once a lab has converged.
-  [[nodiscard]] bool started() const { return started_; }
+  /// Returns how many steps of a lab's start have ended, whether or not they succeeded.
+  [[nodiscard]] int start_steps() const { return start_steps_; }
 
  private:
   struct Session {
@@ -48,6 +48,7 @@ class Agent final : public OwnedAgent {
   std::mutex turn_;  ///< Held by the request whose turn it is.
   std::unique_ptr<Lab> lab_;
   std::atomic<bool> started_ = false;
+  std::atomic<int> start_steps_ = 0;
   std::atomic<int> working_ = 0;
   std::list<Session> sessions_;
 };

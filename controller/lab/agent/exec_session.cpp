@@ -21,10 +21,6 @@ struct Ends {
   Fd err;
 };
 
-Fd duplicate(const Fd& fd) {
-  return Fd(check(fcntl(fd.get(), F_DUPFD_CLOEXEC, 0), "duplicate a descriptor"));
-}
-
 void resize(const Fd& terminal, WindowSize size) {
   const winsize window{static_cast<unsigned short>(size.rows),
                        static_cast<unsigned short>(size.columns)};

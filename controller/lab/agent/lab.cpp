@@ -27,75 +27,70 @@ void plan_for_hosts_mtu(Fabric& fabric, const std::vector<RdmaPort>& ports) {
 
 }  // namespace
 
-Lab::Footprint::~Footprint() {
-  try {
-    remove_shadow_ports(lab);
-  } catch (const std::exception& error) {
-    show_warning(error.what());
-  }
-}
-
 Lab::Lab(StartRequest request, const Progress& progress)
     : request_(std::move(request)),
       info_{request_.name, request_.source.fabric, request_.launcher,
             request_.rdma, request_.in_sandbox,    read_sysctl("kernel/osrelease")},
-      footprint_{request_.name},
       deployment_((request_.launcher == LauncherKind::netns
                        ? launch_embedded
                        : launch_containerlab)(request_, progress)) {
   for (const auto& [name, pid] : deployment_->pids) {
     nodes_.try_emplace(name, pid);
   }
-}
-
-void Lab::configure(const FrrConfigs& configs, const Progress& progress) {
-  deployment_->configure(configs);
-  info_.warnings = deployment_->warnings;
-  append(info_.warnings, configs.warnings);
-  progress("waiting for sessions and routes");
-  try {
-    host_ports_ = converge(info_.fabric, nodes_,
-                           routing_.emplace(info_.fabric, nodes_, daemons_.emplace(nodes_)),
-                           configs, info_.warnings);
-  } catch (const FabricError& error) {
-    info_.warnings.insert(info_.warnings.begin(), error.what());  // One of them may be the cause.
-    throw FabricError(join(info_.warnings, "\nAlso: "));
-  }
   if (request_.rdma) {
-    progress(fmt::format("attaching {} Soft-RoCE devices and shaping ports", host_ports_.size()));
-    shadows_ = attach_shadow_ports(info_.name, host_ports_, nodes_);
+    progress(fmt::format("attaching {} Soft-RoCE devices", info_.fabric.host_ports.size()));
+    devices_ = make_rdma_devices(request_, nodes_);
   }
-  for (std::size_t i = 0; i < host_ports_.size(); ++i) {
-    const auto& [node, name] = host_ports_[i].port;
-    info_.ports.push_back(request_.rdma
-                              ? shadows_[i].rdma
-                              : RdmaPort{{node, name},
-                                         host_ports_[i].address,
-                                         "",
-                                         nodes_.at(node).netlink.interfaces().at(name).mtu});
-  }
-  if (!info_.fabric.generated) {
-    plan_for_hosts_mtu(info_.fabric, info_.ports);
-  }
-  panel_.emplace(info_.fabric, nodes_, request_.rdma);
+  routing_.emplace(info_.fabric, nodes_, daemons_.emplace(nodes_));
+  panel_.emplace(info_.fabric, nodes_);
   parts_.emplace(LabParts{info_.fabric, nodes_, host_ports_, panel_->wiring(),
                           [this](const std::string& node, std::vector<std::string> argv) {
                             return command_for({node, std::move(argv)});
                           }});
-  surveyor_.emplace(*parts_, *panel_, *routing_, shadows_);
-  if (!injector_.emplace(*parts_, *panel_, *routing_, shadows_).confirm_cables()) {
+  surveyor_.emplace(*parts_, *panel_, *routing_, devices_.get());
+  injector_.emplace(*parts_, *panel_, *routing_, devices_.get());
+  // In a user's own lab, lldpd would have to start again for each interface that is added later.
+  if (request_.start_lldp && info_.fabric.generated) {
+    progress("starting LLDP");
+    surveyor_->meet_neighbours();
+  }
+}
+
+void Lab::configure(const FrrConfigs& configs, const Progress& progress) {
+  progress("configuring FRR, and waiting for sessions and routes");
+  deployment_->configure(configs);
+  info_.warnings = deployment_->warnings;
+  try {
+    host_ports_ = converge(info_.fabric, nodes_, *routing_, info_.warnings);
+  } catch (const FabricError& error) {
+    info_.warnings.insert(info_.warnings.begin(), error.what());  // One of them may be the cause.
+    throw FabricError(join(info_.warnings, "\nAlso: "));
+  }
+  const Names devices = devices_ ? devices_->connect(host_ports_) : Names(host_ports_.size());
+  for (const HostPort& host : host_ports_) {
+    RunningNode& node = nodes_.at(host.port.node);
+    info_.ports.push_back({host.port, host.address, devices[info_.ports.size()],
+                           node.netlink.interfaces().at(host.port.name).mtu,
+                           network_namespace_of(node.pid)});
+  }
+  if (!info_.fabric.generated) {
+    plan_for_hosts_mtu(info_.fabric, info_.ports);
+  }
+  progress("shaping ports");
+  panel_->start(request_.rdma);
+  if (!injector_->confirm_cables()) {
     throw UntrustedError(
         "the kernel does not show every cable as it was planned, with its carrier, rate and "
         "latency: "
         "check that no port is shut down, and that the dilation is not extreme");
   }
   if (request_.start_lldp) {
-    progress("starting LLDP");
     surveyor_->meet_neighbours();
   }
   info_.free_memory = available_memory();
   info_.virtual_time = request_.virtual_time;
   info_.frr = daemons_->versions();
+  info_.private_devices = devices_ && devices_->are_private();
 }
 
 Health Lab::probe_health() {

@@ -36,18 +36,13 @@ class Lab {
   [[nodiscard]] Command command_for(const ExecRequest& request) const;
 
  private:
-  /// Its destructor removes the lab's interfaces and rules from the initial network namespace.
-  /// `footprint_` is declared before `deployment_`, so that this happens after the nodes are gone.
-  struct Footprint {
-    std::string lab;
-    ~Footprint();
-  };
-
   Health probe_health();
 
   StartRequest request_;
   LabInfo info_;
-  Footprint footprint_;
+  /// This is null in a lab that only routes. It is declared before `deployment_`, so that it
+  /// cleans up after the nodes are gone.
+  std::unique_ptr<RdmaDevices> devices_;
   std::unique_ptr<Deployment> deployment_;
   Nodes nodes_;
   std::optional<Daemons> daemons_;
@@ -57,7 +52,6 @@ class Lab {
   std::optional<Routing> routing_;
   std::vector<HostPort> host_ports_;
   std::optional<PatchPanel> panel_;
-  std::vector<Shadow> shadows_;
   std::optional<LabParts> parts_;
   std::optional<Injector> injector_;
   std::optional<Surveyor> surveyor_;

@@ -45,15 +45,18 @@ void serve() {
   Agent agent;
   Multiplexer line(open_serial_line(),
                    {.on_connection = [&](Fd socket) { agent.attach(std::move(socket)); }});
-  auto first_request = try_read_file(fs::path("/") / built_in_request);
+  const auto first_request = try_read_file(fs::path("/") / built_in_request);
   if (first_request) {
     auto [ours, theirs] = make_socket_pair();
     line.attach_agreed(std::move(ours), *first_request);
     agent.attach(std::move(theirs));
   }
+  // A guest with a built-in request is saved after each step of its lab's start.
+  int steps_saved = 0;
   for (Deadline next_beat({}); line.pump(next_beat.remaining());) {
-    if (first_request && !line.has_connections() && line.unsent() == 0) {
-      first_request.reset();
+    if (first_request && agent.start_steps() > steps_saved && !line.has_connections() &&
+        line.unsent() == 0) {
+      steps_saved = agent.start_steps();
       stop_to_be_saved();
     }
     if (next_beat.passed()) {

@@ -8,7 +8,7 @@
 #include "common/errors.hpp"
 #include "common/text.hpp"
 #include "controller/lab/agent/nodes/launcher.hpp"
-#include "controller/lab/agent/ports/shadow_ports.hpp"
+#include "controller/lab/agent/ports/rdma_devices.hpp"
 
 namespace railyard {
 namespace {

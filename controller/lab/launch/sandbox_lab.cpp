@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/text.hpp"
+#include "controller/lab/sandbox/digest.hpp"
 #include "controller/lab/sandbox/images.hpp"
 #include "controller/lab/sandbox/sandbox.hpp"
 #include "controller/lab/sandbox/snapshot_cache.hpp"
@@ -86,8 +87,8 @@ Machine machine_for(const LabSource& source, const SiteOptions& options) {
     machine.memory += Bytes{per_shared_device.count * shared_devices(source)};
   } else if (options.stays_up) {
     show_warning(
-        "this lab is too large to show RDMA devices inside its hosts: `bench` works, but verbs "
-        "programs under `exec` will find none");
+        "this lab is too large for RDMA CM: verbs programs work in its hosts, but not those that "
+        "connect through librdmacm, such as `rping` and `ib_write_bw -R`");
   }
   return machine;
 }
@@ -96,6 +97,9 @@ Machine machine_for(const LabSource& source, const SiteOptions& options) {
 struct Recipe {
   GuestImage image;
   StartRequest request;
+  /// The routers' configurations, if they are left out of the image and the request, so that the
+  /// guest can be saved before it sees them.
+  std::optional<FrrConfigs> configs;
 };
 
 Recipe recipe_for(const LabSource& source, const SiteOptions& options) {
@@ -117,8 +121,16 @@ Recipe recipe_for(const LabSource& source, const SiteOptions& options) {
     contents.programs.push_back(containerlab_program());
     request.paths.containerlab = "/usr/local/bin/containerlab";
   }
+  std::optional<FrrConfigs> configs;
+  // Under containerlab, the containers read their files as they start.
+  if (uses_snapshot(options) && options.launcher == LauncherKind::netns) {
+    configs = {take_frr_configs(request.source)};
+    request.configs.reset();
+    request.source.original_path.clear();
+  }
   contents.request = uses_snapshot(options) ? encode(request) : "";
-  return {build_guest_image(contents, machine_for(source, options)), std::move(request)};
+  return {build_guest_image(contents, machine_for(source, options)), std::move(request),
+          std::move(configs)};
 }
 
 /// Rounds up to whole GiB, so that more scenarios can share a snapshot. Memory that a guest never
@@ -126,6 +138,12 @@ Recipe recipe_for(const LabSource& source, const SiteOptions& options) {
 Bytes rounded_up(Bytes memory) {
   constexpr std::uint64_t step = (1_GiB).count;
   return {std::max<std::uint64_t>(2, (memory.count + step - 1) / step) * step};
+}
+
+void give_up_on(const SnapshotCache& cache, const std::string& key, const MachineError& error) {
+  show_warning(fmt::format("the lab's snapshot does not resume, and is made again: {}",
+                           last_lines(error.what(), 2)));
+  cache.forget(key);
 }
 
 /// Returns the cached snapshot, but only if it is undamaged and a guest that resumes from it
@@ -141,11 +159,38 @@ std::optional<SavedLab> find_working(const SnapshotCache& cache, const std::stri
     auto info = ask<LabInfo>(sandbox, InfoRequest{});
     return SavedLab{std::move(*snapshot), std::move(info)};
   } catch (const MachineError& error) {
-    show_warning(fmt::format("the lab's snapshot does not resume, and is made again: {}",
-                             last_lines(error.what(), 2)));
-    cache.forget(key);
+    give_up_on(cache, key, error);
     return std::nullopt;
   }
+}
+
+std::pair<Message, Snapshot> boot_and_save(GuestImage& image) {
+  Sandbox sandbox(image);
+  image.initramfs.close();
+  return sandbox.save(show_progress);
+}
+
+/// Gives the configurations to a guest that was saved just before FRR read any. Such a guest comes
+/// from the cache if it can. Even a new one is saved and resumed, so that both run alike.
+std::pair<Message, Snapshot> configure_and_save(const SnapshotCache& cache, const std::string& key,
+                                                Recipe& recipe) {
+  std::optional<Sandbox> sandbox;
+  if (const auto blank = cache.find(key, recipe.image.machine)) {
+    try {
+      sandbox.emplace(copy_of(*blank), *recipe.configs);
+      show_progress("resumed the lab from its snapshot, just before FRR reads its configuration");
+    } catch (const MachineError& error) {
+      give_up_on(cache, key, error);
+    }
+  }
+  if (!sandbox) {
+    Snapshot blank = boot_and_save(recipe.image).second;
+    Snapshot kept{blank.machine, duplicate(blank.memory), blank.state};
+    cache.keep(key, kept);
+    sandbox.emplace(std::move(blank), *recipe.configs);
+  }
+  recipe.image.initramfs.close();
+  return sandbox->save(show_progress);
 }
 
 }  // namespace
@@ -163,14 +208,15 @@ SavedLab saved_lab(const LabSource& source, const SiteOptions& options) {
   const SnapshotCache cache = users_snapshots();
   Recipe recipe = recipe_for(source, options);
   recipe.image.machine.memory = rounded_up(recipe.image.machine.memory);
-  const std::string key = fingerprint(recipe.image);
+  const std::string image_key = fingerprint(recipe.image);
+  const std::string key =
+      recipe.configs ? Digest().add(image_key).add(encode(*recipe.configs)).hex() : image_key;
   if (auto lab = find_working(cache, key, recipe.image.machine)) {
     show_progress("resumed the converged lab from its snapshot");
     return std::move(*lab);
   }
-  Sandbox sandbox(recipe.image);
-  recipe.image.initramfs.close();
-  auto [answer, snapshot] = sandbox.save(show_progress);
+  auto [answer, snapshot] =
+      recipe.configs ? configure_and_save(cache, image_key, recipe) : boot_and_save(recipe.image);
   SavedLab lab{std::move(snapshot), std::get<LabInfo>(std::move(answer))};
   cache.keep(key, lab.snapshot);
   show_progress("took a snapshot of the converged lab");

@@ -64,6 +64,7 @@ StartRequest start_request(const LabSource& source, const SiteOptions& options) 
           .in_sandbox = !options.on_host,
           .virtual_time = !options.on_host && !options.wall_clock,
           .start_lldp = options.will_diagnose && uses_snapshot(options),
+          .stays_up = options.stays_up,
           .configs = FrrConfigs{}};
 }
 

@@ -34,8 +34,7 @@ struct AgentPaths {
 /// What the routers are to load. As a request, it finishes a start that was answered with
 /// AwaitingConfigs, and its own answer is a LabInfo.
 struct FrrConfigs {
-  std::map<std::string, LabFile> by_node;  ///< Each router's frr.conf.
-  std::vector<std::string> warnings;       ///< What had to be changed in those files.
+  LabFiles files;  ///< The files of the lab that some node sees as /etc/frr/frr.conf.
 };
 
 /// The nodes and cables exist and FRR's daemons run, but they have read no configuration yet.
@@ -53,6 +52,7 @@ struct StartRequest {
   /// Starts LLDP with the lab, so that it is already running in a saved copy of the guest. If
   /// false, LLDP starts when it is first needed, for a Survey.
   bool start_lldp = false;
+  bool stays_up = false;  ///< True if users will run their own programs in the hosts.
   /// If this is absent, the start pauses until a FrrConfigs request comes. A guest that is saved at
   /// that point can later be given any configuration.
   std::optional<FrrConfigs> configs;

@@ -66,6 +66,12 @@ std::string Monitor::execute(const std::string& command, const std::string& argu
   }
 }
 
+void Monitor::greet() {
+  if (!std::exchange(greeted_, true)) {
+    execute("qmp_capabilities");
+  }
+}
+
 Fd Monitor::migrate(const std::string& command) {
   execute("migrate-set-capabilities",
           R"({"capabilities": [{"capability": "x-ignore-shared", "state": true}]})");
@@ -76,7 +82,7 @@ Fd Monitor::migrate(const std::string& command) {
 }
 
 std::string Monitor::save_state() {
-  execute("qmp_capabilities");
+  greet();
   for (const Deadline deadline(patience_); status() == "running";) {
     if (deadline.passed()) {
       throw MachineError("the guest did not stop");
@@ -94,7 +100,7 @@ std::string Monitor::save_state() {
 }
 
 void Monitor::load_state(const std::string& state) {
-  execute("qmp_capabilities");
+  greet();
   const Fd stream = migrate("migrate-incoming");
   set_nonblocking(stream.get());
   const Deadline deadline(patience_);

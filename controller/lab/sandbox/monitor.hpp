@@ -24,6 +24,7 @@ class Monitor {
   void resume();
 
  private:
+  void greet();
   /// Runs a command and returns its answer. `arguments` and the answer are JSON. The descriptor
   /// `file` is passed to QEMU unless it is negative.
   std::string execute(const std::string& command, const std::string& arguments = "{}",
@@ -34,6 +35,7 @@ class Monitor {
 
   Fd socket_;
   Seconds patience_;
+  bool greeted_ = false;
   std::string unread_;
 };
 

@@ -65,7 +65,7 @@ Command qemu_command(const Machine& machine, const MachineFiles& files) {
   const bool resumes = files.initramfs < 0;
   add(files.memory, {"-object",
                      fmt::format("memory-backend-file,id=ram,size={}M,mem-path=/dev/fd/{},share={}",
-                                 mebibytes, files.memory, resumes ? "off,reserve=off" : "on"),
+                                 mebibytes, files.memory, resumes && !files.keeps_memory ? "off,reserve=off" : "on"),
                      "-machine", "memory-backend=ram", "-device",
                      fmt::format("pvpanic,ioport={}", stop_port), "-action", "panic=pause"});
   if (resumes && files.memory >= 0) {

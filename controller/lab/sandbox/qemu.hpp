@@ -18,8 +18,8 @@ enum class Engine {
 struct Machine {
   Bytes memory;
   Engine engine = Engine::counted_instructions;
-  /// Lets programs inside the emulated hosts open RDMA devices. The memory that this takes grows
-  /// with the number of network namespaces times the number of devices.
+  /// Shows every RDMA device in every network namespace, which RDMA CM needs. The memory that this
+  /// takes grows with the number of network namespaces times the number of devices.
   bool share_rdma_devices = false;
   Kernel kernel = Kernel::backports;
 };
@@ -34,6 +34,7 @@ struct MachineFiles {
   /// The file that backs the guest's memory. A guest that boots writes to it, and one that resumes
   /// from a snapshot maps it copy-on-write.
   int memory = -1;
+  bool keeps_memory = false;  ///< Makes a guest that resumes write to `memory`, to be saved again.
 };
 
 Command qemu_command(const Machine& machine, const MachineFiles& files);

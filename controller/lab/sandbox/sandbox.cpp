@@ -1,6 +1,5 @@
 #include "controller/lab/sandbox/sandbox.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -46,13 +45,25 @@ Sandbox::Sandbox(const GuestImage& image, bool paced) : machine_(image.machine) 
 
 Sandbox::Sandbox(const Snapshot& snapshot, bool paced) : machine_(snapshot.machine) {
   start_qemu({.memory = snapshot.memory.get()});
+  load(snapshot.state);
+  supervisor_ = std::jthread(&Sandbox::supervise, this, paced, Fd());
+}
+
+Sandbox::Sandbox(Snapshot&& snapshot, const Message& request)
+    : machine_(snapshot.machine), memory_(std::move(snapshot.memory)) {
+  start_qemu({.memory = memory_.get(), .keeps_memory = true});
+  load(snapshot.state);
+  built_in_.emplace(open(request));
+  supervisor_ = std::jthread(&Sandbox::supervise, this, false, Fd());
+}
+
+void Sandbox::load(const std::string& state) {
   try {
-    monitor_->load_state(snapshot.state);
+    monitor_->load_state(state);
   } catch (const MachineError& error) {
     fate_ = fmt::format("the sandbox's guest died as it resumed ({})", error.what());
     throw MachineError(cause_of_loss());
   }
-  supervisor_ = std::jthread(&Sandbox::supervise, this, paced, Fd());
 }
 
 Sandbox::~Sandbox() { stop_.write.close(); }
@@ -142,7 +153,7 @@ void Sandbox::supervise(bool paced, Fd agreed) {
   interrupt_on_close(stop_.read.get());
   Pacer pacer(paced, patience());
   // The multiplexer gets a duplicate, since the line must stay open until QEMU has saved the guest.
-  Multiplexer multiplexer(Fd(fcntl(line_.get(), F_DUPFD_CLOEXEC, 0)),
+  Multiplexer multiplexer(duplicate(line_),
                           {.on_heartbeat = [&](Heartbeat beat) { pacer.hear(beat); }});
   std::string fate;
   try {

@@ -30,6 +30,9 @@ class Sandbox final : public OwnedAgent {
   /// memory. The request therefore arrives at the same time on the guest's clock, however busy the
   /// host is.
   explicit Sandbox(const Snapshot& snapshot, bool paced = false);
+  /// Resumes a guest that is to carry out one request, and then be saved again. The guest takes
+  /// over the snapshot's memory, which must therefore be a copy that nothing else uses.
+  Sandbox(Snapshot&& snapshot, const Message& request);
   ~Sandbox() override;
 
   void attach(Fd socket) override;
@@ -40,7 +43,7 @@ class Sandbox final : public OwnedAgent {
   /// Returns a descriptor that becomes readable when QEMU has exited.
   [[nodiscard]] int exit_event() const { return qemu_->exit_event(); }
   /// Waits for the answer to the request that was built into the guest's image
-  /// (GuestContents::request), and then takes a snapshot and ends the guest. Returns the answer and
+  /// (GuestContents::request) or given to the constructor, and then takes a snapshot and ends the guest. Returns the answer and
   /// the snapshot.
   std::pair<Message, Snapshot> save(const Progress& progress);
 
@@ -52,6 +55,7 @@ class Sandbox final : public OwnedAgent {
   };
 
   void start_qemu(MachineFiles files);
+  void load(const std::string& state);
   void arrive(Arrival arrival);
   void supervise(bool paced, Fd agreed);
   /// Relays messages until the guest is lost, and returns the reason. Returns "" instead if the
@@ -61,7 +65,7 @@ class Sandbox final : public OwnedAgent {
   void admit_arrivals(Multiplexer& multiplexer);
 
   Machine machine_;
-  std::optional<Connection> built_in_;  ///< Receives the answer to the image's built-in request.
+  std::optional<Connection> built_in_;  ///< Receives the answer after which the guest is saved.
   Fd memory_;                           ///< The guest's memory as a file, if it will be saved.
   Fd line_;                             ///< Our end of the serial line.
   /// The guest's end of the serial line, kept until a resumed guest starts, to see how much QEMU

@@ -165,6 +165,12 @@ void SnapshotCache::shrink_to(Bytes size) const {
   }
 }
 
+Snapshot copy_of(const Snapshot& snapshot) {
+  Snapshot copy{snapshot.machine, make_memory_file(), snapshot.state};
+  write_entry(copy.memory, snapshot, "");
+  return copy;
+}
+
 SnapshotCache users_snapshots() {
   return {cache_folder() / "snapshots", setting("RAILYARD_CACHE_LIMIT", "4GiB", parse_bytes)};
 }

@@ -29,6 +29,9 @@ class SnapshotCache {
   Bytes limit_;
 };
 
+/// Returns a copy of the snapshot in memory, which a guest may change.
+Snapshot copy_of(const Snapshot& snapshot);
+
 /// Returns the cache in the user's cache folder, with the size limit from the environment variable
 /// RAILYARD_CACHE_LIMIT.
 SnapshotCache users_snapshots();

@@ -17,6 +17,9 @@ namespace railyard {
 /// switches. The topology files that Railyard writes use this image by default.
 inline constexpr const char* node_image = "railyard-node:latest";
 
+/// A node runs FRR if it has this file.
+inline constexpr const char* frr_conf_path = "/etc/frr/frr.conf";
+
 /// The container images that a fabric names in place of Railyard's own.
 struct Images {
   std::optional<std::string> switches;
@@ -26,8 +29,6 @@ struct Images {
 struct LabFile {
   std::string content;
   bool executable = false;
-  /// The user's file that this was read from, for messages. It is empty if Railyard wrote the file.
-  std::string origin;
 };
 
 /// The files of a lab. Each file's key in this map is a relative path without "..".
@@ -92,5 +93,12 @@ struct LabSource {
   /// Environment variables that the containerlab file substitutes, with their values.
   std::map<std::string, std::string> variables;
 };
+
+/// Returns the files among `files` that the node's binds bring in. It maps each one's path inside
+/// the node to its key in `files`.
+std::map<std::string, std::string> bound_files(const ClabNode& node, const LabFiles& files);
+
+/// Returns the files that some node sees as its frr.conf, and leaves them empty in `source`.
+LabFiles take_frr_configs(LabSource& source);
 
 }  // namespace railyard

@@ -41,6 +41,8 @@ struct LabInfo {
   /// The version of FRR that the routers run, such as "10.3", or a list if they differ. It is empty
   /// if no node runs FRR.
   std::string frr;
+  /// This is true if each RDMA device can be seen only from its host's network namespace.
+  bool private_devices = false;
 };
 
 struct LabStatus {

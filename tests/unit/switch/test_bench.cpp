@@ -47,8 +47,7 @@ Packet roce_packet(int from, int to, int dscp, std::uint32_t queue_pair, std::ui
                      .destination = {0, 0, 0, static_cast<char>(to)},
                      .kind = Kind::request,
                      .queue_pair = queue_pair,
-                     .sequence = sequence & 0xffffffU},
-          .forwarded = true};
+                     .sequence = sequence & 0xffffffU}};
 }
 
 Star::Star(std::size_t hosts, const QosProfile& profile, BitRate rate, Seconds delay) : hub(hosts) {

@@ -20,7 +20,7 @@ void ModelledNode::take_packets(Seconds now) {
   queue_.receive([this, now](const QueuedPacket& packet) {
     const auto port = port_of(packet.out);  // Unknown for a moment after recabling.
     if (const auto header = asic::read_header(packet.header); header && port) {
-      device_.offer(now, *port, {packet.id, *header, port_of(packet.in), packet.in != 0});
+      device_.offer(now, *port, {packet.id, *header, port_of(packet.in)});
     } else {
       queue_.drop(packet.id);
     }

@@ -7,8 +7,8 @@
 namespace railyard {
 
 Injector::Injector(const LabParts& lab, PatchPanel& panel, Routing& routing,
-                   const std::vector<Shadow>& shadows)
-    : lab_(lab), panel_(panel), routing_(routing), shadows_(shadows) {
+                   RdmaDevices* devices)
+    : lab_(lab), panel_(panel), routing_(routing), devices_(devices) {
   routing.on_settled = [this] { follow_host_routes(); };
 }
 
@@ -20,9 +20,10 @@ void Injector::set(const std::vector<Fault>& faults, std::uint64_t seed) {
   in_force_ = faults;
   note(active_.keep_only(faults));
   const auto mtus = panel_.wiring().mtu;
-  note(panel_.rewire(wiring_under(lab_.fabric, faults), seed));
-  if (mtus != panel_.wiring().mtu) {
-    follow_mtus(shadows_, panel_.wiring().mtu);
+  const bool carriers_change = panel_.rewire(wiring_under(lab_.fabric, faults), seed);
+  note(carriers_change);
+  if (devices_ != nullptr && (carriers_change || mtus != panel_.wiring().mtu)) {
+    devices_->follow_ports();
   }
   note(active_.start(faults, lab_));
   panel_.never_quiet = active_.has(AgentAction::send_traffic);
@@ -65,8 +66,8 @@ void Injector::settle() {
 }
 
 void Injector::follow_host_routes() {
-  if (lab_.fabric.host_routing == HostRouting::bgp) {
-    follow_routes(shadows_, lab_.nodes);
+  if (devices_ != nullptr && lab_.fabric.host_routing == HostRouting::bgp) {
+    devices_->follow_routes();
   }
 }
 

@@ -6,14 +6,14 @@
 #include "controller/lab/agent/faults/active_faults.hpp"
 #include "controller/lab/agent/nodes/routing.hpp"
 #include "controller/lab/agent/ports/patch_panel.hpp"
-#include "controller/lab/agent/ports/shadow_ports.hpp"
+#include "controller/lab/agent/ports/rdma_devices.hpp"
 
 namespace railyard {
 
 class Injector {
  public:
-  Injector(const LabParts& lab, PatchPanel& panel, Routing& routing,
-           const std::vector<Shadow>& shadows);
+  /// `devices` is null in a lab that only routes.
+  Injector(const LabParts& lab, PatchPanel& panel, Routing& routing, RdmaDevices* devices);
 
   /// Puts exactly these faults in force, without waiting for routing to react. `seed` drives random
   /// effects such as packet loss.
@@ -29,9 +29,8 @@ class Injector {
   [[nodiscard]] bool unsettled() const { return unsettled_; }
   /// Waits for routes to stop changing, if `unsettled` is true.
   void settle();
-  /// Makes RDMA traffic use the routes that hosts have learned over BGP so far. RDMA has routing
-  /// tables of its own, into which this copies them. `settle` does that too, but it waits, and so
-  /// cannot be used while a workload runs.
+  /// Makes the RDMA devices catch up with the routes that hosts have learned over BGP so far.
+  /// `settle` does that too, but it waits, and so cannot be used while a workload runs.
   void follow_host_routes();
   /// Waits for ports and routes to return to `before`, if a fault has disturbed them. Returns a
   /// description of whatever is not restored, or "".
@@ -41,7 +40,7 @@ class Injector {
   const LabParts& lab_;
   PatchPanel& panel_;
   Routing& routing_;
-  const std::vector<Shadow>& shadows_;
+  RdmaDevices* devices_;
   ActiveFaults active_;
   std::vector<Fault> in_force_;
   bool unsettled_ = false;

@@ -146,15 +146,13 @@ void warn_of_port_blind_ecmp(Nodes& nodes, std::vector<std::string>& warnings) {
 
 }  // namespace
 
-std::vector<HostPort> converge(const Fabric& fabric, Nodes& nodes, Routing& routing, const FrrConfigs& configs,
+std::vector<HostPort> converge(const Fabric& fabric, Nodes& nodes, Routing& routing,
                                std::vector<std::string>& warnings) {
   await_daemons(routing.daemons());
   for (const auto& [name, node] : nodes) {
     if (const std::string log = frr_start_log(node.pid); !log.empty()) {
-      const auto config = configs.by_node.find(name);
-      const std::string file = config == configs.by_node.end() ? "" : config->second.origin;
-      warnings.push_back(fmt::format("{}: FRR complained as it started{}:\n{}", name,
-                                     file.empty() ? "" : " with " + file, last_lines(log, 8)));
+      warnings.push_back(
+          fmt::format("{}: FRR complained as it started:\n{}", name, last_lines(log, 8)));
     }
   }
   std::vector<HostPort> ports = fabric.host_ports;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "controller/lab/agent/nodes/routing.hpp"
-#include "controller/lab/protocol/messages.hpp"
 
 namespace railyard {
 
@@ -11,7 +10,6 @@ namespace railyard {
 /// can ping each other. Returns the hosts' ports with their addresses, and adds lesser problems to
 /// `warnings`. If time runs out, it throws a FabricError that names each node at fault.
 std::vector<HostPort> converge(const Fabric& fabric, Nodes& nodes, Routing& routing,
-                               const FrrConfigs& configs,
                                std::vector<std::string>& warnings);
 
 }  // namespace railyard

@@ -12,17 +12,13 @@
 namespace railyard {
 namespace {
 
-struct Namespaces final : Deployment {
-  std::list<Container> containers;
-};
-
 /// Copies the files that containerlab would bind-mount, so that a node cannot change the originals.
-void copy_binds(const ClabNode& node, const LabFiles& files) {
-  for (const Bind& bind : node.binds) {
-    for (const auto& [name, file] : files) {
-      if (name == bind.source || name.starts_with(bind.source + "/")) {
-        write_file(bind.target + name.substr(bind.source.size()), file.content, file.executable);
-      }
+/// Of `all` the lab's files, it copies those in `files`. `root` is the path by which this thread
+/// reaches the node's root.
+void copy_binds(const ClabNode& node, const LabFiles& all, const LabFiles& files, const std::string& root) {
+  for (const auto& [target, key] : bound_files(node, all)) {
+    if (const auto file = files.find(key); file != files.end()) {
+      write_file(root + target, file->second.content, file->second.executable);
     }
   }
 }
@@ -95,6 +91,64 @@ void run_exec_lines(const ClabNode& node, pid_t pid, std::vector<std::string>& w
   }
 }
 
+/// FRR starts in two steps: first its daemons, and later their configuration. A router's `exec`
+/// lines follow both, because they may use vtysh.
+class Namespaces final : public Deployment {
+ public:
+  Namespaces(const StartRequest& request, const Progress& progress) : source_(request.source) {
+    const ClabTopology& topology = source_.topology;
+    progress(
+        fmt::format("making {} nodes and {} cables", topology.nodes.size(), topology.links.size()));
+    warnings = topology.left_out;
+    for (const ClabNode& node : topology.nodes) {
+      const auto prepare = [&] {
+        copy_binds(node, source_.files, source_.files, "");
+        set_sysctls(node);
+      };
+      pids[node.name] = containers_.emplace_back(request.paths.node_tree, node.name, prepare).pid();
+    }
+    plug_cables(topology, pids);
+    progress("starting FRR");
+    for (const ClabNode& node : topology.nodes) {
+      start_frr(node, "--daemons");
+      if (!waits_for_configuration(node)) {
+        run_exec_lines(node, pids.at(node.name), warnings);
+      }
+    }
+  }
+
+  void configure(const FrrConfigs& configs) override {
+    for (const ClabNode& node : source_.topology.nodes) {
+      const pid_t pid = pids.at(node.name);
+      copy_binds(node, source_.files, configs.files, path_inside(pid, "/"));
+      start_frr(node, "--configure");
+      if (waits_for_configuration(node)) {
+        run_exec_lines(node, pid, warnings);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] bool runs_frr(const ClabNode& node) const {
+    return fs::exists(path_inside(pids.at(node.name), frr_conf_path));
+  }
+
+  /// The `exec` lines that Railyard writes itself do not need FRR.
+  [[nodiscard]] bool waits_for_configuration(const ClabNode& node) const {
+    return !source_.fabric.generated && runs_frr(node);
+  }
+
+  /// The script leaves its complaints in a log, which is read later.
+  void start_frr(const ClabNode& node, const char* step) const {
+    if (runs_frr(node)) {
+      run(node_command(pids.at(node.name), node, {"railyard-start-frr", step}));
+    }
+  }
+
+  const LabSource& source_;
+  std::list<Container> containers_;
+};
+
 }  // namespace
 
 Command node_command(pid_t pid, const ClabNode& node, std::vector<std::string> argv) {
@@ -105,29 +159,7 @@ Command node_command(pid_t pid, const ClabNode& node, std::vector<std::string> a
 }
 
 std::unique_ptr<Deployment> launch_embedded(const StartRequest& request, const Progress& progress) {
-  const ClabTopology& topology = request.source.topology;
-  progress(
-      fmt::format("making {} nodes and {} cables", topology.nodes.size(), topology.links.size()));
-  auto lab = std::make_unique<Namespaces>();
-  lab->warnings = topology.left_out;
-  for (const ClabNode& node : topology.nodes) {
-    const auto prepare = [&] {
-      copy_binds(node, request.source.files);
-      set_sysctls(node);
-    };
-    lab->pids[node.name] =
-        lab->containers.emplace_back(request.paths.node_tree, node.name, prepare).pid();
-  }
-  plug_cables(topology, lab->pids);
-  progress("starting FRR");
-  for (const ClabNode& node : topology.nodes) {
-    const pid_t pid = lab->pids.at(node.name);
-    if (fs::exists(path_inside(pid, "/etc/frr/frr.conf"))) {
-      run(node_command(pid, node, {"railyard-start-frr"}));  // It leaves its complaints in a log.
-    }
-    run_exec_lines(node, pid, lab->warnings);
-  }
-  return lab;
+  return std::make_unique<Namespaces>(request, progress);
 }
 
 }  // namespace railyard

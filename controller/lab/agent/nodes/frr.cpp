@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "controller/model/fabric/lab_source.hpp"
 #include "controller/system/namespaces.hpp"
 #include "controller/system/unix_socket.hpp"
 
@@ -35,7 +36,7 @@ std::string ask_daemon(pid_t node, const std::string& daemon, const std::string&
 
 bool has_frr(pid_t node) {
   std::error_code ignored;
-  return fs::exists(path_inside(node, "/etc/frr/frr.conf"), ignored);
+  return fs::exists(path_inside(node, frr_conf_path), ignored);
 }
 
 }  // namespace

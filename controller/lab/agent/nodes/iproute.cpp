@@ -34,10 +34,14 @@ std::string route_line(const Route& route, const NextHop& hop, std::uint32_t tab
   return route.source.empty() ? line : line + " src " + route.source;
 }
 
-std::string veth_line(const VethEnd& a, const VethEnd& b) {
+int fresh_interface_index() {
   static std::atomic<int> next_index = 1'000'000;  // Far above what the kernel hands out.
+  return next_index++;
+}
+
+std::string veth_line(const VethEnd& a, const VethEnd& b) {
   const auto end = [](const VethEnd& veth) {
-    return fmt::format("name {} index {} address {} mtu {} netns {}", veth.name, next_index++,
+    return fmt::format("name {} index {} address {} mtu {} netns {}", veth.name, fresh_interface_index(),
                        veth.mac, veth.mtu, veth.pid);
   };
   const std::string first = end(a);

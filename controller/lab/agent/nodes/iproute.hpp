@@ -30,9 +30,12 @@ struct VethEnd {
   int mtu = 0;
 };
 
+/// Returns an interface index that was never used before, in any namespace. FRR loses routes over
+/// an interface that repeats an index, and lldpd keeps its old neighbour.
+int fresh_interface_index();
+
 /// Returns the `ip` line that makes a veth pair, which serves as a cable. Each end is created
-/// directly in its namespace, with an interface index that was never used before. FRR loses routes
-/// over an interface that has moved between namespaces or that repeats an index.
+/// directly in its namespace, with a fresh index.
 std::string veth_line(const VethEnd& a, const VethEnd& b);
 
 }  // namespace railyard

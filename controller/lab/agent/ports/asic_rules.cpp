@@ -9,8 +9,8 @@
 namespace railyard {
 namespace {
 
-// Packets are held only as they leave a node, because Soft-RoCE no longer owns them by then. The
-// queue has no `bypass` flag, so nothing passes without the model. The `accept` lines exempt the
+// Packets are held as they leave a node. The queue has no `bypass` flag, so nothing passes without
+// the model. The `accept` lines exempt the
 // same control traffic as a tc port does: BGP, BFD, OSPF and neighbour discovery. ARP and LLDP are
 // not IP, and never reach this chain.
 constexpr const char* common_rules = R"(
@@ -53,8 +53,30 @@ constexpr const char* nic_rules = R"(
   chain arrive {{
     type filter hook prerouting priority -400
     udp dport {roce} @th,64,8 {cnp} drop
-    udp dport {roce} iifname != {{ "{ports}" }} goto remark
+  }}
+  chain leave {{
+    type filter hook postrouting priority 399
+    udp dport {roce} goto remark
   }})";
+
+// Soft-RoCE keeps a claim on each packet that it sends, until the packet is freed. A queue pair
+// that is destroyed waits only so long for its packets, and the kernel can panic if one outlives
+// it, as happens on a paused port. So a copy travels in the packet's place, before the host's own
+// firewall sees either. The original goes to a queue that nobody reads. That frees it without the
+// error that `drop` would return to the queue pair.
+constexpr const char* copy_rules = R"(
+table {family} railyard
+delete table {family} railyard
+table {family} railyard {{
+  chain copy {{
+    type filter hook output priority -450
+    udp dport {roce} meta mark != {copy} meta mark set {copy} \
+      dup to rt {family} nexthop device meta oif queue num {unread}
+  }}
+}}
+)";
+constexpr int copy_mark = 0x52790000;
+constexpr int unread_queue = 65535;
 
 }  // namespace
 
@@ -62,10 +84,16 @@ std::string asic_rules(const std::vector<std::string>& ports, bool is_nic) {
   const std::string names = join(ports, "\", \"");
   const std::string own =
       is_nic ? fmt::format(nic_rules, fmt::arg("roce", asic::roce_udp_port),
-                           fmt::arg("cnp", asic::cnp_opcode), fmt::arg("ports", names))
+                           fmt::arg("cnp", asic::cnp_opcode))
              : fmt::format(switch_rules, fmt::arg("mark", datapath::congestion_mark));
-  return fmt::format(common_rules, fmt::arg("ports", names), fmt::arg("roce", asic::roce_udp_port),
+  std::string rules = fmt::format(common_rules, fmt::arg("ports", names), fmt::arg("roce", asic::roce_udp_port),
                      fmt::arg("queue", datapath::queue_number), fmt::arg("own", own));
+  for (const std::string& family : is_nic ? Names{"ip", "ip6"} : Names{}) {
+    rules += fmt::format(copy_rules, fmt::arg("family", family),
+                         fmt::arg("roce", asic::roce_udp_port), fmt::arg("copy", copy_mark),
+                         fmt::arg("unread", unread_queue));
+  }
+  return rules;
 }
 
 std::string dscp_rules(int planned, int actual) {

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "common/lists.hpp"
+#include "controller/lab/agent/ports/loose_end.hpp"
 #include "controller/system/namespaces.hpp"
 
 namespace railyard {
@@ -22,12 +23,14 @@ std::vector<Cable> cables_not_in(const std::vector<Cable>& cables,
 
 }  // namespace
 
-PatchPanel::PatchPanel(const Fabric& fabric, Nodes& nodes, bool shaped)
-    : nodes_(nodes), wiring_{fabric.cables} {
+PatchPanel::PatchPanel(const Fabric& fabric, Nodes& nodes)
+    : fabric_(fabric), nodes_(nodes), wiring_{fabric.cables} {}
+
+void PatchPanel::start(bool shaped) {
   if (shaped) {
-    shaper_ = (fabric.qos ? make_asic_shaper : make_tc_shaper)(fabric, nodes);
+    shaper_ = (fabric_.qos ? make_asic_shaper : make_tc_shaper)(fabric_, nodes_);
   }
-  rewire(wiring_under(fabric, {}), 0);
+  rewire(wiring_under(fabric_, {}), 0);
 }
 
 bool PatchPanel::rewire(Wiring wanted, std::uint64_t seed) {
@@ -67,25 +70,51 @@ void PatchPanel::recable(const std::vector<Cable>& removed, const std::vector<Ca
   if (removed.empty()) {
     return;
   }
-  accumulate(unplugged_, counters_of(removed));
+  // A host's port stays if both its old cable and its new one lead to a switch.
+  const auto stays = [&](const Port& port) {
+    const auto leads_to_switch = [&](const std::vector<Cable>& cables) {
+      return !is_host(fabric_, far_end(*find_cable(cables, port), port).node);
+    };
+    return is_host(fabric_, port.node) && leads_to_switch(removed) && leads_to_switch(added);
+  };
+  for (LinkCounters row : counters_of(removed)) {
+    accumulate(unplugged_, {row});
+    if (stays(row.from)) {  // Its counters go on, and must start from zero on the new cable.
+      row.to = find_cable(added, row.from)->b;
+      accumulate(unplugged_, {row}, -1);
+    }
+  }
   std::map<Port, PortSettings> saved;
   for (const Cable& cable : removed) {
     for (const Port& port : {cable.a, cable.b}) {
-      saved[port] = save_port(nodes_.at(port.node), port.name);
-      if (shaper_) {
+      if (!stays(port)) {
+        saved[port] = save_port(nodes_.at(port.node), port.name);
+      }
+      if (shaper_ && !stays(port)) {
         shaper_->unplug(port);
       }
     }
-  }
-  for (const Cable& cable : removed) {
-    run_batch({"ip"}, nodes_.at(cable.a.node).pid, {"link del dev " + cable.a.name});
   }
   const auto end = [&](const Port& port) {
     const Interface& interface = saved.at(port).interface;
     return VethEnd{port.name, nodes_.at(port.node).pid, interface.mac, interface.mtu};
   };
-  const Lines lines =
-      transformed(added, [&](const Cable& cable) { return veth_line(end(cable.a), end(cable.b)); });
+  std::vector<LooseEnd> loose_ends;
+  for (const Cable& cable : removed) {
+    if (stays(cable.a)) {
+      loose_ends.emplace_back(nodes_.at(cable.b.node), saved.at(cable.b).interface.index,
+                              end(find_cable(added, cable.a)->b));
+    } else {
+      run_batch({"ip"}, nodes_.at(cable.a.node).pid, {"link del dev " + cable.a.name});
+    }
+  }
+  std::ranges::for_each(loose_ends, &LooseEnd::plug_in);
+  Lines lines;
+  for (const Cable& cable : added) {
+    if (!stays(cable.a)) {
+      lines.push_back(veth_line(end(cable.a), end(cable.b)));
+    }
+  }
   run_batch({"ip"}, std::nullopt, lines);
   for (const auto& [port, settings] : saved) {
     restore_port(nodes_.at(port.node), settings);

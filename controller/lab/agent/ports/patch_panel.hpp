@@ -13,9 +13,11 @@ namespace railyard {
 
 class PatchPanel {
  public:
-  /// The nodes must already be cabled as `fabric` plans. If `shaped` is false, ports have no rate
-  /// limit and no counters.
-  PatchPanel(const Fabric& fabric, Nodes& nodes, bool shaped);
+  /// The nodes must already be cabled as `fabric` plans.
+  PatchPanel(const Fabric& fabric, Nodes& nodes);
+  /// Call this once the ports have their final MTUs, and before any method but `wiring`. If `shaped`
+  /// is false, ports have no rate limit and no counters.
+  void start(bool shaped);
 
   /// Changes whatever differs from `wanted`. `seed` drives random loss. Returns true if a cable
   /// went down, came up or moved, so that routes may change.
@@ -40,6 +42,7 @@ class PatchPanel {
   void recable(const std::vector<Cable>& removed, const std::vector<Cable>& added);
   void set_mtus(const std::map<Port, int>& lowered);
 
+  const Fabric& fabric_;
   Nodes& nodes_;
   std::unique_ptr<Shaper> shaper_;  ///< Null unless the lab is shaped.
   Wiring wiring_;

@@ -1,9 +1,14 @@
-#include "controller/lab/agent/ports/shadow_ports.hpp"
-
+// Before Linux 7.1, Soft-RoCE works only in the initial network namespace, and each emulated host
+// (a node) is a namespace of its own. So each host port gets a shadow there: one end of a veth pair,
+// which has the port's address and carries the RDMA device. The other end is in the node, which
+// forwards RoCE packets between it and the real port. Policy rules do all the steering, so the main
+// and local routing tables show no trace of the shadow.
+//
+// Packets queue only inside nodes and never on a shadow, because the kernel can panic if a queue
+// pair is destroyed while Soft-RoCE still owns one of its packets.
 #include <fmt/core.h>
 #include <linux/rtnetlink.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <thread>
@@ -12,29 +17,34 @@
 #include "common/text.hpp"
 #include "controller/lab/agent/nodes/inet.hpp"
 #include "controller/lab/agent/nodes/iproute.hpp"
+#include "controller/lab/agent/ports/rdma_devices.hpp"
 #include "controller/system/namespaces.hpp"
+#include "controller/system/progress.hpp"
 
 namespace railyard {
 namespace {
 
-constexpr std::size_t longest_device_name = 63;
+struct Shadow {
+  RdmaPort rdma;
+  pid_t node = 0;     ///< A process in the host's namespace.
+  std::string outer;  ///< The name of the veth's end in the initial namespace.
+  std::string inner;  ///< The name of its end in the node.
+  std::string outer_mac;
+  std::string inner_mac;
+  std::uint32_t outbound_table = 0;  ///< The routing table for packets that the RDMA device sends.
+  std::uint32_t inbound_table = 0;   ///< The routing table for packets to the RDMA device.
+};
+
 /// Routing tables are numbered from here, two for each interface index.
 constexpr std::uint32_t first_table = 0x52000000;
-
-/// An interface's name has 15 characters, so the lab's name goes in as a hash.
-std::string name_prefix(const std::string& lab) {
-  return fmt::format("ry{:06x}-", stable_hash(lab) >> 40U);
-}
 
 std::vector<std::string> ip_for(bool ipv6) { return {"ip", ipv6 ? "-6" : "-4"}; }
 
 Shadow plan_shadow(const std::string& lab, const HostPort& host, std::size_t index,
                    RunningNode& node) {
-  const std::string outer = name_prefix(lab) + std::to_string(index);
-  const std::string device = fmt::format("{}-{}-{}", lab, host.port.node, host.port.name);
-  return {.rdma = {host.port, host.address, device.size() > longest_device_name ? outer : device,
-                   node.netlink.interfaces().at(host.port.name).mtu,
-                   fmt::format("/proc/{}/ns/net", node.pid)},
+  const std::string outer = short_port_name(lab, index);
+  return {.rdma = {host.port, host.address, rdma_device_name(lab, host.port, index),
+                   node.netlink.interfaces().at(host.port.name).mtu},
           .node = node.pid,
           .outer = outer,
           .inner = fmt::format("roce{}", index),
@@ -171,79 +181,102 @@ void prepare_node(const std::vector<const Shadow*>& shadows, RunningNode& node, 
   run_batch(ip_for(ipv6), std::nullopt, lines);
 }
 
-/// libibverbs lists only the devices that have a file, so a host then sees just its own.
-void show_device_inside(const Shadow& shadow) {
-  const fs::path folder = path_inside(shadow.node, "/dev/infiniband");
-  std::error_code ignored;
-  fs::create_directories(folder, ignored);
-  for (const auto& verbs : fs::directory_iterator("/sys/class/infiniband_verbs", ignored)) {
-    struct stat device{};
-    if (trim(try_read_file(verbs.path() / "ibdev").value_or("")) == shadow.rdma.device &&
-        stat(("/dev/infiniband" / verbs.path().filename()).c_str(), &device) == 0) {
-      mknod((folder / verbs.path().filename()).c_str(), device.st_mode, device.st_rdev);
+class ShadowPorts final : public RdmaDevices {
+ public:
+  ShadowPorts(std::string lab, Nodes& nodes) : lab_(std::move(lab)), nodes_(nodes) {}
+  ~ShadowPorts() override {
+    try {
+      remove_shadow_ports(lab_);
+    } catch (const std::exception& error) {
+      show_warning(error.what());
     }
   }
-}
+
+  std::vector<std::string> connect(const std::vector<HostPort>& ports) override {
+    const bool ipv6 = is_ipv6(ports.at(0).address);
+    for (const HostPort& host : ports) {
+      shadows_.push_back(plan_shadow(lab_, host, shadows_.size(), nodes_.at(host.port.node)));
+    }
+    create_veths(shadows_, ipv6);
+
+    std::map<std::string, std::vector<const Shadow*>> by_node;
+    Lines devices;
+    for (const Shadow& shadow : shadows_) {
+      by_node[shadow.rdma.port.node].push_back(&shadow);
+      devices.push_back(
+          fmt::format("link add {} type rxe netdev {}", shadow.rdma.device, shadow.outer));
+    }
+    for (const auto& [name, own] : by_node) {
+      prepare_node(own, nodes_.at(name), ipv6);
+    }
+    route_outside(shadows_, ipv6);
+    if (ipv6) {
+      remove_ipv6_local_routes(shadows_, short_port_name(lab_));
+    }
+    run_batch({"rdma"}, std::nullopt, devices);
+    for (const Shadow& shadow : shadows_) {
+      show_device_inside(shadow.node, shadow.rdma.device, "/sys");
+    }
+    return transformed(shadows_, [](const Shadow& shadow) { return shadow.rdma.device; });
+  }
+
+  /// A device's path MTU follows from its shadow's MTU.
+  void follow_ports() override {
+    Lines lines;
+    for (Shadow& shadow : shadows_) {
+      const int mtu = interface_of(shadow, shadow.rdma.port.name).mtu;
+      if (std::exchange(shadow.rdma.mtu, mtu) != mtu) {
+        lines.push_back(fmt::format("link set dev {} mtu {}", shadow.outer, mtu));
+      }
+    }
+    run_batch({"ip"}, std::nullopt, lines);
+  }
+
+  /// Copies into each outbound table the routes that it lacks.
+  void follow_routes() override {
+    for (const Shadow& shadow : shadows_) {
+      const auto routes = nodes_.at(shadow.rdma.port.node).netlink.routes();
+      const Lines copied = routes_through(shadow, routes, true);
+      Lines wanted = routes_through(shadow, routes, false);
+      std::erase_if(wanted, [&](const auto& line) { return contains(copied, line); });
+      // The status is ignored, since adding a route fails if its link has gone down again.
+      if (!wanted.empty()) {
+        run({.argv = {require_program("ip", "iproute2"),
+                      ip_for(is_ipv6(shadow.rdma.address)).back(), "-force", "-b", "-"},
+             .network_of = shadow.node},
+            join(wanted, "\n") + "\n");
+      }
+    }
+  }
+
+  std::optional<DeviceTraffic> traffic(std::size_t index) override {
+    // What the node receives from a device is what that device sends.
+    const Interface inner = interface_of(shadows_.at(index), shadows_[index].inner);
+    return DeviceTraffic{.sent = inner.received, .received = inner.sent};
+  }
+
+  [[nodiscard]] fs::path port_folder(std::size_t index) const override {
+    return "/sys" / rdma_port_folder(shadows_.at(index).rdma.device);
+  }
+
+ private:
+  Interface interface_of(const Shadow& shadow, const std::string& name) {
+    return nodes_.at(shadow.rdma.port.node).netlink.interfaces().at(name);
+  }
+
+  std::string lab_;
+  Nodes& nodes_;
+  std::vector<Shadow> shadows_;
+};
 
 }  // namespace
 
-std::vector<Shadow> attach_shadow_ports(const std::string& lab, const std::vector<HostPort>& ports,
-                                        Nodes& nodes) {
-  const bool ipv6 = is_ipv6(ports.at(0).address);
-  std::vector<Shadow> shadows;
-  shadows.reserve(ports.size());
-  for (const HostPort& host : ports) {
-    shadows.push_back(plan_shadow(lab, host, shadows.size(), nodes.at(host.port.node)));
-  }
-  create_veths(shadows, ipv6);
-
-  std::map<std::string, std::vector<const Shadow*>> by_node;
-  Lines devices;
-  for (const Shadow& shadow : shadows) {
-    by_node[shadow.rdma.port.node].push_back(&shadow);
-    devices.push_back(
-        fmt::format("link add {} type rxe netdev {}", shadow.rdma.device, shadow.outer));
-  }
-  for (const auto& [name, own] : by_node) {
-    prepare_node(own, nodes.at(name), ipv6);
-  }
-  route_outside(shadows, ipv6);
-  if (ipv6) {
-    remove_ipv6_local_routes(shadows, name_prefix(lab));
-  }
-  run_batch({"rdma"}, std::nullopt, devices);
-  std::for_each(shadows.begin(), shadows.end(), show_device_inside);
-  return shadows;
-}
-
-void follow_routes(const std::vector<Shadow>& shadows, Nodes& nodes) {
-  for (const Shadow& shadow : shadows) {
-    const auto routes = nodes.at(shadow.rdma.port.node).netlink.routes();
-    const Lines copied = routes_through(shadow, routes, true);
-    Lines wanted = routes_through(shadow, routes, false);
-    std::erase_if(wanted, [&](const auto& line) { return std::ranges::count(copied, line) > 0; });
-    // The status is ignored, since adding a route fails if its link has gone down again meanwhile.
-    if (!wanted.empty()) {
-      run({.argv = {require_program("ip", "iproute2"), ip_for(is_ipv6(shadow.rdma.address)).back(),
-                    "-force", "-b", "-"},
-           .network_of = shadow.node},
-          join(wanted, "\n") + "\n");
-    }
-  }
-}
-
-void follow_mtus(const std::vector<Shadow>& shadows, const std::map<Port, int>& lowered) {
-  Lines lines;
-  for (const Shadow& shadow : shadows) {
-    const auto mtu = lowered.find(shadow.rdma.port);
-    lines.push_back(fmt::format("link set dev {} mtu {}", shadow.outer,
-                                mtu == lowered.end() ? shadow.rdma.mtu : mtu->second));
-  }
-  run_batch({"ip"}, std::nullopt, lines);
+std::unique_ptr<RdmaDevices> make_shadow_ports(const std::string& lab, Nodes& nodes) {
+  return std::make_unique<ShadowPorts>(lab, nodes);
 }
 
 void remove_shadow_ports(const std::string& lab) {
-  const std::string prefix = name_prefix(lab);
+  const std::string prefix = short_port_name(lab);
   const std::string ip = require_program("ip", "iproute2");
   // A device goes with its veth, and a veth with its node, so these may vanish as we look.
   for (const auto& [name, interface] : Netlink().interfaces()) {

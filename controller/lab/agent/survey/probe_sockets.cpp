@@ -9,6 +9,7 @@
 #include <array>
 #include <cstring>
 
+#include "controller/switch/packet.hpp"
 #include "controller/system/namespaces.hpp"
 
 namespace railyard {
@@ -21,8 +22,8 @@ constexpr int socket_buffer = 64 << 20;
 constexpr std::uint32_t recorded_mark = 0x52795072;
 
 struct Payload {
-  /// A base transport header: a reliable SEND, in the default partition, to queue pair 0xfffffe.
-  std::array<std::uint8_t, 12> bth{0x04, 0, 0xff, 0xff, 0, 0xff, 0xff, 0xfe};
+  /// A base transport header: a reliable SEND in the default partition.
+  std::array<std::uint32_t, 3> bth{htonl(0x0400ffff), htonl(asic::probe_queue_pair)};
   std::uint32_t mark = 0;
   Clock::time_point sent;
   std::uint32_t probe = 0;

@@ -30,9 +30,8 @@ std::string address_of_gid(const std::string& gid) {
   return text.data();
 }
 
-GidTable read_gids(const RdmaPort& port) {
+GidTable read_gids(const HostPort& port, const fs::path& folder) {
   constexpr int entries_read = 8;
-  const fs::path folder = fs::path("/sys/class/infiniband") / port.device / "ports/1";
   GidTable table{port.port, port.address};
   for (int index = 0; index < entries_read; ++index) {
     const auto read = [&](const char* part) {
@@ -49,9 +48,10 @@ GidTable read_gids(const RdmaPort& port) {
 
 Surveyor::Reading Surveyor::read_counters() {
   Reading reading{panel_.counters()};
-  for (const Shadow& shadow : shadows_) {
-    reading.devices.push_back(
-        lab_.nodes.at(shadow.rdma.port.node).netlink.interfaces().at(shadow.inner));
+  for (std::size_t i = 0; devices_ != nullptr && i < lab_.host_ports.size(); ++i) {
+    if (const auto traffic = devices_->traffic(i)) {
+      reading.devices[lab_.host_ports[i].port] = *traffic;
+    }
   }
   return reading;
 }
@@ -66,12 +66,10 @@ std::vector<LinkCounters> Surveyor::counters_since(const Reading& before,
     all[link.to].received += link.bytes;
   }
   const auto beyond = [](Bytes total, Bytes rdma) { return total - std::min(total, rdma); };
-  for (std::size_t i = 0; i < shadows_.size(); ++i) {
-    const Port& port = shadows_[i].rdma.port;
-    // What the node receives from a device is what that device sends.
-    other.push_back({port,
-                     beyond(all[port].sent, now.devices[i].received - before.devices[i].received),
-                     beyond(all[port].received, now.devices[i].sent - before.devices[i].sent)});
+  for (const auto& [port, rdma] : now.devices) {
+    const DeviceTraffic earlier = value_or(before.devices, port, {});
+    other.push_back({port, beyond(all[port].sent, beyond(rdma.sent, earlier.sent)),
+                     beyond(all[port].received, beyond(rdma.received, earlier.received))});
   }
   return now.links;
 }
@@ -110,8 +108,10 @@ Survey Surveyor::survey(const std::vector<LinkCounters>& recent, const Progress&
   Tracer tracer(lab_, panel_);
   survey.routes = tracer.forwarding();
   survey.paths = tracer.explore();
-  survey.gids = transformed(shadows_, [](const Shadow& shadow) { return read_gids(shadow.rdma); });
-  if (!shadows_.empty()) {
+  if (devices_ != nullptr) {
+    for (std::size_t i = 0; i < lab_.host_ports.size(); ++i) {
+      survey.gids.push_back(read_gids(lab_.host_ports[i], devices_->port_folder(i)));
+    }
     const Reading before = read_counters();
     std::this_thread::sleep_for(listening_time);
     counters_since(before, survey.other_traffic);

@@ -6,7 +6,7 @@
 
 #include "controller/lab/agent/nodes/routing.hpp"
 #include "controller/lab/agent/ports/patch_panel.hpp"
-#include "controller/lab/agent/ports/shadow_ports.hpp"
+#include "controller/lab/agent/ports/rdma_devices.hpp"
 #include "controller/lab/agent/survey/lldp.hpp"
 #include "controller/system/progress.hpp"
 
@@ -14,16 +14,14 @@ namespace railyard {
 
 class Surveyor {
  public:
-  Surveyor(const LabParts& lab, PatchPanel& panel, Routing& routing,
-           const std::vector<Shadow>& shadows)
-      : lab_(lab), panel_(panel), routing_(routing), shadows_(shadows), lldp_(lab) {}
+  /// `devices` is null in a lab that only routes.
+  Surveyor(const LabParts& lab, PatchPanel& panel, Routing& routing, RdmaDevices* devices)
+      : lab_(lab), panel_(panel), routing_(routing), devices_(devices), lldp_(lab) {}
 
   /// The counters at one moment.
   struct Reading {
     std::vector<LinkCounters> links;
-    /// For each RDMA device, the interface that joins it to its host's port. Its counters show how
-    /// much of the port's traffic is RDMA.
-    std::vector<Interface> devices;
+    std::map<Port, DeviceTraffic> devices;  ///< How much of each host port's traffic was RDMA.
   };
   Reading read_counters();
   /// Returns how much the counters have grown since `before`. It also appends to `other` each host
@@ -45,7 +43,7 @@ class Surveyor {
   const LabParts& lab_;
   PatchPanel& panel_;
   Routing& routing_;
-  const std::vector<Shadow>& shadows_;
+  RdmaDevices* devices_;
   LldpClient lldp_;
   std::map<Port, Interface> watched_;
 };

@@ -1,0 +1,153 @@
+// From Linux 7.1, a Soft-RoCE device can sit on a port inside a network namespace. The host's own
+// routes, rules, neighbours, addresses, firewall and carrier then govern RDMA, as on hardware.
+//
+// The kernel has two modes. In the shared mode, every namespace sees every device, and RDMA CM
+// works. In the exclusive mode, one namespace sees a device, at first the initial one. That is
+// enough for a lab's own workloads, and a device moves into its host only if users will run
+// programs there.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/lists.hpp"
+#include "common/text.hpp"
+#include "controller/lab/agent/nodes/iproute.hpp"
+#include "controller/lab/agent/ports/rdma_devices.hpp"
+#include "controller/switch/packet.hpp"
+#include "controller/system/namespaces.hpp"
+
+namespace railyard {
+namespace {
+
+bool rdma_namespaces_are_exclusive() {
+  return run_checked({{require_program("rdma", "iproute2"), "system", "show"}})
+             .find("exclusive") != std::string::npos;
+}
+
+/// Linux delivers a packet for one of a host's own addresses inside the host, where no RDMA device
+/// would receive it. Two rails of one host must talk through their leaf instead. So, for a packet
+/// that is tied to a port, these rules skip the table of local addresses, unless the address is the
+/// port's own. The host's other rules and routes then apply as usual.
+void send_between_rails_by_cable(const std::vector<HostPort>& ports, pid_t node) {
+  const bool ipv6 = is_ipv6(ports.front().address);
+  Lines lines{"rule add pref 3 table local", "rule add pref 4 nop", "rule del pref 0"};
+  const NetworkVisit visit(node);
+  for (const HostPort& host : ports) {
+    const std::string& port = host.port.name;
+    lines.push_back(fmt::format("rule add pref 1 oif {} to {} table local", port, host.address));
+    lines.push_back(fmt::format("rule add pref 2 oif {} goto 4", port));
+    write_sysctl(fmt::format("net/ipv4/conf/{}/accept_local", port), "1");
+  }
+  run_batch({"ip", ipv6 ? "-6" : "-4"}, std::nullopt, lines);
+}
+
+class RealPorts final : public RdmaDevices {
+ public:
+  RealPorts(const StartRequest& request, Nodes& nodes)
+      : nodes_(nodes), private_(request.stays_up && rdma_namespaces_are_exclusive()) {
+    for (const HostPort& host : request.source.fabric.host_ports) {
+      devices_.push_back({host.port, rdma_device_name(request.name, host.port, devices_.size())});
+    }
+    // The commands of a user's own lab may still have ports to set up.
+    if (request.source.fabric.generated) {
+      add_missing_devices();
+    }
+  }
+
+  std::vector<std::string> connect(const std::vector<HostPort>& ports) override {
+    add_missing_devices();
+    std::map<std::string, std::vector<HostPort>> by_host;
+    for (const HostPort& host : ports) {
+      by_host[host.port.node].push_back(host);
+    }
+    for (const auto& entry : by_host) {
+      const std::vector<HostPort>& own = entry.second;
+      if (std::ranges::any_of(own, [&](const HostPort& host) {
+            return std::ranges::count(own, host.plane, &HostPort::plane) > 1;
+          })) {
+        send_between_rails_by_cable(own, nodes_.at(entry.first).pid);
+      }
+    }
+    return transformed(devices_, &Device::name);
+  }
+
+  void follow_ports() override { add_missing_devices(); }
+
+  std::optional<DeviceTraffic> traffic(std::size_t index) override {
+    const auto counter = [&](const char* name) {
+      const auto text = try_read_file(port_folder(index) / "hw_counters" / name);
+      return text ? std::optional(std::strtoull(text->c_str(), nullptr, 10)) : std::nullopt;
+    };
+    // The device counts from the IP header on.
+    const auto frames = [&](const char* bytes, const char* packets) {
+      return Bytes{counter(bytes).value_or(0) +
+                   counter(packets).value_or(0) * asic::ethernet_header};
+    };
+    if (!counter("sent_bytes")) {
+      return std::nullopt;
+    }
+    return DeviceTraffic{frames("sent_bytes", "sent_pkts"), frames("rcvd_bytes", "rcvd_pkts")};
+  }
+
+  [[nodiscard]] fs::path port_folder(std::size_t index) const override {
+    return sysfs(devices_.at(index)) / rdma_port_folder(devices_[index].name);
+  }
+
+  [[nodiscard]] bool are_private() const override { return private_; }
+
+ private:
+  struct Device {
+    Port port;
+    std::string name;
+    int interface_index = 0;  ///< The interface that it was added to, or 0 if it has not been yet.
+  };
+
+  [[nodiscard]] fs::path sysfs(const Device& device) const {
+    return private_ ? path_inside(nodes_.at(device.port.node).pid, "/sys") : "/sys";
+  }
+
+  /// A device vanishes with its port, which is made anew if a cable between two hosts is moved.
+  void add_missing_devices() {
+    std::map<std::string, std::vector<const Device*>> missing;
+    for (Device& device : devices_) {
+      const int index = nodes_.at(device.port.node).netlink.interfaces().at(device.port.name).index;
+      if (std::exchange(device.interface_index, index) != index) {
+        missing[device.port.node].push_back(&device);
+      }
+    }
+    Lines moves;
+    for (const auto& [host, devices] : missing) {
+      const pid_t node = nodes_.at(host).pid;
+      Lines additions;
+      for (const Device* device : devices) {
+        additions.push_back(
+            fmt::format("link add {} type rxe netdev {}", device->name, device->port.name));
+        // `rdma` wants the name of a file in /run/netns.
+        moves.push_back(
+            fmt::format("dev set {} netns ../..{}", device->name, network_namespace_of(node)));
+      }
+      run_batch({"rdma"}, node, additions);
+    }
+    if (private_) {
+      fs::create_directories("/run/netns");
+      run_batch({"rdma"}, std::nullopt, moves);
+    }
+    for (const auto& [host, devices] : missing) {
+      for (const Device* device : devices) {
+        show_device_inside(nodes_.at(host).pid, device->name, sysfs(*device));
+      }
+    }
+  }
+
+  Nodes& nodes_;
+  bool private_;
+  std::vector<Device> devices_;
+};
+
+}  // namespace
+
+std::unique_ptr<RdmaDevices> make_real_ports(const StartRequest& request, Nodes& nodes) {
+  return std::make_unique<RealPorts>(request, nodes);
+}
+
+}  // namespace railyard
