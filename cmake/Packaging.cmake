@@ -63,7 +63,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Programs that Railyard runs, and the drivers that libibverbs loads. FRR and the guest's kernel are
 # unpacked into the user's cache, so they are not among these.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "apt, ibverbs-providers, iproute2, kmod, qemu-system-x86, xz-utils")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "apt, debian-archive-keyring, ibverbs-providers, iproute2, kmod, qemu-system-x86, xz-utils")
+# debootstrap knows a Debian mirror, where the machine's own apt sources name none.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "railyard-guest | debootstrap")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, docker.io, nftables, openmpi-bin, tcpdump")
 set(CPACK_VERBATIM_VARIABLES ON)
 include(CPack)

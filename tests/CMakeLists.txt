@@ -54,6 +54,11 @@ function(railyard_guest_script name)
                                 --copy ${CMAKE_CURRENT_SOURCE_DIR}/guest/${name} -- ${name})
   set_tests_properties(${name} PROPERTIES LABELS system TIMEOUT 1500)
 endfunction()
+# Debian 13's own kernel needs shadow ports, and the one from its backports does not.
 railyard_guest_script(on-host)
-railyard_guest_script(mishaps-on-host)
+add_test(NAME on-host-with-shadow-ports
+         COMMAND railyard sandbox --kernel stable --copy $<TARGET_FILE:railyard>
+                 --copy ${CMAKE_CURRENT_SOURCE_DIR}/guest/on-host -- on-host)
+set_tests_properties(on-host-with-shadow-ports PROPERTIES LABELS system TIMEOUT 1500)
+railyard_guest_script(mishaps-on-host --kernel stable)
 railyard_guest_script(on-hardware --package openmpi-bin)

@@ -30,26 +30,35 @@ bool measure_starts() {
   std::vector<Elapsed> boots;
   std::vector<Elapsed> colds;
   std::vector<Elapsed> warms;
+  std::vector<Elapsed> changes;
+  const fs::path configs = scratch_folder("labs") / "configs";
+  write_file(configs / "leaf-a1.conf", read_file("topologies/dual-plane/leaf-a1/frr.conf") +
+                                           "ip prefix-list new permit 10.0.0.0/8\n");
   for (int round = 0; round < rounds; ++round) {
     forget_snapshots();
     boots.push_back(time_railyard({"sandbox", "--memory", "1GiB", "--", "true"}).total);
     colds.push_back(run_file(scenario).at("running ring"));
     warms.push_back(run_file(scenario).at("running ring"));
+    changes.push_back(run_file(scenario, {"--frr-configs", configs}).at("running ring"));
   }
   const Elapsed boot = median_of(boots);
   const Elapsed cold = median_of(colds);
   const Elapsed warm = median_of(warms);
+  const Elapsed changed = median_of(changes);
   fmt::print("From the command to dual-plane's first workload: the median of {}\n{}", rounds,
              align_columns({{"", "wall time, s", "CPU time, s"},
                             times_row("a bare guest's boot", boot),
                             times_row("cold start", cold),
-                            times_row("warm start", warm)},
+                            times_row("start with a changed FRR config", changed),
+times_row("warm start", warm)},
                            "<>>"));
   const bool cold_is_fast =
       judge("cold start over boot", cold.wall / boot.wall, "at most 4", cold.wall <= 4 * boot.wall);
+  const bool change_is_fast = judge("changed config over cold", changed.wall / cold.wall,
+                                    "at most 0.333", 3 * changed.wall <= cold.wall);
   return judge("warm start over cold", warm.wall / cold.wall, "at most 0.125",
                8 * warm.wall <= cold.wall) &&
-         cold_is_fast;
+         cold_is_fast && change_is_fast;
 }
 
 bool measure_parallel_cases() {

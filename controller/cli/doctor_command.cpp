@@ -22,7 +22,7 @@ RunMode run_mode(const char* name, const std::vector<Requirements>& groups) {
 }
 
 int doctor(const DoctorArguments& options) {
-  const auto sandbox = sandbox_requirements();
+  const auto sandbox = tried_sandbox_requirements();
   const auto host = host_requirements();
   const auto rdma = host_rdma_requirements(false);
   const auto containerlab = containerlab_requirements();

@@ -114,7 +114,7 @@ void disturb(WorkloadResult& workload, const Port& port, double dilation) {
 Result sample_result(const Fabric& fabric) {
   Result result{.scenario = "sample",
                 .fabric = fabric.name,
-                .environment = {"sandbox", "netns", "6.12", "rxe", fabric.dilation, "asic", true},
+                .environment = {"sandbox", "netns", "6.12", "rxe", "10.3", fabric.dilation, "asic", true},
                 .complete = true,
                 .planned_cases = {"baseline", "slow", "miswired", "dead"},
                 .plan = fabric};

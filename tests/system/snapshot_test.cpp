@@ -47,6 +47,7 @@ class Snapshots : public testing::Test {
 TEST_F(Snapshots, AWarmRunOfCasesSideBySideGivesTheSameResult) {
   EXPECT_THAT(cold().err, HasSubstr("booting"));
   const json result = json::parse(cold().out);
+  EXPECT_THAT(result["environment"]["frr"].get<std::string>(), testing::StartsWith("10."));
   EXPECT_NEAR(workload_of(result, "half", "ring")["slowdown"].get<double>(), 2, 0.05);
   EXPECT_NEAR(workload_of(result, "again", "ring")["slowdown"].get<double>(), 1, 0.005);
   const Finished warm = run_small({"--jobs", "4"});
@@ -55,12 +56,31 @@ TEST_F(Snapshots, AWarmRunOfCasesSideBySideGivesTheSameResult) {
 }
 
 TEST_F(Snapshots, ADamagedEntryIsMadeAgainAndGivesTheSameResult) {
-  ASSERT_EQ(entries().size(), 1);
-  ASSERT_EQ(pwrite(open_file(entries()[0], O_WRONLY).get(), "damage", 6, 20 << 20), 6);
+  for (const fs::path& entry : entries()) {
+    ASSERT_EQ(pwrite(open_file(entry, O_WRONLY).get(), "damage", 6, 20 << 20), 6);
+  }
   const Finished again = run_small();
   EXPECT_THAT(again.err, testing::AllOf(HasSubstr("is damaged"), HasSubstr("booting")));
   EXPECT_EQ(differences(json::parse(cold().out), json::parse(again.out)), Words{});
   EXPECT_THAT(run_small().err, Not(HasSubstr("booting")));
+}
+
+TEST_F(Snapshots, AChangedConfigurationStartsWithoutBootingAndTakesEffect) {
+  const TempDir lab;
+  ASSERT_EQ(railyard({"render", small_scenario(lab).parent_path() / "fabric.toml", "-o",
+                      lab.path() / "lab"})
+                .status,
+            0);
+  const Words with_configs{"--frr-configs", lab.path() / "configs"};
+  lab.write("configs/leaf-a1.conf", read_file(lab.path() / "lab/leaf-a1/frr.conf") + "! a note\n");
+  const Finished same = run_small(with_configs);
+  EXPECT_THAT(same.err, Not(HasSubstr("booting")));
+  EXPECT_EQ(differences(json::parse(cold().out), json::parse(same.out)), Words{});
+
+  lab.write("configs/leaf-a1.conf", "!\n");
+  const Finished emptied = run_small(with_configs);
+  EXPECT_EQ(emptied.status, 1);
+  EXPECT_THAT(emptied.err, testing::AllOf(Not(HasSubstr("booting")), HasSubstr("did not converge")));
 }
 
 TEST_F(Snapshots, AnotherFabricStartsColdAndRunsEvenIfItCannotBeKept) {
@@ -73,13 +93,14 @@ TEST_F(Snapshots, AnotherFabricStartsColdAndRunsEvenIfItCannotBeKept) {
 }
 
 TEST_F(Snapshots, TheWallClockUsesOneLabAndSaysWhetherItHasKvm) {
+  const auto before = entries();
   // So slow that even an emulated processor has time to spare.
   const Finished finished = run_small({"--clock", "wall"}, "dilation = 100000");
   EXPECT_THAT(finished.err, testing::ContainsRegex("using KVM|without KVM"));
   const json result = json::parse(finished.out);
   EXPECT_EQ(result["environment"]["clock"], "wall");
   EXPECT_EQ(workload_of(result, "baseline", "ring")["status"], "ok");
-  EXPECT_EQ(entries().size(), 1);
+  EXPECT_EQ(entries(), before);
 }
 
 TEST(Kvm, ADeviceThatOpensMustStillBootAKernel) {

@@ -145,6 +145,7 @@ void Lab::set_faults(const std::vector<Fault>& faults) {
 CaseObservation Lab::run_case(const CaseRequest& request, const Progress& progress, int cancel) {
   const NetworkState before = request.heal ? routing_->state() : NetworkState{};
   const std::vector<Fault> standing = injector_->in_force();
+  panel_->foresee(request.faults);
   // Modelled ASIC ports make random choices even without a fault, so they need the case's seed.
   injector_->set(standing, request.seed);
   const CaseTools tools{*parts_,

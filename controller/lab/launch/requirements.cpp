@@ -4,8 +4,13 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "common/errors.hpp"
+#include "common/lists.hpp"
 #include "controller/lab/sandbox/images.hpp"
+#include "controller/lab/sandbox/packages.hpp"
+#include "controller/lab/sandbox/sandbox.hpp"
 #include "controller/system/process.hpp"
 
 namespace railyard {
@@ -18,7 +23,7 @@ Requirement program(const std::string& name, const std::string& package) {
 
 Requirement debian() {
   return {"Debian's packages", find_program("apt-get") && find_program("dpkg-deb"),
-          "use Debian 12 or later, or a Debian container"};
+          "use Debian 12 or later, Ubuntu 24.04 or later, or Railyard's container"};
 }
 
 Requirement kernel_module(const std::string& name, bool load) {
@@ -37,19 +42,56 @@ bool is_writable_or_can_be_made(fs::path folder) {
   return fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK) == 0;
 }
 
+Requirement tried(const std::string& name, void (*trial)()) {
+  try {
+    trial();
+    return {name, true};
+  } catch (const Error& error) {
+    return {name, false, error.what()};
+  }
+}
+
+void boot_empty_guest() {
+  Sandbox sandbox(build_guest_image({}, {256_MiB}));
+  ask<Exited>(sandbox, ExecRequest{.argv = {"true"}});
+}
+
+void check_guest_build() {
+  constexpr Bytes room_needed = 1_GiB;
+  fs::create_directories(cache_folder());
+  if (fs::space(cache_folder()).available < room_needed.count) {
+    throw MachineError("free {} on the disk of {}, or set XDG_CACHE_HOME", room_needed,
+                       cache_folder().string());
+  }
+  run_checked({{require_program("qemu-system-x86_64", "qemu-system-x86"), "--version"}});
+  check_mirror();
+}
+
 }  // namespace
 
 Requirements sandbox_requirements() {
   utsname system{};
   uname(&system);
-  return {{"an x86-64 machine", std::string(system.machine) == "x86_64",
-           "use one: the guest runs this machine's own programs"},
-          program("qemu-system-x86_64", "qemu-system-x86"),
-          debian(),
-          program("depmod", "kmod"),
-          program("xz", "xz-utils"),
-          {"a writable cache at " + cache_folder().string(),
-           is_writable_or_can_be_made(cache_folder()), "set XDG_CACHE_HOME to a writable folder"}};
+  Requirements needs{
+      {"an x86-64 machine", std::string(system.machine) == "x86_64",
+       "use one, or Railyard's container: the guest runs this machine's own programs"},
+      program("qemu-system-x86_64", "qemu-system-x86")};
+  if (!guest_is_built()) {
+    append(needs, {debian(), program("depmod", "kmod"), program("xz", "xz-utils"),
+                   {"a writable cache at " + cache_folder().string(),
+                    is_writable_or_can_be_made(cache_folder()),
+                    "set XDG_CACHE_HOME to a writable folder"}});
+  }
+  return needs;
+}
+
+Requirements tried_sandbox_requirements() {
+  Requirements needs = sandbox_requirements();
+  if (std::ranges::all_of(needs, &Requirement::met)) {
+    needs.push_back(guest_is_built() ? tried("a guest that starts", boot_empty_guest)
+                                     : tried("the means to build its guest", check_guest_build));
+  }
+  return needs;
 }
 
 Requirements host_requirements() {

@@ -18,6 +18,9 @@ using Requirements = std::vector<Requirement>;
 
 /// Checks what is needed to run the emulated network in a QEMU guest, which is the default.
 Requirements sandbox_requirements();
+/// Checks the same, and then boots the guest. If that is not built yet, it asks the mirror for
+/// Debian's packages instead. Either takes some seconds.
+Requirements tried_sandbox_requirements();
 /// Checks what is needed to run the emulated network directly on this machine, as `railyard run
 /// --on host` does.
 Requirements host_requirements();

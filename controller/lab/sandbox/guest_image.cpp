@@ -2,13 +2,17 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <gnu/libc-version.h>
 #include <unistd.h>
+
+#include <cstring>
 
 #include "common/errors.hpp"
 #include "controller/lab/protocol/multiplexer.hpp"
 #include "controller/lab/sandbox/archive.hpp"
 #include "controller/lab/sandbox/digest.hpp"
 #include "controller/lab/sandbox/images.hpp"
+#include "controller/lab/sandbox/packages.hpp"
 #include "controller/system/capacity.hpp"
 #include "controller/system/progress.hpp"
 
@@ -19,10 +23,25 @@ constexpr const char* init_script =
 #include "init.inc"
     ;
 
+/// The guest runs programs that were built for this machine, and its own from Debian 13. A C or C++
+/// library runs programs that were built for an older one, but not for a newer one. So if this
+/// machine's are at least as new as the guest's, they take the place of the guest's.
+void add_newer_system_libraries(ArchiveWriter& writer) {
+  if (strverscmp(gnu_get_libc_version(), guest_glibc) < 0) {
+    return;
+  }
+  const fs::path folder = "usr/lib/x86_64-linux-gnu";
+  for (const char* name : {"ld-linux-x86-64.so.2", "libc.so.6", "libm.so.6", "libresolv.so.2",
+                           "libgcc_s.so.1", "libstdc++.so.6"}) {
+    writer.add_file(folder / name, "/" / folder / name);
+  }
+}
+
 Fd build_initramfs(const GuestContents& contents, Kernel kernel) {
   Fd image = make_memory_file();
   ArchiveWriter writer(image.get(), ArchiveWriter::Format::cpio);
   writer.add_script("init", init_script);
+  add_newer_system_libraries(writer);
   writer.add_tree(node_tree());
   writer.add_tree(guest_kernel(kernel) / "tree");
   for (const auto& tree : contents.trees) {

@@ -13,6 +13,7 @@
 #include "controller/lab/sandbox/packages.hpp"
 #include "controller/system/process.hpp"
 #include "controller/system/progress.hpp"
+#include "controller/system/shipped_files.hpp"
 
 namespace railyard {
 namespace {
@@ -21,6 +22,7 @@ constexpr const char* start_frr_script =
 #include "railyard-start-frr.inc"
     ;
 
+constexpr const char* packaged_guest = "/usr/share/railyard/guest";
 constexpr const char* containerlab_version = "v0.79.0";
 
 const std::vector<std::string> node_packages{
@@ -33,13 +35,14 @@ const std::vector<std::string> node_packages{
 const Names unwanted_packages{"adduser", "debconf", "init-system-helpers", "logrotate", "lsof",
                               "perl-base", "perl-modules-5.40", "libsnmp-base", "pci.ids"};
 
-/// What the packages' install scripts, which never run, would have written.
+/// Most of these are what the packages' install scripts, which never run, would have written.
 const std::map<std::string, std::string> node_files{
     {"etc/passwd",
      "root:x:0:0::/root:/bin/bash\nfrr:x:100:100::/nonexistent:/bin/false\n"
      "tcpdump:x:102:102::/nonexistent:/bin/false\n_lldpd:x:103:103::/run/lldpd:/bin/false\n"},
     {"etc/group", "root:x:0:\nfrr:x:100:\nfrrvty:x:101:frr\ntcpdump:x:102:\n_lldpd:x:103:\n"},
     {"etc/lldpd.conf", "configure lldp portidsubtype ifname\nconfigure lldp tx-interval 60\n"},
+    {"etc/libibverbs.d/rxe.driver", "driver rxe\n"},
     {"etc/hosts", "127.0.0.1 localhost\n::1 localhost\n"},
     {"etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
     {"etc/pam.d/other", "auth required pam_deny.so\n"},
@@ -70,6 +73,8 @@ void build_node_tree(const fs::path& entry) {
   fs::remove_all(tree / "var/run");
   fs::create_symlink("../run", tree / "var/run");
   fs::remove(tree / "etc/frr/frr.conf");  // A node runs FRR exactly when its lab binds this file.
+  // Every verbs program loads each driver that is listed here, which is slow under QEMU.
+  fs::remove_all(tree / "etc/libibverbs.d");
   for (const auto& [name, content] : node_files) {
     write_file(tree / name, content);
   }
@@ -141,6 +146,26 @@ std::string node_key(const std::string& name) {
   return recipe_key(name, ingredients);
 }
 
+std::string kernel_key(Kernel kernel) {
+  return recipe_key(kernel == Kernel::stable ? "stable-kernel" : "kernel", kernel_modules);
+}
+
+/// Looks in the package railyard-guest, and then in the cache. The package's parts are named as in
+/// the cache, so one that was made for another version of Railyard is not found.
+std::optional<fs::path> find_part(const std::string& key) {
+  for (const fs::path& folder : {shipped_folder() / "guest", fs::path(packaged_guest), cache_folder()}) {
+    if (std::error_code closed; fs::exists(folder / key, closed)) {
+      return folder / key;
+    }
+  }
+  return std::nullopt;
+}
+
+fs::path guest_part(const std::string& key, const std::function<void(const fs::path&)>& build) {
+  const auto found = find_part(key);
+  return found ? *found : cached(key, build);
+}
+
 std::string containerlab_key() { return fmt::format("containerlab-{}", containerlab_version); }
 
 void build_containerlab(const fs::path& folder) {
@@ -164,7 +189,7 @@ void build_containerlab(const fs::path& folder) {
 
 }  // namespace
 
-fs::path node_tree() { return cached(node_key("node"), build_node_tree) / "tree"; }
+fs::path node_tree() { return guest_part(node_key("node"), build_node_tree) / "tree"; }
 
 fs::path node_archive() {
   const std::string name = node_key("node") + ".tar";
@@ -179,9 +204,15 @@ fs::path node_archive() {
 }
 
 fs::path guest_kernel(Kernel kernel) {
-  return cached(recipe_key(kernel == Kernel::stable ? "stable-kernel" : "kernel", kernel_modules),
+  return guest_part(kernel_key(kernel),
                 [&](const fs::path& folder) { build_guest_kernel(kernel, folder); });
 }
+
+bool guest_is_built() {
+  return find_part(node_key("node")) && find_part(kernel_key(Kernel::backports));
+}
+
+std::vector<fs::path> guest_parts() { return {node_tree().parent_path(), guest_kernel()}; }
 
 fs::path package_tree(const std::vector<std::string>& packages) {
   const auto build = [&](const fs::path& folder) {
@@ -211,7 +242,7 @@ fs::path share_images_with(const fs::path& home) {
   const fs::path cache = home / cache_folder().filename();
   fs::remove_all(cache);
   fs::create_directories(cache);
-  for (const fs::path& image : {node_tree().parent_path(), guest_kernel()}) {
+  for (const fs::path& image : guest_parts()) {
     fs::create_directory_symlink(image, cache / image.filename());
   }
   return home;

@@ -1,7 +1,7 @@
-// Railyard ships no container or virtual machine images. It builds the file system of its emulated
-// hosts and switches (nodes), and the kernel files of the QEMU guest that they run in, from
-// Debian's packages. These functions return the path of such a part in the user's cache, and build
-// it first if it is not there.
+// Railyard builds the file system of its emulated hosts and switches (nodes), and the kernel files
+// of the QEMU guest that they run in, from Debian's packages. These functions return the path of
+// such a part. It comes from the package railyard-guest if that is installed, and otherwise from
+// the user's cache, where it is built on first use.
 #pragma once
 
 #include <string>
@@ -19,6 +19,10 @@ fs::path node_tree();
 fs::path node_archive();
 /// Returns a folder that holds `vmlinuz`, and `tree/` with the kernel modules that are needed.
 fs::path guest_kernel(Kernel kernel = Kernel::backports);
+/// Returns true if a lab can start without a download.
+bool guest_is_built();
+/// Returns the folders that every lab in the sandbox needs, which railyard-guest holds.
+std::vector<fs::path> guest_parts();
 /// Returns a folder with Docker Engine unpacked in it, for the guest.
 fs::path docker_tree();
 /// Returns a folder with these packages and their dependencies unpacked in it.

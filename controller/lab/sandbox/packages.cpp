@@ -1,6 +1,7 @@
 #include "controller/lab/sandbox/packages.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <vector>
@@ -138,6 +139,12 @@ void unpack_kernel_packages(Kernel kernel, const fs::path& folder) {
   Names arguments{"download"};
   append(arguments, packages);
   unpack_packages(apt.download(arguments), folder);
+}
+
+void check_mirror() {
+  constexpr Seconds patience{40};
+  Apt apt(cache_folder() / fmt::format("mirror-check.{}.part", getpid()));
+  apt.probe({guest_suite, backports_suite}, patience);
 }
 
 std::string recipe_key(const std::string& name, const Names& ingredients) {

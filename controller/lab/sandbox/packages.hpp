@@ -17,6 +17,7 @@
 namespace railyard {
 
 inline constexpr const char* guest_suite = "trixie";
+inline constexpr const char* guest_glibc = "2.41";  ///< The version of that suite's C library.
 inline constexpr const char* backports_suite = "trixie-backports";
 
 /// Unpacks the packages and their dependencies, without manuals, translations or Perl. It leaves
@@ -26,6 +27,10 @@ void unpack_with_dependencies(const Names& packages, const fs::path& folder,
 
 /// Unpacks the newest kernel of this kind. Throws MachineError if that from backports is too old.
 void unpack_kernel_packages(Kernel kernel, const fs::path& folder);
+
+/// Throws MachineError, with a remedy, if no mirror offers both suites. It downloads only their
+/// small signed indexes.
+void check_mirror();
 
 /// Returns a name for a cache entry: `name`, and a hash of `ingredients` (what the entry is built
 /// from, such as package names). A change in those therefore leads to a new entry.

@@ -9,6 +9,7 @@
 
 #include "common/text.hpp"
 #include "controller/lab/protocol/multiplexer.hpp"
+#include "controller/lab/sandbox/core_keeper.hpp"
 #include "controller/lab/sandbox/pacer.hpp"
 #include "controller/system/interrupt.hpp"
 #include "controller/system/setting.hpp"
@@ -125,6 +126,7 @@ void Sandbox::wake_with_first_request(Multiplexer& multiplexer) {
 
 std::string Sandbox::watch_over(Multiplexer& multiplexer, Pacer& pacer) {
   bool frozen = false;
+  CoreKeeper keeper(qemu_->pid());
   for (auto last = std::chrono::steady_clock::now(); !built_in_ || multiplexer.has_connections();) {
     const auto sent_before = multiplexer.frames_sent();
     if (!multiplexer.pump(pacer.next_check(), wake_.read.get())) {
@@ -140,8 +142,12 @@ std::string Sandbox::watch_over(Multiplexer& multiplexer, Pacer& pacer) {
           "raise RAILYARD_SANDBOX_TIMEOUT)",
           patience());
     }
+    if (machine_.engine != Engine::counted_instructions) {
+      continue;
+    }
+    keeper.look();
     // A clock that counts instructions stops with the process. Any other would leap afterwards.
-    if (machine_.engine == Engine::counted_instructions && frozen != pacer.frozen()) {
+    if (frozen != pacer.frozen()) {
       frozen = !frozen;
       qemu_->signal(frozen ? SIGSTOP : SIGCONT);
     }

@@ -1,6 +1,7 @@
 // This launcher has containerlab create the nodes, as Docker containers.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "common/text.hpp"
@@ -111,6 +112,15 @@ std::map<std::string, pid_t> find_nodes(const StartRequest& request) {
   return pids;
 }
 
+std::string advice_on_kinds(const ClabTopology& topology, const std::string& complaint) {
+  const auto is_frr = [](const ClabNode& node) { return node.kind.starts_with("frr"); };
+  return std::ranges::any_of(topology.nodes, is_frr) &&
+                 lower(complaint).find("kind") != std::string::npos
+             ? ". It has the kind frr only from version 0.80, and Railyard builds 0.79: put a newer "
+               "containerlab on PATH, or use --launcher netns, which runs that kind itself"
+             : "";
+}
+
 }  // namespace
 
 bool import_node_image(const std::string& archive) {
@@ -167,7 +177,9 @@ std::unique_ptr<Deployment> launch_containerlab(const StartRequest& request,
                                 ? run(deploy, "", deploy_timeout)
                                 : run_with_empty_file(module_list, deploy, deploy_timeout);
   if (deployed.status != 0) {
-    throw MachineError("containerlab could not deploy the lab:\n" + last_lines(deployed.err, 20));
+    throw MachineError("containerlab could not deploy the lab{}:\n{}",
+                       advice_on_kinds(request.source.topology, deployed.err),
+                       last_lines(deployed.err, 20));
   }
   for (const auto& line : split(deployed.err, '\n')) {
     if (line.find(" ERRO ") != std::string::npos) {

@@ -66,6 +66,12 @@ bool PatchPanel::rewire(Wiring wanted, std::uint64_t seed) {
   return carriers_change;
 }
 
+void PatchPanel::foresee(const std::vector<Fault>& faults) {
+  if (shaper_ && std::ranges::any_of(faults, is_transient)) {
+    shaper_->foresee(wiring_under(fabric_, faults));
+  }
+}
+
 void PatchPanel::recable(const std::vector<Cable>& removed, const std::vector<Cable>& added) {
   if (removed.empty()) {
     return;

@@ -22,6 +22,9 @@ class PatchPanel {
   /// Changes whatever differs from `wanted`. `seed` drives random loss. Returns true if a cable
   /// went down, came up or moved, so that routes may change.
   bool rewire(Wiring wanted, std::uint64_t seed);
+  /// Announces faults that may come into force while a workload runs. The next `rewire` prepares
+  /// the ports for them.
+  void foresee(const std::vector<Fault>& faults);
   [[nodiscard]] const Wiring& wiring() const { return wiring_; }
   /// Returns true if these ports have the peer, carrier, MTU and shaping that the wiring asks for.
   bool confirm(const std::vector<Port>& ports);

@@ -19,6 +19,9 @@ class Shaper {
   /// Gives each port the rate, delay and loss that `wiring` lists for it, changing only what
   /// differs from the previous call. `seed` drives random choices such as which packets are lost.
   virtual void apply(const Wiring& wiring, std::uint64_t seed) = 0;
+  /// Announces a wiring that may be applied while packets are queued. The next `apply` prepares the
+  /// ports for it, so that the change loses none of them.
+  virtual void foresee(const Wiring& /*wiring*/) {}
   /// Announces that the port's interface is about to be deleted. The next `apply` sets up the new
   /// interface of that name.
   virtual void unplug(const Port& port) = 0;

@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "common/lists.hpp"
+
 namespace railyard {
 namespace {
 
@@ -32,8 +34,8 @@ constexpr std::array<std::pair<const char*, const char*>, 12> control_traffic{{
 
 std::string tbf_line(const char* verb, const TcPort& port, BitRate rate) {
   // The smallest burst that passes a frame: a larger one would let short messages beat the rate.
-  return fmt::format("qdisc {} dev {} parent 2:1 handle 3: tbf rate {:.0f}bit burst {} limit {}",
-                     verb, port.name, std::max(rate.bits_per_second, 8.0),
+  return fmt::format("qdisc {} dev {} parent {} handle 3: tbf rate {:.0f}bit burst {} limit {}",
+                     verb, port.name, port.has_netem ? "2:1" : "1:2", std::max(rate.bits_per_second, 8.0),
                      port.mtu + ethernet_header,
                      std::min(port.buffer.value_or(Bytes{bottomless}).count, bottomless));
 }
@@ -60,13 +62,22 @@ Lines build_tc_port(const TcPort& port, BitRate rate) {
   Lines lines{
       fmt::format(
           "qdisc add dev {} root handle 1: prio bands 2 priomap 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1",
-          port.name),
-      fmt::format("qdisc add dev {} parent 1:2 handle 2: netem limit {}", port.name, bottomless),
-      tbf_line("add", port, rate)};
+          port.name)};
   for (const auto& [protocol, match] : control_traffic) {
     lines.push_back(fmt::format("filter add dev {} parent 1: {} u32 match {} flowid 1:1", port.name,
                                 protocol, match));
   }
+  append(lines, build_tc_queue(port, rate));
+  return lines;
+}
+
+Lines build_tc_queue(const TcPort& port, BitRate rate) {
+  Lines lines;
+  if (port.has_netem) {
+    lines.push_back(fmt::format("qdisc replace dev {} parent 1:2 handle 2: netem limit {}",
+                                port.name, bottomless));
+  }
+  lines.push_back(tbf_line("add", port, rate));
   if (port.is_nic) {
     // fq_codel with its dropping put out of reach is plain round robin. Its own hash has a random
     // key, so the source port, which stands for the QP, picks the queue instead.
@@ -95,25 +106,27 @@ void change_tc_netem(Netlink& netlink, int interface_index, const Egress& egress
 LinkCounters tc_port_counters(const std::vector<Qdisc>& qdiscs, int interface_index) {
   const Qdisc* netem = find_qdisc(qdiscs, interface_index, netem_handle);
   const Qdisc* tbf = find_qdisc(qdiscs, interface_index, tbf_handle);
-  if (netem == nullptr || tbf == nullptr) {
+  if (tbf == nullptr) {
     return {};
   }
   // netem counts its child's drops too.
-  return {.bytes = netem->bytes,
-          .packets = netem->packets,
-          .drops = netem->drops,
-          .lost = netem->drops - std::min(netem->drops, tbf->drops),
+  const std::uint64_t drops = std::max(tbf->drops, netem == nullptr ? 0 : netem->drops);
+  return {.bytes = tbf->bytes,
+          .packets = tbf->packets,
+          .drops = drops,
+          .lost = drops - tbf->drops,
           .queued = tbf->backlog};
 }
 
 bool tc_port_matches(const std::vector<Qdisc>& qdiscs, int interface_index, const Egress& egress) {
   const Qdisc* netem = find_qdisc(qdiscs, interface_index, netem_handle);
   const Qdisc* tbf = find_qdisc(qdiscs, interface_index, tbf_handle);
-  return netem != nullptr && tbf != nullptr &&
+  const Netem set = netem == nullptr ? Netem{} : netem->netem;
+  return tbf != nullptr &&
          close_to(tbf->rate.bits_per_second, egress.rate.bits_per_second) &&
-         close_to(netem->netem.delay.count(), egress.delay.count()) &&
-         close_to(netem->netem.jitter.count(), egress.jitter.count()) &&
-         close_to(netem->netem.loss, egress.loss);
+         close_to(set.delay.count(), egress.delay.count()) &&
+         close_to(set.jitter.count(), egress.jitter.count()) &&
+         close_to(set.loss, egress.loss);
 }
 
 }  // namespace railyard

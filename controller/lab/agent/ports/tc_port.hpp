@@ -5,6 +5,10 @@
 //
 //   prio ─┬─ routing protocols and neighbour discovery, which are never queued or lost
 //         └─ netem (delay, loss) ── tbf (rate) ── a switch's FIFO, or a NIC's queue for each QP
+//
+// netem costs time for every packet, so a switch port has none until it needs a delay or loss. A NIC
+// always has one, because netem also ends Soft-RoCE's claim on a packet. Without that, the kernel
+// could panic if a queue pair were destroyed while its packets wait.
 #pragma once
 
 #include "controller/lab/agent/nodes/iproute.hpp"
@@ -17,6 +21,7 @@ struct TcPort {
   std::string name;
   int mtu = 0;
   bool is_nic = false;
+  bool has_netem = false;
   /// The size of the port's queue. If absent, it is all but unlimited.
   std::optional<Bytes> buffer;
 };
@@ -27,6 +32,9 @@ Egress dilate(const Egress& egress, double dilation);
 
 /// Returns the `tc` lines that build the tree of qdiscs.
 Lines build_tc_port(const TcPort& port, BitRate rate);
+/// Returns the `tc` lines that build everything below prio anew. That discards the packets that are
+/// queued there, and restarts the counters.
+Lines build_tc_queue(const TcPort& port, BitRate rate);
 /// Returns the `tc` line that changes the rate of an existing tree.
 std::string change_tc_rate(const TcPort& port, BitRate rate);
 /// Sets the port's delay, jitter and loss. `seed` decides which packets are lost.

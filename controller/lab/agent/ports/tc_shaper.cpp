@@ -11,6 +11,10 @@
 namespace railyard {
 namespace {
 
+bool needs_netem(const Egress& egress) {
+  return egress.delay > Seconds{} || egress.jitter > Seconds{} || egress.loss > 0;
+}
+
 class TcShaper final : public Shaper {
  public:
   TcShaper(const Fabric& fabric, Nodes& nodes) : fabric_(fabric), nodes_(nodes) {}
@@ -18,12 +22,21 @@ class TcShaper final : public Shaper {
   void apply(const Wiring& wiring, std::uint64_t seed) override {
     std::map<std::string, std::vector<Port>> changed;
     for (const auto& [port, egress] : wiring.egress) {
-      if (const auto now = ports_.find(port); now == ports_.end() || now->second.egress != egress) {
+      if (const auto now = ports_.find(port); now == ports_.end() || now->second.egress != egress ||
+ (foreseen_.contains(port) && !now->second.has_netem)) {
         changed[port.node].push_back(port);
       }
     }
     for (const auto& [node, ports] : changed) {
       shape(nodes_.at(node), ports, wiring, seed);
+    }
+  }
+
+  void foresee(const Wiring& wiring) override {
+    for (const auto& [port, egress] : wiring.egress) {
+      if (needs_netem(egress)) {
+        foreseen_.insert(port);
+      }
     }
   }
 
@@ -50,6 +63,9 @@ class TcShaper final : public Shaper {
       }
       LinkCounters& row =
           rows.emplace_hint(rows.end(), port, tc_port_counters(qdiscs, shaped.index))->second;
+      row.bytes += shaped.without_netem.bytes;
+      row.packets += shaped.without_netem.packets;
+      row.drops += shaped.without_netem.drops;
       row.read_at = read_at;
       row.from = port;
       row.fcs_errors = shaped.damaged(row.lost);
@@ -70,6 +86,8 @@ class TcShaper final : public Shaper {
     Egress egress;
     std::uint64_t lost_before = 0;     ///< The packets lost by the time `egress` was set.
     std::uint64_t damaged_before = 0;  ///< How many of those count as damaged.
+    bool has_netem = false;
+    LinkCounters without_netem;  ///< What the port counted before its queue was built anew.
 
     /// Returns how many of the `lost` packets count as FCS errors. A veth has no frame check, and
     /// Soft-RoCE can panic on a damaged header. So netem drops corrupt frames together with lost
@@ -99,25 +117,36 @@ class TcShaper final : public Shaper {
       const bool is_nic = is_host(fabric_, port.node);
       int& mtu = largest_mtus_[port];
       mtu = std::max(mtu, interface.mtu);
-      const TcPort tc{port.name, mtu, is_nic, is_nic ? std::nullopt : fabric_.buffer};
       const Egress& egress = wiring.egress.at(port);
       const BitRate rate = egress.rate / fabric_.dilation;
       const auto [entry, is_new] = ports_.try_emplace(port);
-      append(lines, is_new ? build_tc_port(tc, rate) : Lines{change_tc_rate(tc, rate)});
-      const std::uint64_t lost = tc_port_counters(qdiscs, interface.index).lost;
-      entry->second = {interface.index, egress, lost, entry->second.damaged(lost)};
+      Shaped& shaped = entry->second;
+      const TcPort tc{
+          port.name, mtu, is_nic,
+          shaped.has_netem || is_nic || needs_netem(egress) || foreseen_.contains(port),
+          is_nic ? std::nullopt : fabric_.buffer};
+      const LinkCounters counted = tc_port_counters(qdiscs, interface.index);
+      const bool gains_netem = tc.has_netem && !shaped.has_netem;
+      append(lines, is_new        ? build_tc_port(tc, rate)
+                    : gains_netem ? build_tc_queue(tc, rate)
+                                  : Lines{change_tc_rate(tc, rate)});
+      shaped = {interface.index, egress, counted.lost, shaped.damaged(counted.lost), tc.has_netem,
+                gains_netem ? counted : shaped.without_netem};
     }
     run_batch({"tc"}, node.pid, lines);
     for (const Port& port : ports) {
-      change_tc_netem(node.netlink, ports_.at(port).index,
-                      dilate(wiring.egress.at(port), fabric_.dilation),
-                      stable_hash(fmt::format("{} {}", seed, port)));
+      if (ports_.at(port).has_netem) {
+        change_tc_netem(node.netlink, ports_.at(port).index,
+                        dilate(wiring.egress.at(port), fabric_.dilation),
+                        stable_hash(fmt::format("{} {}", seed, port)));
+      }
     }
   }
 
   const Fabric& fabric_;
   Nodes& nodes_;
   std::map<Port, Shaped> ports_;
+  std::set<Port> foreseen_;  ///< The ports that will need netem.
   /// The largest MTU that each port has had. tbf's burst is sized for it, so that a whole frame
   /// still passes when a lowered MTU is restored.
   std::map<Port, int> largest_mtus_;
