@@ -1,6 +1,8 @@
 // A host's routes, addresses, firewall and carrier govern its RDMA traffic, as they do on hardware.
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "tests/system/support.hpp"
 
 namespace railyard {
@@ -9,6 +11,9 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
+
+constexpr const char* save_routes = "ip -4 route save table all dev r0a scope global >/tmp/routes; ";
+constexpr const char* restore_routes = "ip route restore </tmp/routes";
 
 /// Two hosts of two rails, whose four ports share one leaf.
 class RealHosts : public testing::Test {
@@ -53,9 +58,9 @@ TEST_F(RealHosts, TwoRailsOfOneHostTalkThroughTheLeaf) {
 }
 
 TEST_F(RealHosts, AJobNeedsTheHostsRoute) {
-  shell("h2", "ip route show dev r0a | grep via >/tmp/route; ip route del 10.1.0.0/16 dev r0a");
+  shell("h2", std::string(save_routes) + "ip -4 route flush table all dev r0a scope global");
   EXPECT_EQ(job(), "failed");
-  shell("h2", "ip route add $(cat /tmp/route) dev r0a");
+  shell("h2", restore_routes);
   EXPECT_EQ(job(), "ok");
 }
 
@@ -80,10 +85,10 @@ TEST_F(RealHosts, AnAddressThatIsPutBackWorksAgain) {
   const std::string address = address_of("h2:r0a");
   const auto gids = [] { return shell("h2", "ibv_devinfo -v -d real-h2-r0a | grep GID"); };
   EXPECT_THAT(gids(), HasSubstr(address));
-  shell("h2", "ip route show dev r0a | grep via >/tmp/route; ip -4 address flush dev r0a");
+  shell("h2", std::string(save_routes) + "ip -4 address flush dev r0a");
   EXPECT_THAT(gids(), Not(HasSubstr(address)));
   EXPECT_EQ(job(), "failed");
-  shell("h2", "ip address add " + address + "/31 dev r0a; ip route add $(cat /tmp/route) dev r0a");
+  shell("h2", "ip address add " + address + "/31 dev r0a; " + restore_routes);
   EXPECT_EQ(job(), "ok");
 }
 
@@ -128,11 +133,17 @@ topology:
 )");
   const UpLab lab("flux", {folder.path() / "flux.clab.yml", "--hosts", "n1,n2"});
   ASSERT_EQ(lab.started.status, 0) << lab.started.err;
-  const Words bench{"bench", "collective=all_to_all", "size=256KiB"};
-  const json flux = railyard_json(lab.on(bench), 1)["cases"][0];
-  const double first = link_bytes(flux, "sw:", "n2:r0a");
-  const double second = link_bytes(flux, "sw:", "n2:r1a");
-  EXPECT_GT(std::max(first, second), 10 * std::min(first, second));
+  EXPECT_THAT(lab.started.err, HasSubstr("ARP flux on n1, n2"));
+  // Each port should receive as much as any other.
+  const auto most_over_least = [&] {
+    const json outcome =
+        railyard_json(lab.on({"bench", "collective=all_to_all", "size=1MiB"}))["cases"][0];
+    const auto [least, most] = std::minmax(
+        {link_bytes(outcome, "sw:", "n1:r0a"), link_bytes(outcome, "sw:", "n1:r1a"),
+         link_bytes(outcome, "sw:", "n2:r0a"), link_bytes(outcome, "sw:", "n2:r1a")});
+    return most / least;
+  };
+  EXPECT_GT(most_over_least(), 1.5);
 
   for (const char* host : {"n1", "n2"}) {
     ASSERT_EQ(lab.exec(host, {"sh", "-ec",
@@ -141,8 +152,7 @@ topology:
                   .status,
               0);
   }
-  const json mended = railyard_json(lab.on(bench))["cases"][0];
-  EXPECT_NEAR(link_bytes(mended, "sw:", "n2:r0a") / link_bytes(mended, "sw:", "n2:r1a"), 1, 0.05);
+  EXPECT_NEAR(most_over_least(), 1, 0.01);
 }
 
 }  // namespace

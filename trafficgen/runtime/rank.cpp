@@ -62,6 +62,10 @@ Ending run_to_the_end(Rank& rank) {
         .peer = error.peer,
         .device = error.device,
         .plane = error.plane};
+  } catch (const NoAddress& error) {
+    // Only a lab sets the gate, and there a host's addresses are part of what is under test.
+    own = Failure{rank.number(), fmt::format("{}: {}", name, error.what()),
+                  rank.options.gate ? ExitCode::fabric_at_fault : error.code()};
   } catch (const Error& error) {
     own = Failure{rank.number(), fmt::format("{}: {}", name, error.what()), error.code()};
   }

@@ -54,7 +54,7 @@ ChosenPort with_gid(const PortDescription& port, std::optional<int> index) {
                     "NCCL_IB_GID_INDEX",
                     port.name(), *index));
   }
-  throw MachineError(fmt::format(
+  throw NoAddress(fmt::format(
       "{} has no routable RoCEv2 GID: give its network interface an IP address, or use --gid-index",
       port.name()));
 }

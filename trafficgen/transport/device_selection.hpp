@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "common/errors.hpp"
+
 namespace railyard::traffic {
 
 struct GidEntry {
@@ -43,6 +45,11 @@ struct DeviceRequest {
   std::optional<int> gid_index;
   /// This rank's index on its machine. The ranks of a machine take the suitable ports in turn.
   int local_rank = 0;
+};
+
+/// This is thrown for a port whose network interface has no IP address.
+struct NoAddress : MachineError {
+  using MachineError::MachineError;
 };
 
 struct ChosenPort {

@@ -10,6 +10,7 @@
 #include "common/errors.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
+#include "controller/lab/agent/nodes/arp_flux.hpp"
 #include "controller/lab/agent/nodes/frr.hpp"
 #include "controller/lab/agent/nodes/ping.hpp"
 #include "controller/system/namespaces.hpp"
@@ -191,6 +192,13 @@ std::vector<HostPort> converge(const Fabric& fabric, Nodes& nodes, Routing& rout
   }
   append(warnings, problems);
   warn_of_port_blind_ecmp(nodes, warnings);
+  if (const auto hosts = hosts_with_arp_flux(ports, nodes); !hosts.empty()) {
+    warnings.push_back(fmt::format(
+        "ARP flux on {}: two ports share a subnet and each answers for both addresses, so RoCE can "
+        "reach the wrong NIC, which drops it. Give these nodes the sysctls "
+        "net.ipv4.conf.all.arp_ignore = 1 and net.ipv4.conf.all.arp_announce = 2",
+        join(hosts, ", ")));
+  }
   return ports;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/lists.hpp"
+#include "controller/lab/agent/nodes/arp_flux.hpp"
 #include "controller/lab/agent/survey/tracer.hpp"
 #include "controller/model/observation/queue_watch.hpp"
 
@@ -121,6 +122,7 @@ class CaseRunner {
   StageObservation observe(const Stage& stage) {
     progress_("running " + stage.title);
     auto paths = trace(stage);
+    expose_arp_flux(tools_.lab.host_ports, tools_.lab.nodes);
     StageObservation seen;
     QueueSampler sampler(tools_.lab.fabric, tools_.panel);
     StageControl control = tools_.control;

@@ -62,7 +62,7 @@ class StoredResults : public testing::Test {
         .findings = {
             {.kind = FindingKind::rate, .links = {{cable.a, cable.b}}, .summary = "slow"}}};
     return {.scenario = "s",
-            .environment = {"sandbox", "netns", "6.1", "rxe", 7000, ports, true},
+            .environment = {"sandbox", "netns", "6.1", "rxe", "10.3", 7000, ports, true},
             .cases = {outcome},
             .planned_cases = {"slow", "later"},
             .plan = fabric,
