@@ -37,10 +37,10 @@ int main(int argc, char** argv) {
   return railyard::exit_code_of([&] {
     return railyard::run_parts({{"start", measure_starts},
                                 {"throughput", measure_throughput},
-{"parallel", measure_parallel_cases},
+                                {"parallel", measure_parallel_cases},
                                 {"scale", measure_scale},
                                 {"repeat", measure_repeatability},
-{"stability", measure_stability}},
+                                {"stability", measure_stability}},
                                {argv + 1, argv + argc});
   });
 }

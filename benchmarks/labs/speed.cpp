@@ -50,7 +50,7 @@ bool measure_starts() {
                             times_row("a bare guest's boot", boot),
                             times_row("cold start", cold),
                             times_row("start with a changed FRR config", changed),
-times_row("warm start", warm)},
+                            times_row("warm start", warm)},
                            "<>>"));
   const bool cold_is_fast =
       judge("cold start over boot", cold.wall / boot.wall, "at most 4", cold.wall <= 4 * boot.wall);

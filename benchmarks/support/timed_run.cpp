@@ -90,7 +90,8 @@ nlohmann::json TimedRun::document() const {
   return parsed;
 }
 
-TimedRun time_railyard(std::vector<std::string> arguments, std::map<std::string, std::string> env, const fs::path& program) {
+TimedRun time_railyard(std::vector<std::string> arguments, std::map<std::string, std::string> env,
+                       const fs::path& program) {
   constexpr Seconds sampling_period{0.25};
   fmt::print(stderr, "railyard {}\n", join(arguments, " "));
   arguments.insert(arguments.begin(), program);

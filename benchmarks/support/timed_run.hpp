@@ -35,7 +35,7 @@ struct TimedRun {
 
 TimedRun time_railyard(std::vector<std::string> arguments,
                        std::map<std::string, std::string> env = {},
-const fs::path& program = sibling_program("railyard"));
+                       const fs::path& program = sibling_program("railyard"));
 
 /// Returns a folder for a benchmark's files, beside the folder of the built programs.
 fs::path scratch_folder(const std::string& benchmark);

@@ -12,14 +12,16 @@ struct SandboxArguments : Subcommand {
                       "Copy a program, with its libraries, to /usr/local/bin"};
   OptionList packages{this, "--package", "NAME", "Unpack a package of Debian 13 into the guest"};
   Option memory{this, "--memory", "SIZE", "The guest's free memory (default 2GiB)", preset("2GiB")};
-  Option kernel{this, "--kernel", "KIND", "backports (default; Linux 7.1 or later) or stable (6.12)",
+  Option kernel{this, "--kernel", "KIND",
+                "backports (default; Linux 7.1 or later) or stable (6.12)",
                 one_of({"backports", "stable"})};
   OptionList command{this};
 };
 
 int run_in_sandbox(const SandboxArguments& options) {
-  const Machine machine{.memory = options.memory.parse(parse_bytes),
-                        .kernel = options.kernel.text == "stable" ? Kernel::stable : Kernel::backports};
+  const Machine machine{
+      .memory = options.memory.parse(parse_bytes),
+      .kernel = options.kernel.text == "stable" ? Kernel::stable : Kernel::backports};
   GuestContents contents;
   for (const auto& program : options.programs) {
     if (!fs::is_regular_file(program)) {

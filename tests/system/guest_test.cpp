@@ -56,9 +56,9 @@ TEST_F(Guest, AFailedDownloadLeavesNoPartOfAnImage) {
 
 TEST_F(Guest, ItsPackageHasTheLicencesAndNeedsNoDownload) {
   const fs::path root = folder.path() / "root";
-  run_checked({{"scripts/package-guest", sibling_program("railyard"), folder.path() / "dist",
-                "-Znone"}},
-              "", hang_limit);
+  run_checked(
+      {{"scripts/package-guest", sibling_program("railyard"), folder.path() / "dist", "-Znone"}},
+      "", hang_limit);
   run_checked({{"dpkg-deb", "-x", fs::directory_iterator(folder.path() / "dist")->path(), root}});
   std::size_t licensed = 0;
   for (const auto& part : fs::directory_iterator(root / "usr/share/railyard/guest")) {

@@ -12,7 +12,8 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* save_routes = "ip -4 route save table all dev r0a scope global >/tmp/routes; ";
+constexpr const char* save_routes =
+    "ip -4 route save table all dev r0a scope global >/tmp/routes; ";
 constexpr const char* restore_routes = "ip route restore </tmp/routes";
 
 /// Two hosts of two rails, whose four ports share one leaf.
@@ -138,9 +139,9 @@ topology:
   const auto most_over_least = [&] {
     const json outcome =
         railyard_json(lab.on({"bench", "collective=all_to_all", "size=1MiB"}))["cases"][0];
-    const auto [least, most] = std::minmax(
-        {link_bytes(outcome, "sw:", "n1:r0a"), link_bytes(outcome, "sw:", "n1:r1a"),
-         link_bytes(outcome, "sw:", "n2:r0a"), link_bytes(outcome, "sw:", "n2:r1a")});
+    const auto [least, most] =
+        std::minmax({link_bytes(outcome, "sw:", "n1:r0a"), link_bytes(outcome, "sw:", "n1:r1a"),
+                     link_bytes(outcome, "sw:", "n2:r0a"), link_bytes(outcome, "sw:", "n2:r1a")});
     return most / least;
   };
   EXPECT_GT(most_over_least(), 1.5);

@@ -112,12 +112,13 @@ void disturb(WorkloadResult& workload, const Port& port, double dilation) {
 }  // namespace
 
 Result sample_result(const Fabric& fabric) {
-  Result result{.scenario = "sample",
-                .fabric = fabric.name,
-                .environment = {"sandbox", "netns", "6.12", "rxe", "10.3", fabric.dilation, "asic", true},
-                .complete = true,
-                .planned_cases = {"baseline", "slow", "miswired", "dead"},
-                .plan = fabric};
+  Result result{
+      .scenario = "sample",
+      .fabric = fabric.name,
+      .environment = {"sandbox", "netns", "6.12", "rxe", "10.3", fabric.dilation, "asic", true},
+      .complete = true,
+      .planned_cases = {"baseline", "slow", "miswired", "dead"},
+      .plan = fabric};
   const WorkloadResult healthy = sample_workload(fabric, {});
   result.cases.push_back({.name = "baseline", .workloads = {healthy}, .diagnosed = true});
 

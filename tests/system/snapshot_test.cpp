@@ -80,7 +80,8 @@ TEST_F(Snapshots, AChangedConfigurationStartsWithoutBootingAndTakesEffect) {
   lab.write("configs/leaf-a1.conf", "!\n");
   const Finished emptied = run_small(with_configs);
   EXPECT_EQ(emptied.status, 1);
-  EXPECT_THAT(emptied.err, testing::AllOf(Not(HasSubstr("booting")), HasSubstr("did not converge")));
+  EXPECT_THAT(emptied.err,
+              testing::AllOf(Not(HasSubstr("booting")), HasSubstr("did not converge")));
 }
 
 TEST_F(Snapshots, AnotherFabricStartsColdAndRunsEvenIfItCannotBeKept) {

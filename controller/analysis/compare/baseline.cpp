@@ -152,8 +152,9 @@ std::vector<std::string> Baseline::warnings(const Result& result) const {
   if (!earlier_.passed) {
     all.push_back(fmt::format("the baseline {} did not meet its own expectations", file()));
   }
-  const std::string changes = describe_changes(
-      earlier_.settings, now.settings, {"launcher", "kernel", "frr", "transport", "dilation", "version"});
+  const std::string changes =
+      describe_changes(earlier_.settings, now.settings,
+                       {"launcher", "kernel", "frr", "transport", "dilation", "version"});
   if (!result.cases.empty() && !changes.empty()) {
     all.push_back("since the baseline, " + changes);
   }

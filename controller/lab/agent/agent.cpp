@@ -78,7 +78,8 @@ Message Agent::answer(const Message& request, Connection& client) {
       throw MachineError("the client has gone");
     }
   };
-  const Cleanup end_of_step([this, is_step = starts_lab(request)] { start_steps_ += is_step ? 1 : 0; });
+  const Cleanup end_of_step(
+      [this, is_step = starts_lab(request)] { start_steps_ += is_step ? 1 : 0; });
   if (const auto* start = std::get_if<StartRequest>(&request); start != nullptr && !lab_) {
     lab_ = std::make_unique<Lab>(*start, progress);
     return start->configs ? Message(configure(*start->configs, progress)) : AwaitingConfigs{};

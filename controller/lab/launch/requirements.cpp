@@ -77,7 +77,9 @@ Requirements sandbox_requirements() {
        "use one, or Railyard's container: the guest runs this machine's own programs"},
       program("qemu-system-x86_64", "qemu-system-x86")};
   if (!guest_is_built()) {
-    append(needs, {debian(), program("depmod", "kmod"), program("xz", "xz-utils"),
+    append(needs, {debian(),
+                   program("depmod", "kmod"),
+                   program("xz", "xz-utils"),
                    {"a writable cache at " + cache_folder().string(),
                     is_writable_or_can_be_made(cache_folder()),
                     "set XDG_CACHE_HOME to a writable folder"}});

@@ -19,8 +19,9 @@ constexpr Seconds download_timeout{3600};
 /// Returns the machine's settings for reaching servers, in the syntax of apt.conf.
 std::string network_settings() {
   Command dump{{"apt-config", "dump", "--no-empty", "--format", "%F \"%v\";%n"}};
-  for (const char* name : {"http", "https", "ftp", "tor", "ForceIPv4", "ForceIPv6", "EnableSrvRecords",
-                           "Check-Date", "Check-Valid-Until", "Max-FutureTime"}) {
+  for (const char* name :
+       {"http", "https", "ftp", "tor", "ForceIPv4", "ForceIPv6", "EnableSrvRecords", "Check-Date",
+        "Check-Valid-Until", "Max-FutureTime"}) {
     dump.argv.push_back(fmt::format("Acquire::{}", name));
   }
   append(dump.argv, Names{"Dir::Etc::netrc", "Dir::Etc::netrcparts"});
@@ -145,8 +146,8 @@ void Apt::update(const Names& suites, const Names& options, Seconds timeout) {
                              replace_each(keyring.string(), " ", "%20"), mirror, suite);
     }
     write_file(folder_ / "sources.list", sources);
-    const Finished updated = run(command("apt-get", arguments), "",
-                                 timeout / static_cast<double>(mirrors.size()));
+    const Finished updated =
+        run(command("apt-get", arguments), "", timeout / static_cast<double>(mirrors.size()));
     if (updated.status == 0) {
       mirror_ = shown_address(mirror);
       return;

@@ -25,15 +25,31 @@ constexpr const char* start_frr_script =
 constexpr const char* packaged_guest = "/usr/share/railyard/guest";
 constexpr const char* containerlab_version = "v0.79.0";
 
-const std::vector<std::string> node_packages{
-    "bash",          "busybox-static", "dash",     "frr",          "ibverbs-providers",
-    "ibverbs-utils", "iperf3",         "iproute2", "iputils-ping", "kmod",
-    "lldpd",         "ncurses-base",   "netbase",  "perftest",     "nftables",
-    "procps", "rdmacm-utils", "tcpdump", "libpam-modules", "mount"};
+const std::vector<std::string> node_packages{"bash",
+                                             "busybox-static",
+                                             "dash",
+                                             "frr",
+                                             "ibverbs-providers",
+                                             "ibverbs-utils",
+                                             "iperf3",
+                                             "iproute2",
+                                             "iputils-ping",
+                                             "kmod",
+                                             "lldpd",
+                                             "ncurses-base",
+                                             "netbase",
+                                             "perftest",
+                                             "nftables",
+                                             "procps",
+                                             "rdmacm-utils",
+                                             "tcpdump",
+                                             "libpam-modules",
+                                             "mount"};
 
 /// The packages above depend on these only to be installed, or to be started as services.
-const Names unwanted_packages{"adduser", "debconf", "init-system-helpers", "logrotate", "lsof",
-                              "perl-base", "perl-modules-5.40", "libsnmp-base", "pci.ids"};
+const Names unwanted_packages{"adduser",           "debconf",      "init-system-helpers",
+                              "logrotate",         "lsof",         "perl-base",
+                              "perl-modules-5.40", "libsnmp-base", "pci.ids"};
 
 /// Most of these are what the packages' install scripts, which never run, would have written.
 const std::map<std::string, std::string> node_files{
@@ -53,7 +69,8 @@ const std::map<std::string, std::string> node_files{
 const Names kernel_modules = split(
     // Railyard's own.
     "crc32_generic crc32c_generic rdma_rxe rdma_ucm veth overlay sch_prio sch_netem sch_tbf sch_fq "
-    "sch_htb sch_ingress cls_u32 cls_flow cls_matchall act_gact nfnetlink_queue nft_queue nft_dup_ipv4 "
+    "sch_htb sch_ingress cls_u32 cls_flow cls_matchall act_gact nfnetlink_queue nft_queue "
+    "nft_dup_ipv4 "
     "nft_dup_ipv6 "
     // Docker's.
     "ip_tables ip6_tables "
@@ -153,7 +170,8 @@ std::string kernel_key(Kernel kernel) {
 /// Looks in the package railyard-guest, and then in the cache. The package's parts are named as in
 /// the cache, so one that was made for another version of Railyard is not found.
 std::optional<fs::path> find_part(const std::string& key) {
-  for (const fs::path& folder : {shipped_folder() / "guest", fs::path(packaged_guest), cache_folder()}) {
+  for (const fs::path& folder :
+       {shipped_folder() / "guest", fs::path(packaged_guest), cache_folder()}) {
     if (std::error_code closed; fs::exists(folder / key, closed)) {
       return folder / key;
     }
@@ -205,7 +223,7 @@ fs::path node_archive() {
 
 fs::path guest_kernel(Kernel kernel) {
   return guest_part(kernel_key(kernel),
-                [&](const fs::path& folder) { build_guest_kernel(kernel, folder); });
+                    [&](const fs::path& folder) { build_guest_kernel(kernel, folder); });
 }
 
 bool guest_is_built() {

@@ -46,8 +46,9 @@ Command qemu_command(const Machine& machine, const MachineFiles& files) {
   const std::uint64_t mebibytes = machine.memory.count >> 20U;
   Command command{{require_program("qemu-system-x86_64", "qemu-system-x86"), "-nodefaults",
                    "-no-user-config", "-no-reboot", "-display", "none", "-nic", "none", "-smp", "1",
-                   "-m", std::to_string(mebibytes), "-kernel", guest_kernel(machine.kernel) / "vmlinuz",
-                   "-append", kernel_arguments(machine), "-serial", "stdio"}};
+                   "-m", std::to_string(mebibytes), "-kernel",
+                   guest_kernel(machine.kernel) / "vmlinuz", "-append", kernel_arguments(machine),
+                   "-serial", "stdio"}};
   const auto add = [&](int file, const Words& words) {
     if (file >= 0) {
       command.inherit.push_back(file);
@@ -63,11 +64,12 @@ Command qemu_command(const Machine& machine, const MachineFiles& files) {
                       "monitor,mode=control"});
   add(files.initramfs, {"-initrd", fmt::format("/dev/fd/{}", files.initramfs)});
   const bool resumes = files.initramfs < 0;
-  add(files.memory, {"-object",
-                     fmt::format("memory-backend-file,id=ram,size={}M,mem-path=/dev/fd/{},share={}",
-                                 mebibytes, files.memory, resumes && !files.keeps_memory ? "off,reserve=off" : "on"),
-                     "-machine", "memory-backend=ram", "-device",
-                     fmt::format("pvpanic,ioport={}", stop_port), "-action", "panic=pause"});
+  add(files.memory,
+      {"-object",
+       fmt::format("memory-backend-file,id=ram,size={}M,mem-path=/dev/fd/{},share={}", mebibytes,
+                   files.memory, resumes && !files.keeps_memory ? "off,reserve=off" : "on"),
+       "-machine", "memory-backend=ram", "-device", fmt::format("pvpanic,ioport={}", stop_port),
+       "-action", "panic=pause"});
   if (resumes && files.memory >= 0) {
     command.argv.insert(command.argv.end(), {"-S", "-incoming", "defer"});
   }

@@ -43,8 +43,8 @@ class Sandbox final : public OwnedAgent {
   /// Returns a descriptor that becomes readable when QEMU has exited.
   [[nodiscard]] int exit_event() const { return qemu_->exit_event(); }
   /// Waits for the answer to the request that was built into the guest's image
-  /// (GuestContents::request) or given to the constructor, and then takes a snapshot and ends the guest. Returns the answer and
-  /// the snapshot.
+  /// (GuestContents::request) or given to the constructor, and then takes a snapshot and ends the
+  /// guest. Returns the answer and the snapshot.
   std::pair<Message, Snapshot> save(const Progress& progress);
 
  private:

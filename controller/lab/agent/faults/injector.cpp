@@ -6,8 +6,7 @@
 
 namespace railyard {
 
-Injector::Injector(const LabParts& lab, PatchPanel& panel, Routing& routing,
-                   RdmaDevices* devices)
+Injector::Injector(const LabParts& lab, PatchPanel& panel, Routing& routing, RdmaDevices* devices)
     : lab_(lab), panel_(panel), routing_(routing), devices_(devices) {
   routing.on_settled = [this] { follow_host_routes(); };
 }

@@ -116,7 +116,8 @@ std::string advice_on_kinds(const ClabTopology& topology, const std::string& com
   const auto is_frr = [](const ClabNode& node) { return node.kind.starts_with("frr"); };
   return std::ranges::any_of(topology.nodes, is_frr) &&
                  lower(complaint).find("kind") != std::string::npos
-             ? ". It has the kind frr only from version 0.80, and Railyard builds 0.79: put a newer "
+             ? ". It has the kind frr only from version 0.80, and Railyard builds 0.79: put a "
+               "newer "
                "containerlab on PATH, or use --launcher netns, which runs that kind itself"
              : "";
 }

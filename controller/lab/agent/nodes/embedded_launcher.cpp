@@ -15,7 +15,8 @@ namespace {
 /// Copies the files that containerlab would bind-mount, so that a node cannot change the originals.
 /// Of `all` the lab's files, it copies those in `files`. `root` is the path by which this thread
 /// reaches the node's root.
-void copy_binds(const ClabNode& node, const LabFiles& all, const LabFiles& files, const std::string& root) {
+void copy_binds(const ClabNode& node, const LabFiles& all, const LabFiles& files,
+                const std::string& root) {
   for (const auto& [target, key] : bound_files(node, all)) {
     if (const auto file = files.find(key); file != files.end()) {
       write_file(root + target, file->second.content, file->second.executable);

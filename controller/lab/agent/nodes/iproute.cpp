@@ -41,8 +41,8 @@ int fresh_interface_index() {
 
 std::string veth_line(const VethEnd& a, const VethEnd& b) {
   const auto end = [](const VethEnd& veth) {
-    return fmt::format("name {} index {} address {} mtu {} netns {}", veth.name, fresh_interface_index(),
-                       veth.mac, veth.mtu, veth.pid);
+    return fmt::format("name {} index {} address {} mtu {} netns {}", veth.name,
+                       fresh_interface_index(), veth.mac, veth.mtu, veth.pid);
   };
   const std::string first = end(a);
   return fmt::format("link add {} type veth peer {}", first, end(b));

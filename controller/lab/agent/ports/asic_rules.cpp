@@ -86,12 +86,13 @@ std::string asic_rules(const std::vector<std::string>& ports, bool is_nic) {
       is_nic ? fmt::format(nic_rules, fmt::arg("roce", asic::roce_udp_port),
                            fmt::arg("cnp", asic::cnp_opcode))
              : fmt::format(switch_rules, fmt::arg("mark", datapath::congestion_mark));
-  std::string rules = fmt::format(common_rules, fmt::arg("ports", names), fmt::arg("roce", asic::roce_udp_port),
-                     fmt::arg("queue", datapath::queue_number), fmt::arg("own", own));
+  std::string rules =
+      fmt::format(common_rules, fmt::arg("ports", names), fmt::arg("roce", asic::roce_udp_port),
+                  fmt::arg("queue", datapath::queue_number), fmt::arg("own", own));
   for (const std::string& family : is_nic ? Names{"ip", "ip6"} : Names{}) {
-    rules += fmt::format(copy_rules, fmt::arg("family", family),
-                         fmt::arg("roce", asic::roce_udp_port), fmt::arg("copy", copy_mark),
-                         fmt::arg("unread", unread_queue));
+    rules +=
+        fmt::format(copy_rules, fmt::arg("family", family), fmt::arg("roce", asic::roce_udp_port),
+                    fmt::arg("copy", copy_mark), fmt::arg("unread", unread_queue));
   }
   return rules;
 }

@@ -1,7 +1,8 @@
-// A fault can move a host's cable to another switch port. The host's end of the veth pair must stay,
-// because its RDMA device would vanish with it, and fail every queue pair. So only the switch's end
-// moves, as when someone pulls a plug there. Between two ports, it waits in a namespace of its own.
-// The switch therefore sees one interface vanish and a new one appear, even if it gets the end back.
+// A fault can move a host's cable to another switch port. The host's end of the veth pair must
+// stay, because its RDMA device would vanish with it, and fail every queue pair. So only the
+// switch's end moves, as when someone pulls a plug there. Between two ports, it waits in a
+// namespace of its own. The switch therefore sees one interface vanish and a new one appear, even
+// if it gets the end back.
 #pragma once
 
 #include "controller/lab/agent/nodes/iproute.hpp"

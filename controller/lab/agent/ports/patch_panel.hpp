@@ -15,8 +15,8 @@ class PatchPanel {
  public:
   /// The nodes must already be cabled as `fabric` plans.
   PatchPanel(const Fabric& fabric, Nodes& nodes);
-  /// Call this once the ports have their final MTUs, and before any method but `wiring`. If `shaped`
-  /// is false, ports have no rate limit and no counters.
+  /// Call this once the ports have their final MTUs, and before any method but `wiring`. If
+  /// `shaped` is false, ports have no rate limit and no counters.
   void start(bool shaped);
 
   /// Changes whatever differs from `wanted`. `seed` drives random loss. Returns true if a cable

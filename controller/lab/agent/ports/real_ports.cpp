@@ -20,8 +20,8 @@ namespace railyard {
 namespace {
 
 bool rdma_namespaces_are_exclusive() {
-  return run_checked({{require_program("rdma", "iproute2"), "system", "show"}})
-             .find("exclusive") != std::string::npos;
+  return run_checked({{require_program("rdma", "iproute2"), "system", "show"}}).find("exclusive") !=
+         std::string::npos;
 }
 
 /// Linux delivers a packet for one of a host's own addresses inside the host, where no RDMA device

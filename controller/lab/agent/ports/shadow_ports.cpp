@@ -1,8 +1,8 @@
 // Before Linux 7.1, Soft-RoCE works only in the initial network namespace, and each emulated host
-// (a node) is a namespace of its own. So each host port gets a shadow there: one end of a veth pair,
-// which has the port's address and carries the RDMA device. The other end is in the node, which
-// forwards RoCE packets between it and the real port. Policy rules do all the steering, so the main
-// and local routing tables show no trace of the shadow.
+// (a node) is a namespace of its own. So each host port gets a shadow there: one end of a veth
+// pair, which has the port's address and carries the RDMA device. The other end is in the node,
+// which forwards RoCE packets between it and the real port. Policy rules do all the steering, so
+// the main and local routing tables show no trace of the shadow.
 //
 // Packets queue only inside nodes and never on a shadow, because the kernel can panic if a queue
 // pair is destroyed while Soft-RoCE still owns one of its packets.

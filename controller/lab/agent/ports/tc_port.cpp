@@ -35,8 +35,8 @@ constexpr std::array<std::pair<const char*, const char*>, 12> control_traffic{{
 std::string tbf_line(const char* verb, const TcPort& port, BitRate rate) {
   // The smallest burst that passes a frame: a larger one would let short messages beat the rate.
   return fmt::format("qdisc {} dev {} parent {} handle 3: tbf rate {:.0f}bit burst {} limit {}",
-                     verb, port.name, port.has_netem ? "2:1" : "1:2", std::max(rate.bits_per_second, 8.0),
-                     port.mtu + ethernet_header,
+                     verb, port.name, port.has_netem ? "2:1" : "1:2",
+                     std::max(rate.bits_per_second, 8.0), port.mtu + ethernet_header,
                      std::min(port.buffer.value_or(Bytes{bottomless}).count, bottomless));
 }
 
@@ -59,10 +59,9 @@ Egress dilate(const Egress& egress, double dilation) {
 }
 
 Lines build_tc_port(const TcPort& port, BitRate rate) {
-  Lines lines{
-      fmt::format(
-          "qdisc add dev {} root handle 1: prio bands 2 priomap 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1",
-          port.name)};
+  Lines lines{fmt::format(
+      "qdisc add dev {} root handle 1: prio bands 2 priomap 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1",
+      port.name)};
   for (const auto& [protocol, match] : control_traffic) {
     lines.push_back(fmt::format("filter add dev {} parent 1: {} u32 match {} flowid 1:1", port.name,
                                 protocol, match));
@@ -122,11 +121,9 @@ bool tc_port_matches(const std::vector<Qdisc>& qdiscs, int interface_index, cons
   const Qdisc* netem = find_qdisc(qdiscs, interface_index, netem_handle);
   const Qdisc* tbf = find_qdisc(qdiscs, interface_index, tbf_handle);
   const Netem set = netem == nullptr ? Netem{} : netem->netem;
-  return tbf != nullptr &&
-         close_to(tbf->rate.bits_per_second, egress.rate.bits_per_second) &&
+  return tbf != nullptr && close_to(tbf->rate.bits_per_second, egress.rate.bits_per_second) &&
          close_to(set.delay.count(), egress.delay.count()) &&
-         close_to(set.jitter.count(), egress.jitter.count()) &&
-         close_to(set.loss, egress.loss);
+         close_to(set.jitter.count(), egress.jitter.count()) && close_to(set.loss, egress.loss);
 }
 
 }  // namespace railyard

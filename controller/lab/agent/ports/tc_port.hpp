@@ -6,9 +6,9 @@
 //   prio ─┬─ routing protocols and neighbour discovery, which are never queued or lost
 //         └─ netem (delay, loss) ── tbf (rate) ── a switch's FIFO, or a NIC's queue for each QP
 //
-// netem costs time for every packet, so a switch port has none until it needs a delay or loss. A NIC
-// always has one, because netem also ends Soft-RoCE's claim on a packet. Without that, the kernel
-// could panic if a queue pair were destroyed while its packets wait.
+// netem costs time for every packet, so a switch port has none until it needs a delay or loss. A
+// NIC always has one, because netem also ends Soft-RoCE's claim on a packet. Without that, the
+// kernel could panic if a queue pair were destroyed while its packets wait.
 #pragma once
 
 #include "controller/lab/agent/nodes/iproute.hpp"

@@ -22,8 +22,9 @@ class TcShaper final : public Shaper {
   void apply(const Wiring& wiring, std::uint64_t seed) override {
     std::map<std::string, std::vector<Port>> changed;
     for (const auto& [port, egress] : wiring.egress) {
-      if (const auto now = ports_.find(port); now == ports_.end() || now->second.egress != egress ||
- (foreseen_.contains(port) && !now->second.has_netem)) {
+      if (const auto now = ports_.find(port);
+          now == ports_.end() || now->second.egress != egress ||
+          (foreseen_.contains(port) && !now->second.has_netem)) {
         changed[port.node].push_back(port);
       }
     }
@@ -121,17 +122,17 @@ class TcShaper final : public Shaper {
       const BitRate rate = egress.rate / fabric_.dilation;
       const auto [entry, is_new] = ports_.try_emplace(port);
       Shaped& shaped = entry->second;
-      const TcPort tc{
-          port.name, mtu, is_nic,
-          shaped.has_netem || is_nic || needs_netem(egress) || foreseen_.contains(port),
-          is_nic ? std::nullopt : fabric_.buffer};
+      const TcPort tc{port.name, mtu, is_nic,
+                      shaped.has_netem || is_nic || needs_netem(egress) || foreseen_.contains(port),
+                      is_nic ? std::nullopt : fabric_.buffer};
       const LinkCounters counted = tc_port_counters(qdiscs, interface.index);
       const bool gains_netem = tc.has_netem && !shaped.has_netem;
       append(lines, is_new        ? build_tc_port(tc, rate)
                     : gains_netem ? build_tc_queue(tc, rate)
                                   : Lines{change_tc_rate(tc, rate)});
-      shaped = {interface.index, egress, counted.lost, shaped.damaged(counted.lost), tc.has_netem,
-                gains_netem ? counted : shaped.without_netem};
+      shaped = {interface.index, egress,
+                counted.lost,    shaped.damaged(counted.lost),
+                tc.has_netem,    gains_netem ? counted : shaped.without_netem};
     }
     run_batch({"tc"}, node.pid, lines);
     for (const Port& port : ports) {
