@@ -84,7 +84,7 @@ TEST(Demo, ALoudMiswireNamesTheHost) {
   EXPECT_EQ(ring.at("status"), "failed");
   EXPECT_TRUE(ring.at("time_s").is_null());
   EXPECT_THAT(ring.at("error").get<std::string>(),
-              AllOf(HasSubstr("h2"), HasSubstr("retry counter exceeded")));
+              AllOf(HasSubstr("h2"), HasSubstr("its next hop does not answer")));
 }
 
 TEST(Demo, SpinesCarryExactlyTheBytesBetweenLeaves) {

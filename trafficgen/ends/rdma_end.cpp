@@ -70,7 +70,7 @@ class RdmaEnd final : public TransferEnd {
         flow_label(context_.seed, {initiator_rank, target_rank}, 0, 0, !initiates());
     if (const int error =
             queue_pair_.connect(remote, unpack<std::uint32_t>(offer), label, settings_)) {
-      fail("cannot connect a queue pair: " + error_text(error));
+      fail(connect_failure(error));
     }
   }
 

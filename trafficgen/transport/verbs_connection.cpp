@@ -69,7 +69,7 @@ void VerbsConnection::accept(std::string_view offer) {
     plane.remote = unpack<PortAddress>(offer);
     mtu_ = std::min({mtu_, plane.remote.mtu, plane.port->description().mtu});
     if (const int error = connect_plane(index, offer)) {
-      lose(index, "cannot connect a queue pair: " + error_text(error));
+      lose(index, connect_failure(error));
     }
   }
 }
@@ -117,14 +117,23 @@ std::string VerbsConnection::qp_numbers(int plane) const {
 }
 
 int VerbsConnection::connect_plane(int plane, std::string_view& numbers) {
-  int error = 0;
+  Plane& state = planes_[plane];
+  const auto start = std::chrono::steady_clock::now();
+  const bool may_try = start >= state.next_attempt;
+  int error = may_try ? 0 : ETIMEDOUT;
   for (int qp = 0; qp < settings_.qps; ++qp) {
     const auto number = unpack<std::uint32_t>(numbers);
     if (error == 0) {
-      error = planes_[plane].qps[qp].connect(
-          planes_[plane].remote, number, flow_label(context_.seed, id_, plane, qp, !is_sender()),
-          settings_);
+      error = state.qps[qp].connect(
+          state.remote, number, flow_label(context_.seed, id_, plane, qp, !is_sender()), settings_);
     }
+  }
+  // An attempt that times out blocks the rank, and with it the planes that work. So all such
+  // attempts on one port together may take only a fiftieth of the time.
+  if (may_try && error == ETIMEDOUT) {
+    constexpr std::size_t pause_per_attempt = 50;
+    const auto end = std::chrono::steady_clock::now();
+    state.next_attempt = end + (end - start) * static_cast<int>(pause_per_attempt * state.port->queue_pair_count() / state.qps.size());
   }
   return error;
 }

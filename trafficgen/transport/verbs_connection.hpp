@@ -79,6 +79,7 @@ class VerbsConnection : public Connection {
     int probe_rounds = 0;  ///< A round of probes is one write on every queue pair.
     int probes_answered = 0;
     std::unique_ptr<Timer> retry;
+    std::chrono::steady_clock::time_point next_attempt;  ///< The earliest time to connect again.
   };
 
   [[nodiscard]] bool is_sender() const { return id_.sender == context_.rank; }

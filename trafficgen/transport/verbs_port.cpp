@@ -168,8 +168,21 @@ void QueuePair::renew() {
   }
 }
 
+std::string connect_failure(int error) {
+  return "cannot connect a queue pair: " +
+         (error == ENETDOWN    ? "the port is down"
+          : error == ETIMEDOUT ? error_text(error) + " (the host has no route to the peer, or its next hop does not answer)"
+                               : error_text(error));
+}
+
 int QueuePair::connect(const PortAddress& remote, std::uint32_t remote_number, std::uint32_t label,
                        const VerbsSettings& settings) {
+  // The kernel would spend a second on looking for the next hop, and block this thread meanwhile.
+  if (ibv_port_attr state{};
+      ibv_query_port(port_.device_.get(), port_.description().port, &state) == 0 &&
+      state.state == IBV_PORT_DOWN) {
+    return ENETDOWN;
+  }
   remote_ = remote;
   const PortDescription& local = port_.description();
   const std::uint8_t reads = (port_.access_ & IBV_ACCESS_REMOTE_READ) != 0 ? 1 : 0;

@@ -24,6 +24,8 @@ using DeviceContext = VerbsOwner<ibv_context, ibv_close_device>;
 
 /// Opens the RDMA device of this name. Throws MachineError if it is missing or cannot be opened.
 DeviceContext open_device(const std::string& name);
+/// Describes an error number from QueuePair::connect.
+std::string connect_failure(int error);
 
 /// All that a peer needs to reach this process's port, and to write to its arena.
 struct PortAddress {
@@ -43,6 +45,7 @@ class VerbsPort {
             ibv_access_flags remote_access = IBV_ACCESS_REMOTE_WRITE);
 
   [[nodiscard]] const PortDescription& description() const { return chosen_.port; }
+  [[nodiscard]] std::size_t queue_pair_count() const { return queue_pairs_.size(); }
   [[nodiscard]] PortAddress address() const;
 
  private:
