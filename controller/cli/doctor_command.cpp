@@ -1,5 +1,8 @@
+#include <cstdlib>
+
 #include "controller/cli/commands.hpp"
 #include "controller/lab/launch/requirements.hpp"
+#include "controller/lab/sandbox/images.hpp"
 #include "controller/report/text/lab_report.hpp"
 
 namespace railyard {
@@ -27,12 +30,17 @@ int doctor(const DoctorArguments& options) {
   const auto rdma = host_rdma_requirements(false);
   const auto containerlab = containerlab_requirements();
   const auto docker = docker_requirements();
-  const std::vector modes{run_mode("--on sandbox", {sandbox}),
-                          run_mode("--on sandbox --launcher containerlab", {sandbox, containerlab}),
-                          run_mode("--on host", {host, rdma, containerlab, docker}),
-                          run_mode("--on host --launcher netns", {host, rdma}),
-                          run_mode("--on host --no-rdma", {host, containerlab, docker}),
-                          run_mode("--on hardware", {hardware_requirements()})};
+  const auto docker_in_guest =
+      docker_is_unpacked() || !guest_is_built() ? Requirements{} : download_requirements();
+  const auto nodes = guest_is_built() ? Requirements{} : download_requirements();
+  const std::vector modes{
+      run_mode("--on sandbox", {sandbox}),
+      run_mode("--on sandbox --launcher containerlab", {sandbox, containerlab, docker_in_guest}),
+      run_mode("--on host", {host, rdma, containerlab, docker, nodes}),
+      run_mode("--on host --launcher netns",
+               {host, rdma, std::getenv("RAILYARD_NODE_TREE") == nullptr ? nodes : Requirements{}}),
+      run_mode("--on host --no-rdma", {host, containerlab, docker, nodes}),
+      run_mode("--on hardware", {hardware_requirements()})};
   return finish(doctor_printout(modes), options.json,
                 modes.front().missing.empty() ? ExitCode::ok : ExitCode::machine);
 }

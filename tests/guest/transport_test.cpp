@@ -230,10 +230,9 @@ TEST_F(SoftRoce, FailoverOutlivesAPlaneAndTakesItBack) {
 }
 
 TEST_F(SoftRoce, FailoverKeepsDataRightWheneverThePlaneGoes) {
-  Job job(
-      2,
-      "all_reduce -b 4M -w 0 -n 6 --report - --gate --timeout 14 --retry-count 1 --failover on",
-      verbs_flags);
+  Job job(2,
+          "all_reduce -b 4M -w 0 -n 6 --report - --gate --timeout 14 --retry-count 1 --failover on",
+          verbs_flags);
   for (int iteration = 1; iteration <= 6; ++iteration) {
     job.pass_gate(iteration, [&] {
       heal();

@@ -114,6 +114,26 @@ TEST_F(RealHosts, ProgramsConnectThroughRdmaCm) {
   EXPECT_THAT(shell("h1", perftest + "-d real-h1-r0a " + server), HasSubstr(" 65536 "));
 }
 
+TEST(BgpHosts, OverIpv6AJobOutlivesAShortOutageButNeedsItsRoutes) {
+  const TempDir folder;
+  folder.write("bgp.toml",
+               "name = 'bgp'\nhosts = 2\nrails = 2\nlayout = 'tor'\nplanes = 1\nspines = 0\n"
+               "address_family = 'ipv6'\nhost_routing = 'bgp'\n");
+  const json result = run_scenario_file(folder.write("run.toml", R"(
+fabric = "bgp.toml"
+diagnose = false
+workload = [{ name = "ring", collective = "all_reduce", size = "1MiB", iterations = 3 }]
+[[case]]
+name = "outage"
+faults = [{ kind = "down", link = "h1:r0a", after = "500ms", duration = "3s" }]
+[[case]]
+name = "no-routes"
+faults = [{ kind = "config", node = "h1", vtysh = ["no router bgp"] }]
+expect = { status = "failed" }
+)"));
+  EXPECT_GT(workload_of(result, "outage", "ring")["retransmits"], 0);
+}
+
 TEST(ArpFlux, OnePortAnswersForBothAddressesOfASubnet) {
   const TempDir folder;
   folder.write("flux.clab.yml", R"(name: flux

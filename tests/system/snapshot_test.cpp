@@ -72,10 +72,12 @@ TEST_F(Snapshots, AChangedConfigurationStartsWithoutBootingAndTakesEffect) {
                 .status,
             0);
   const Words with_configs{"--frr-configs", lab.path() / "configs"};
-  lab.write("configs/leaf-a1.conf", read_file(lab.path() / "lab/leaf-a1/frr.conf") + "! a note\n");
+  // FRR 8 refused only the line with this address. FRR 10 would drop all the other addresses too.
+  lab.write("configs/leaf-a1.conf", read_file(lab.path() / "lab/leaf-a1/frr.conf") +
+                                        "interface lo\n ip address 127.0.0.2/8\n");
   const Finished same = run_small(with_configs);
-  EXPECT_THAT(same.err, Not(HasSubstr("booting")));
-  EXPECT_EQ(differences(json::parse(cold().out), json::parse(same.out)), Words{});
+  EXPECT_THAT(same.err, testing::AllOf(Not(HasSubstr("booting")), HasSubstr("FRR complained")));
+  EXPECT_EQ(differences(json::parse(cold().out)["cases"], json::parse(same.out)["cases"]), Words{});
 
   lab.write("configs/leaf-a1.conf", "!\n");
   const Finished emptied = run_small(with_configs);

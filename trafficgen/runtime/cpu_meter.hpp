@@ -13,8 +13,12 @@ namespace railyard::traffic {
 /// Returns the idle time in the text of /proc/timer_list, which is exact to the nanosecond. The
 /// kernel brings that figure up to date only for the CPU that reads the file, so this returns
 /// nothing if the machine has several CPUs. It also returns nothing if the kernel's timer keeps
-/// ticking while the CPU is idle.
+/// ticking while the CPU is idle, or if the kernel is too new to have the figure, as 7.3 is.
 std::optional<Seconds> idle_in_timer_list(std::string_view text);
+/// Returns the time for which tasks have run, from the text of /proc/schedstat, or nothing if the
+/// machine has several CPUs. It is exact, but leaves out interrupts that arrive while the CPU
+/// idles.
+std::optional<Seconds> task_time_in_schedstat(std::string_view text);
 /// Returns the mean idle time of all CPUs in the text of /proc/stat, which counts in clock ticks.
 std::optional<Seconds> idle_in_stat(std::string_view text, long ticks_per_second);
 
@@ -36,6 +40,9 @@ class CpuMeter {
   Clock::time_point started_;
   Seconds idle_{};
   Seconds elapsed_{};
+  std::optional<Seconds> task_time_at_start_;
+  Seconds task_time_{};
+  int periods_ = 0;
 };
 
 }  // namespace railyard::traffic

@@ -133,7 +133,9 @@ int VerbsConnection::connect_plane(int plane, std::string_view& numbers) {
   if (may_try && error == ETIMEDOUT) {
     constexpr std::size_t pause_per_attempt = 50;
     const auto end = std::chrono::steady_clock::now();
-    state.next_attempt = end + (end - start) * static_cast<int>(pause_per_attempt * state.port->queue_pair_count() / state.qps.size());
+    state.next_attempt =
+        end + (end - start) * static_cast<int>(pause_per_attempt * state.port->queue_pair_count() /
+                                               state.qps.size());
   }
   return error;
 }

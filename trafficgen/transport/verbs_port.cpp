@@ -170,9 +170,11 @@ void QueuePair::renew() {
 
 std::string connect_failure(int error) {
   return "cannot connect a queue pair: " +
-         (error == ENETDOWN    ? "the port is down"
-          : error == ETIMEDOUT ? error_text(error) + " (the host has no route to the peer, or its next hop does not answer)"
-                               : error_text(error));
+         (error == ENETDOWN ? "the port is down"
+          : error == ETIMEDOUT
+              ? error_text(error) +
+                    " (the host has no route to the peer, or its next hop does not answer)"
+              : error_text(error));
 }
 
 int QueuePair::connect(const PortAddress& remote, std::uint32_t remote_number, std::uint32_t label,

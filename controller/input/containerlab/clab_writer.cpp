@@ -31,6 +31,11 @@ constexpr std::string_view host_settings = R"(      sysctls:
         net.ipv4.conf.all.arp_announce: 2
 )";
 
+constexpr std::string_view ipv6_bgp_host_settings =
+    R"(        # The leaf's router advertisements must not stand in for the routes of BGP.
+        net.ipv6.conf.default.accept_ra_defrtr: 0
+)";
+
 constexpr std::string_view switch_settings =
     R"(      # Lets a switch remount its /proc/sys, to set its ECMP seed.
       security-opts: [apparmor=unconfined]
@@ -140,7 +145,13 @@ std::string clab_file(const Fabric& fabric, const Images& images) {
       "name: \"{}\"\n\n"
       "mgmt:\n  skip-when-unused: true\n\n"
       "topology:\n{}\n  groups:\n{}{}\n  nodes:\n{}\n  links:\n{}",
-      fabric.name, common_settings, group("host", images.hosts, host_settings),
+      fabric.name, common_settings,
+      group("host", images.hosts,
+            std::string(host_settings) +
+                std::string(fabric.host_routing == HostRouting::bgp &&
+                                    fabric.address_family == AddressFamily::ipv6
+                                ? ipv6_bgp_host_settings
+                                : "")),
       group("switch", images.switches, switch_settings), nodes, links(fabric));
 }
 

@@ -77,7 +77,7 @@ void Lab::configure(const FrrConfigs& configs, const Progress& progress) {
     plan_for_hosts_mtu(info_.fabric, info_.ports);
   }
   progress("shaping ports");
-  panel_->start(request_.rdma);
+  panel_->start(request_.rdma, request_.stays_up);
   if (!injector_->confirm_cables()) {
     throw UntrustedError(
         "the kernel does not show every cable as it was planned, with its carrier, rate and "

@@ -46,7 +46,7 @@ Requirement tried(const std::string& name, void (*trial)()) {
   try {
     trial();
     return {name, true};
-  } catch (const Error& error) {
+  } catch (const std::runtime_error& error) {
     return {name, false, error.what()};
   }
 }
@@ -56,14 +56,13 @@ void boot_empty_guest() {
   ask<Exited>(sandbox, ExecRequest{.argv = {"true"}});
 }
 
-void check_guest_build() {
+void check_download() {
   constexpr Bytes room_needed = 1_GiB;
   fs::create_directories(cache_folder());
   if (fs::space(cache_folder()).available < room_needed.count) {
     throw MachineError("free {} on the disk of {}, or set XDG_CACHE_HOME", room_needed,
                        cache_folder().string());
   }
-  run_checked({{require_program("qemu-system-x86_64", "qemu-system-x86"), "--version"}});
   check_mirror();
 }
 
@@ -87,11 +86,17 @@ Requirements sandbox_requirements() {
   return needs;
 }
 
+Requirements download_requirements() {
+  static const Requirement checked =
+      tried("the means to download Debian's packages", check_download);
+  return {checked};
+}
+
 Requirements tried_sandbox_requirements() {
   Requirements needs = sandbox_requirements();
   if (std::ranges::all_of(needs, &Requirement::met)) {
-    needs.push_back(guest_is_built() ? tried("a guest that starts", boot_empty_guest)
-                                     : tried("the means to build its guest", check_guest_build));
+    append(needs, guest_is_built() ? Requirements{tried("a guest that starts", boot_empty_guest)}
+                                   : download_requirements());
   }
   return needs;
 }

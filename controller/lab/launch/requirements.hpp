@@ -18,8 +18,10 @@ using Requirements = std::vector<Requirement>;
 
 /// Checks what is needed to run the emulated network in a QEMU guest, which is the default.
 Requirements sandbox_requirements();
-/// Checks the same, and then boots the guest. If that is not built yet, it asks the mirror for
-/// Debian's packages instead. Either takes some seconds.
+/// Checks that there is room for Debian's packages, and asks a mirror for them, once in a process.
+Requirements download_requirements();
+/// Checks `sandbox_requirements`, and then boots the guest. If that is not built yet, it asks the
+/// mirror for Debian's packages instead. Either takes some seconds.
 Requirements tried_sandbox_requirements();
 /// Checks what is needed to run the emulated network directly on this machine, as `railyard run
 /// --on host` does.

@@ -14,8 +14,6 @@
 namespace railyard {
 namespace {
 
-constexpr Seconds download_timeout{3600};
-
 /// Returns the machine's settings for reaching servers, in the syntax of apt.conf.
 std::string network_settings() {
   Command dump{{"apt-config", "dump", "--no-empty", "--format", "%F \"%v\";%n"}};
@@ -158,7 +156,7 @@ void Apt::update(const Names& suites, const Names& options, Seconds timeout) {
   throw MachineError("cannot get Debian's lists of packages: {}.{}", remedy, failures);
 }
 
-void Apt::open(const Names& suites) { update(suites, {}, download_timeout); }
+void Apt::open(const Names& suites, Seconds timeout) { update(suites, {}, timeout); }
 
 void Apt::probe(const Names& suites, Seconds timeout) {
   update(suites,

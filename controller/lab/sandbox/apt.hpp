@@ -20,6 +20,8 @@ namespace railyard {
 /// RAILYARD_KEYRING if that is set, and otherwise that of the package debian-archive-keyring.
 fs::path debian_keyring();
 
+inline constexpr Seconds download_timeout{3600};
+
 class Apt {
  public:
   /// Makes `folder`, which the destructor removes. Packages named in `unwanted` count as installed,
@@ -31,7 +33,7 @@ class Apt {
 
   /// Fetches and verifies the suites' lists of packages, from the first of `debian_mirrors` that
   /// has them. Throws MachineError, with a remedy, if none does.
-  void open(const Names& suites);
+  void open(const Names& suites, Seconds timeout = download_timeout);
   /// Does the same for the suites' signed indexes alone, which are small, and gives up at the
   /// timeout. It shows whether `open` would work.
   void probe(const Names& suites, Seconds timeout);

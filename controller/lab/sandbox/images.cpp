@@ -46,7 +46,9 @@ const std::vector<std::string> node_packages{"bash",
                                              "libpam-modules",
                                              "mount"};
 
-/// The packages above depend on these only to be installed, or to be started as services.
+const Names docker_packages{"docker.io", "docker-cli"};
+
+/// The nodes' packages depend on these only to be installed, or to be started as services.
 const Names unwanted_packages{"adduser",           "debconf",      "init-system-helpers",
                               "logrotate",         "lsof",         "perl-base",
                               "perl-modules-5.40", "libsnmp-base", "pci.ids"};
@@ -241,7 +243,9 @@ fs::path package_tree(const std::vector<std::string>& packages) {
   return cached(recipe_key("packages", packages), build) / "tree";
 }
 
-fs::path docker_tree() { return package_tree({"docker.io", "docker-cli"}); }
+fs::path docker_tree() { return package_tree(docker_packages); }
+
+bool docker_is_unpacked() { return find_part(recipe_key("packages", docker_packages)).has_value(); }
 
 std::optional<fs::path> find_containerlab() {
   if (auto own = find_program("containerlab")) {

@@ -25,6 +25,8 @@ bool guest_is_built();
 std::vector<fs::path> guest_parts();
 /// Returns a folder with Docker Engine unpacked in it, for the guest.
 fs::path docker_tree();
+/// Returns true if `docker_tree` needs no download.
+bool docker_is_unpacked();
 /// Returns a folder with these packages and their dependencies unpacked in it.
 fs::path package_tree(const std::vector<std::string>& packages);
 /// Returns the containerlab on PATH, or else one that is built with `go install`.

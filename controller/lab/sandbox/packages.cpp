@@ -91,9 +91,15 @@ void unpack_packages(const std::vector<fs::path>& files, const fs::path& folder)
   }
 }
 
+const char* suite_of(Kernel kernel) {
+  return kernel == Kernel::backports ? backports_suite : guest_suite;
+}
+
 /// Returns the packages with a version in their names that the kernel's metapackage stands for.
 /// Older kernels come as one, and newer ones are split into an image, modules and indexes.
-Names newest_kernel_packages(const Apt& apt) {
+/// Throws MachineError if there are none, or if the kernel from backports is too old.
+Names newest_kernel_packages(const Apt& apt, Kernel kernel) {
+  constexpr auto oldest_backport = "7.1";
   Names packages;
   for (const auto& line :
        split(apt.query({"depends", "--recurse", "--important", "linux-image-amd64"}), '\n')) {
@@ -103,6 +109,17 @@ Names newest_kernel_packages(const Apt& apt) {
                  line.substr(0, digit))) {
       packages.push_back(line);
     }
+  }
+  constexpr auto remedy =
+      "name a mirror that is complete and up to date in RAILYARD_MIRROR, or install the package "
+      "railyard-guest";
+  if (packages.empty()) {
+    throw MachineError("the mirror's {} has no linux-image-amd64: {}", suite_of(kernel), remedy);
+  }
+  const std::string release = packages[0].substr(packages[0].find_first_of("0123456789"));
+  if (kernel == Kernel::backports && strverscmp(release.c_str(), oldest_backport) < 0) {
+    throw MachineError("the newest kernel in the mirror's {} is {}, and labs need {} or later: {}",
+                       suite_of(kernel), release, oldest_backport, remedy);
   }
   return packages;
 }
@@ -120,22 +137,9 @@ void unpack_with_dependencies(const Names& packages, const fs::path& folder,
 }
 
 void unpack_kernel_packages(Kernel kernel, const fs::path& folder) {
-  constexpr auto oldest_backport = "7.1";
-  const char* suite = kernel == Kernel::backports ? backports_suite : guest_suite;
   Apt apt(folder / "apt");
-  apt.open({suite});
-  const Names packages = newest_kernel_packages(apt);
-  constexpr auto remedy =
-      "name a mirror that is complete and up to date in RAILYARD_MIRROR, or install the package "
-      "railyard-guest";
-  if (packages.empty()) {
-    throw MachineError("the mirror's {} has no linux-image-amd64: {}", suite, remedy);
-  }
-  const std::string release = packages[0].substr(packages[0].find_first_of("0123456789"));
-  if (kernel == Kernel::backports && strverscmp(release.c_str(), oldest_backport) < 0) {
-    throw MachineError("the newest kernel in the mirror's {} is {}, and labs need {} or later: {}",
-                       suite, release, oldest_backport, remedy);
-  }
+  apt.open({suite_of(kernel)});
+  const Names packages = newest_kernel_packages(apt, kernel);
   Names arguments{"download"};
   append(arguments, packages);
   unpack_packages(apt.download(arguments), folder);
@@ -144,7 +148,9 @@ void unpack_kernel_packages(Kernel kernel, const fs::path& folder) {
 void check_mirror() {
   constexpr Seconds patience{40};
   Apt apt(cache_folder() / fmt::format("mirror-check.{}.part", getpid()));
-  apt.probe({guest_suite, backports_suite}, patience);
+  apt.probe({guest_suite}, patience);
+  apt.open({backports_suite}, patience);
+  newest_kernel_packages(apt, Kernel::backports);
 }
 
 std::string recipe_key(const std::string& name, const Names& ingredients) {

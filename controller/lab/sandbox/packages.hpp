@@ -28,8 +28,8 @@ void unpack_with_dependencies(const Names& packages, const fs::path& folder,
 /// Unpacks the newest kernel of this kind. Throws MachineError if that from backports is too old.
 void unpack_kernel_packages(Kernel kernel, const fs::path& folder);
 
-/// Throws MachineError, with a remedy, if no mirror offers both suites. It downloads only their
-/// small signed indexes.
+/// Throws MachineError, with a remedy, unless a mirror offers both suites and a kernel that is new
+/// enough. It downloads only small indexes.
 void check_mirror();
 
 /// Returns a name for a cache entry: `name`, and a hash of `ingredients` (what the entry is built

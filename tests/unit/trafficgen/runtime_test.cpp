@@ -288,6 +288,13 @@ TEST(Table, NumbersFitTheirColumnsAndPercentilesGoByRank) {
             std::tuple(1, 101, 190, 198, 200, 100.5));
 }
 
+TEST(CpuMeter, ReadsTheTimeOfTasksOnOneCpu) {
+  const std::string cpu = "\ncpu0 0 0 0 0 0 0 3500000000 1800000000 7372";
+  EXPECT_DOUBLE_EQ(task_time_in_schedstat("version 17" + cpu)->count(), 3.5);
+  EXPECT_FALSE(task_time_in_schedstat("version 17" + cpu + cpu));
+  EXPECT_FALSE(task_time_in_schedstat(""));
+}
+
 TEST(CpuMeter, ReadsIdleTime) {
   const std::string cpu = "  .nohz           : 1\n  .idle_sleeptime : 2500000000 nsecs\n";
   EXPECT_DOUBLE_EQ(idle_in_timer_list(cpu)->count(), 2.5);

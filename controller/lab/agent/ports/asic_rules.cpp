@@ -34,11 +34,12 @@ table inet railyard {{
 )";
 
 // A verdict cannot change a header without copying the whole packet. So the model only sets a
-// firewall mark, and these rules turn that into ECN's congestion mark.
+// firewall mark, and these rules turn that into ECN's congestion mark. `ip6 ecn set ce` would write
+// the header's second byte alone, which Linux 7.3 silently refuses, so that rule writes two bytes.
 constexpr const char* switch_rules = R"(
   chain congested {{
     ip ecn set ce
-    ip6 ecn set ce
+    meta nfproto ipv6 @nh,0,16 set @nh,0,16 | 0x30
   }}
   chain released {{
     type filter hook postrouting priority 401

@@ -26,9 +26,16 @@ std::vector<Cable> cables_not_in(const std::vector<Cable>& cables,
 PatchPanel::PatchPanel(const Fabric& fabric, Nodes& nodes)
     : fabric_(fabric), nodes_(nodes), wiring_{fabric.cables} {}
 
-void PatchPanel::start(bool shaped) {
+void PatchPanel::start(bool shaped, bool faults_come_unannounced) {
   if (shaped) {
     shaper_ = (fabric_.qos ? make_asic_shaper : make_tc_shaper)(fabric_, nodes_);
+  }
+  if (shaper_ && faults_come_unannounced) {
+    Wiring all_lossy = wiring_under(fabric_, {});
+    for (auto& [port, egress] : all_lossy.egress) {
+      egress.loss = 1;
+    }
+    shaper_->foresee(all_lossy);
   }
   rewire(wiring_under(fabric_, {}), 0);
 }

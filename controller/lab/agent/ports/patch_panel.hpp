@@ -17,7 +17,8 @@ class PatchPanel {
   PatchPanel(const Fabric& fabric, Nodes& nodes);
   /// Call this once the ports have their final MTUs, and before any method but `wiring`. If
   /// `shaped` is false, ports have no rate limit and no counters.
-  void start(bool shaped);
+  /// `faults_come_unannounced` is for a lab in which a user may add any fault while traffic flows.
+  void start(bool shaped, bool faults_come_unannounced);
 
   /// Changes whatever differs from `wanted`. `seed` drives random loss. Returns true if a cable
   /// went down, came up or moved, so that routes may change.

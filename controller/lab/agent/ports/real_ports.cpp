@@ -1,5 +1,5 @@
 // From Linux 7.1, a Soft-RoCE device can sit on a port inside a network namespace. The host's own
-// routes, rules, neighbours, addresses, firewall and carrier then govern RDMA, as on hardware.
+// routes, rules, neighbours, addresses, firewall and carrier then govern RDMA.
 //
 // The kernel has two modes. In the shared mode, every namespace sees every device, and RDMA CM
 // works. In the exclusive mode, one namespace sees a device, at first the initial one. That is
@@ -31,6 +31,9 @@ bool rdma_namespaces_are_exclusive() {
 void send_between_rails_by_cable(const std::vector<HostPort>& ports, pid_t node) {
   const bool ipv6 = is_ipv6(ports.front().address);
   Lines lines{"rule add pref 3 table local", "rule add pref 4 nop", "rule del pref 0"};
+  if (ipv6) {  // The local table also has the route for multicast.
+    lines.emplace_back("rule add pref 1 to ff00::/8 table local");
+  }
   const NetworkVisit visit(node);
   for (const HostPort& host : ports) {
     const std::string& port = host.port.name;
@@ -39,6 +42,21 @@ void send_between_rails_by_cable(const std::vector<HostPort>& ports, pid_t node)
     write_sysctl(fmt::format("net/ipv4/conf/{}/accept_local", port), "1");
   }
   run_batch({"ip", ipv6 ? "-6" : "-4"}, std::nullopt, lines);
+}
+
+/// A real NIC keeps sending on an established queue pair while its host has no route, as when BGP
+/// is down for a moment. For IPv4, Linux then takes the peer to be on the link, so the packets are
+/// lost and retried. For IPv6 it would fail the queue pair, so this adds the same last resort.
+void assume_on_link_without_route(const std::vector<HostPort>& ports, pid_t node) {
+  constexpr int after_main_table = 40000;
+  constexpr int first_table = 0x52000000;
+  Lines lines;
+  for (int table = first_table; const HostPort& host : ports) {
+    lines.push_back(fmt::format("route add default dev {} table {}", host.port.name, table));
+    lines.push_back(
+        fmt::format("rule add pref {} oif {} table {}", after_main_table, host.port.name, table++));
+  }
+  run_batch({"ip", "-6"}, node, lines);
 }
 
 class RealPorts final : public RdmaDevices {
@@ -62,6 +80,9 @@ class RealPorts final : public RdmaDevices {
     }
     for (const auto& entry : by_host) {
       const std::vector<HostPort>& own = entry.second;
+      if (is_ipv6(own.front().address)) {
+        assume_on_link_without_route(own, nodes_.at(entry.first).pid);
+      }
       if (std::ranges::any_of(own, [&](const HostPort& host) {
             return std::ranges::count(own, host.plane, &HostPort::plane) > 1;
           })) {
