@@ -125,7 +125,7 @@ diagnose = false
 workload = [{ name = "ring", collective = "all_reduce", size = "1MiB", iterations = 3 }]
 [[case]]
 name = "outage"
-faults = [{ kind = "down", link = "h1:r0a", after = "500ms", duration = "3s" }]
+faults = [{ kind = "down", link = "h1:r0a", at = "500ms", duration = "3s" }]
 [[case]]
 name = "no-routes"
 faults = [{ kind = "config", node = "h1", vtysh = ["no router bgp"] }]
