@@ -210,10 +210,10 @@ std::vector<std::string> describe_failovers(const WorkloadResult& workload) {
   lines.reserve(pairs.size());
   for (const auto& [key, affected] : pairs) {
     const auto [iteration, plane, restored] = key;
-    lines.push_back(fmt::format("{}: {} pair{} of ranks {} plane {} in iteration {}",
-                                workload.asked.name, affected.size(),
-                                affected.size() == 1 ? "" : "s", restored ? "regained" : "lost",
-                                plane_name(plane), iteration));
+    lines.push_back(fmt::format(
+        "{}: {} pair{} of ranks {} plane {} {}", workload.asked.name, affected.size(),
+        affected.size() == 1 ? "" : "s", restored ? "regained" : "lost", plane_name(plane),
+        iteration == 0 ? "before the first iteration" : fmt::format("in iteration {}", iteration)));
   }
   return lines;
 }

@@ -42,6 +42,12 @@ void send_between_rails_by_cable(const std::vector<HostPort>& ports, pid_t node)
     write_sysctl(fmt::format("net/ipv4/conf/{}/accept_local", port), "1");
   }
   run_batch({"ip", ipv6 ? "-6" : "-4"}, std::nullopt, lines);
+  // IPv6 also lists an address of length 128 in the main table, where it attracts the other ports'
+  // packets. Deleting that route fails, harmlessly, for any other address.
+  for (const HostPort& host : ipv6 ? ports : std::vector<HostPort>{}) {
+    run({{require_program("ip", "iproute2"), "-6", "route", "del", host.address + "/128", "dev",
+          host.port.name, "proto", "kernel", "table", "main"}});
+  }
 }
 
 /// A real NIC keeps sending on an established queue pair while its host has no route, as when BGP
