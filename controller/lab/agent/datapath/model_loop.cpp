@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <thread>
 
 #include "controller/lab/agent/datapath/messages.hpp"
 #include "controller/lab/agent/datapath/modelled_node.hpp"
@@ -24,7 +25,7 @@ class ModelLoop {
   void run() {
     std::array<epoll_event, 256> events{};
     for (Seconds due = asic::never;;) {
-      const auto ready = std::span(events).first(wait(events, due));
+      const auto ready = std::span(events).first(wait_for_burst(events, due));
       const Seconds now = fabric_time();
       bool asked = false;
       for (const epoll_event& event : ready) {
@@ -66,6 +67,21 @@ class ModelLoop {
     const int count =
         epoll_pwait2(poller_.get(), events.data(), static_cast<int>(events.size()), &span, nullptr);
     return count < 0 && errno == EINTR ? 0 : check(count, "wait for packets");
+  }
+
+  /// Soft-RoCE sends a whole window of packets at once. This process outranks it, and would take
+  /// the CPU back for every one of them. So after a packet has ended its sleep, it lets the sender
+  /// go on for a small part of the time that a packet takes on a cable.
+  std::size_t wait_for_burst(std::span<epoll_event> events, Seconds due) {
+    constexpr Seconds longest_call_without_sleep{5e-6};
+    const auto start = std::chrono::steady_clock::now();
+    const std::size_t count = wait(events, due);
+    if (count == 0 || events[0].data.u64 % 2 != 0 ||
+        std::chrono::steady_clock::now() - start < longest_call_without_sleep) {
+      return count;
+    }
+    std::this_thread::sleep_for(grace_ * setup_.dilation / 4);
+    return wait(events, -asic::never);
   }
 
   void configure(Seconds now, const Setup& setup) {
