@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <utility>
 
 #include "common/errors.hpp"
 #include "common/lists.hpp"
@@ -92,7 +91,7 @@ fs::path debian_keyring() {
                                             : "/usr/share/keyrings/debian-archive-keyring.gpg";
 }
 
-Apt::Apt(fs::path folder, const Names& unwanted) : folder_(fs::absolute(std::move(folder))) {
+Apt::Apt(const fs::path& folder, const Names& unwanted) : folder_(fs::absolute(folder)) {
   if (!find_program("apt-get") || !find_program("dpkg-deb")) {
     throw MachineError(
         "the guest is built from Debian's packages, and this machine has no apt-get: "

@@ -26,7 +26,7 @@ class Apt {
  public:
   /// Makes `folder`, which the destructor removes. Packages named in `unwanted` count as installed,
   /// so that apt fetches neither them nor what only they depend on.
-  explicit Apt(fs::path folder, const Names& unwanted = {});
+  explicit Apt(const fs::path& folder, const Names& unwanted = {});
   Apt(const Apt&) = delete;
   Apt& operator=(const Apt&) = delete;
   ~Apt();
