@@ -3,6 +3,7 @@
 #include <future>
 
 #include "benchmarks/labs/parts.hpp"
+#include "benchmarks/support/harness.hpp"
 
 namespace railyard::labs {
 namespace {

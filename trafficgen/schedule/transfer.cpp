@@ -43,7 +43,8 @@ void validate(const TransferPlan& plan) {
                      largest_transfer);
   }
   if (plan.receive_delay > longest_receive_delay) {
-    throw InputError("--receive-delay can be at most " + to_string(longest_receive_delay));
+    throw InputError("--receive-delay can be at most " +
+                     railyard::to_string(longest_receive_delay));
   }
   for (const Method method : plan.methods) {
     if (plan.provocation != Provocation::none && !is_rdma(method)) {

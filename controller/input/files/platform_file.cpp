@@ -4,6 +4,8 @@
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
+#include "controller/input/files/scenario_tables.hpp"
+#include "controller/model/fabric/fabric_keys.hpp"
 
 namespace railyard {
 namespace {
@@ -18,8 +20,6 @@ Value find_platform(const Value& name, const std::filesystem::path& folder) {
     return read_toml(file);
   }
   const std::map<std::string, std::string> built_in{
-#include "controller/input/files/scenario_tables.hpp"
-#include "controller/model/fabric/fabric_keys.hpp"
 #include "platforms.inc"
   };
   const Names names = transformed(built_in, [](const auto& entry) { return entry.first; });

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "common/text.hpp"
 #include "controller/model/result/sweep_summary.hpp"

@@ -8,6 +8,7 @@
 
 #include "common/lists.hpp"
 #include "controller/lab/agent/nodes/frr.hpp"
+#include "controller/system/fd.hpp"
 
 namespace railyard {
 namespace {

@@ -5,6 +5,7 @@
 // if it gets the end back.
 #pragma once
 
+#include "common/posix/descriptor.hpp"
 #include "controller/lab/agent/nodes/iproute.hpp"
 #include "controller/lab/agent/nodes/nodes.hpp"
 
