@@ -5,6 +5,7 @@
 #include <list>
 
 #include "common/text.hpp"
+#include "controller/lab/agent/nodes/frr.hpp"
 #include "controller/lab/agent/nodes/iproute.hpp"
 #include "controller/lab/agent/nodes/launcher.hpp"
 #include "controller/system/namespaces.hpp"
@@ -130,18 +131,14 @@ class Namespaces final : public Deployment {
   }
 
  private:
-  [[nodiscard]] bool runs_frr(const ClabNode& node) const {
-    return fs::exists(path_inside(pids.at(node.name), frr_conf_path));
-  }
-
   /// The `exec` lines that Railyard writes itself do not need FRR.
   [[nodiscard]] bool waits_for_configuration(const ClabNode& node) const {
-    return !source_.fabric.generated && runs_frr(node);
+    return !source_.fabric.generated && has_frr(pids.at(node.name));
   }
 
   /// The script leaves its complaints in a log, which is read later.
   void start_frr(const ClabNode& node, const char* step) const {
-    if (runs_frr(node)) {
+    if (has_frr(pids.at(node.name))) {
       run(node_command(pids.at(node.name), node, {"railyard-start-frr", step}));
     }
   }

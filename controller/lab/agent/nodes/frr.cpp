@@ -34,12 +34,12 @@ std::string ask_daemon(pid_t node, const std::string& daemon, const std::string&
   return answer.substr(0, answer.find('\0'));
 }
 
+}  // namespace
+
 bool has_frr(pid_t node) {
   std::error_code ignored;
   return fs::exists(path_inside(node, frr_conf_path), ignored);
 }
-
-}  // namespace
 
 std::vector<std::string> enabled_daemons(pid_t node) {
   if (!has_frr(node)) {

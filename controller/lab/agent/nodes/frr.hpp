@@ -12,6 +12,8 @@
 
 namespace railyard {
 
+/// Returns true if the node has an frr.conf.
+bool has_frr(pid_t node);
 /// Returns zebra and the daemons that /etc/frr/daemons enables, or none on a node without FRR.
 std::vector<std::string> enabled_daemons(pid_t node);
 bool daemon_answers(pid_t node, const std::string& daemon);
