@@ -28,6 +28,15 @@ BOOST_DEFINE_ENUM_CLASS(FindingKind,
 
 inline constexpr FindingKind first_note_kind = FindingKind::ecmp_collision;
 
+/// A line of a router's configuration.
+struct ConfigLine {
+  std::string node;
+  std::string file;  ///< The file's name as the user knows it.
+  int line = 0;
+  std::string text;
+  bool operator==(const ConfigLine&) const = default;
+};
+
 struct Finding {
   FindingKind kind = FindingKind::unchecked;
   /// The cables concerned, each with the end nearer to the hosts first. There can be several, for
@@ -40,6 +49,9 @@ struct Finding {
   std::string summary;  ///< What is wrong, as a clause that a report can put after "because".
   std::string evidence;
   std::string remedy;
+  std::optional<ConfigLine> config;  ///< The line that is to blame, if there is one.
+  /// The workloads whose traffic the finding touches. A finding away from their paths has none.
+  std::vector<std::string> affects;
 };
 
 std::string to_string(FindingKind kind);

@@ -14,6 +14,13 @@ void store(Storage& at, Health& health) {
   at.field("pings_lost", health.pings_lost);
 }
 
+static void store(Storage& at, ConfigLine& config) {
+  at.field("node", config.node);
+  at.field("file", config.file);
+  at.field("line", config.line);
+  at.field("text", config.text);
+}
+
 void store(Storage& at, Finding& finding) {
   at.within("kind", [&] {
     std::string name = to_string(finding.kind);
@@ -29,6 +36,8 @@ void store(Storage& at, Finding& finding) {
   at.field("summary", finding.summary);
   at.field("evidence", finding.evidence);
   at.field("remedy", finding.remedy);
+  at.field("config", finding.config);
+  at.field_if(true, "affects", finding.affects);
 }
 
 static void store(Storage& at, FaultResult& entry) {
