@@ -19,6 +19,8 @@ foreach(part IN LISTS plan ITEMS model/observation)
   railyard_confine(${part} TO ${plan} model/observation)
 endforeach()
 railyard_confine(analysis/diagnose TO ${plan} model/observation analysis/diagnose)
+# So is the pricing of its findings, which reaches the planner only through a Hypothesis.
+railyard_confine(analysis/explain TO ${plan} model/observation analysis/diagnose analysis/explain)
 railyard_check_includes()
 
 railyard_optimise(-Og)

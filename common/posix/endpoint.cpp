@@ -93,8 +93,8 @@ int Endpoint::connect(const Fd& socket) const {
                                                                                           : errno;
 }
 
-void Endpoint::send(const Fd& socket, const void* data, std::size_t size) const {
-  sendto(socket.get(), data, size, 0, address(), sizeof storage_);
+int Endpoint::send(const Fd& socket, const void* data, std::size_t size) const {
+  return sendto(socket.get(), data, size, 0, address(), sizeof storage_) < 0 ? errno : 0;
 }
 
 }  // namespace railyard

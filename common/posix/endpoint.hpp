@@ -34,8 +34,8 @@ class Endpoint {
   [[nodiscard]] int bind(const Fd& socket) const;
   [[nodiscard]] int connect(const Fd& socket) const;
 
-  /// Sends one datagram to this endpoint. Errors are ignored, as if the datagram had been lost.
-  void send(const Fd& socket, const void* data, std::size_t size) const;
+  /// Sends one datagram to this endpoint. Returns 0 or an error number.
+  int send(const Fd& socket, const void* data, std::size_t size) const;
 
  private:
   [[nodiscard]] const sockaddr* address() const;

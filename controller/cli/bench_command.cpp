@@ -64,8 +64,10 @@ int bench(const BenchArguments& options) {
   }
   const LabStatus status = visible_status(lab);
   const auto tenants = tenants_in(options.words);
-  Result result = run_bench(lab, status, tenants, options.diagnose);
-  complete_bench_result(result, status, tenants, hides_fault(lab.name()));
+  const bool hidden = hides_fault(lab.name());
+  Result result =
+      run_bench(lab, status, tenants, {.diagnose = options.diagnose, .remember = !hidden});
+  complete_bench_result(result, status, tenants, hidden);
   print(options.json ? result_json(result) : result_table(result));
   return static_cast<int>(verdict(result));
 }

@@ -1,5 +1,6 @@
 #include "controller/experiment/bench_run.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "controller/experiment/lab_testbed.hpp"
@@ -9,38 +10,38 @@
 #include "controller/input/files/scenario_file.hpp"
 #include "controller/input/files/scenario_tables.hpp"
 #include "controller/lab/launch/lab_record.hpp"
+#include "controller/lab/protocol/fields.hpp"
 
 namespace railyard {
 namespace {
 
-/// Returns the time that is saved in the file `memory`, if there is one. If the lab is `healthy`,
-/// `time` is saved there first.
-std::optional<Seconds> healthy_time(const fs::path& memory, Seconds time, bool healthy) {
-  if (healthy) {
-    write_file(memory, fmt::format("{}", time.count()));
-  }
-  const auto remembered = try_read_file(memory);
-  return remembered ? std::optional(Seconds{std::stod(*remembered)}) : std::nullopt;
+/// A lab that is up remembers each workload's latest run without faults, in a file.
+struct RememberedRun {
+  HealthyRun run;
+  std::optional<Seconds> predicted;
+};
+using Memory = std::variant<RememberedRun>;
+
+fs::path memory_of(const LabInfo& lab, const Workload& workload, const Names& words) {
+  const std::string identity =
+      join(words, " ") + (workload.script ? program_text(*workload.script, 1) : "");
+  return lab_folder(lab.name) / fmt::format("healthy-{:x}", stable_hash(identity));
 }
 
-void compare_with_healthy(WorkloadResult& workload, const fs::path& memory, bool healthy) {
-  if (auto& figures = workload.figures) {
-    figures->baseline = healthy_time(memory, figures->time, healthy);
-  }
-  if (PredictedFigures& predicted = workload.predicted; predicted.time) {
-    const auto usual = healthy_time(memory.string() + "-predicted", *predicted.time, healthy);
-    predicted.slowdown = usual ? std::optional(*predicted.time / *usual) : std::nullopt;
-  }
+std::optional<RememberedRun> recall(const fs::path& file) {
+  const Fd opened(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  const auto memory = opened ? receive_fields<Memory>(opened.get()) : std::nullopt;
+  return memory ? std::optional(std::get<RememberedRun>(*memory)) : std::nullopt;
 }
 
 }  // namespace
 
 Result run_bench(AgentLink& agent, const LabStatus& status,
-                 const std::vector<std::vector<std::string>>& tenants, bool diagnose) {
+                 const std::vector<std::vector<std::string>>& tenants, BenchOptions options) {
   const LabInfo& info = status.info;
   Scenario scenario{.name = "bench",
                     .cases = {{.name = "bench", .together = tenants.size() > 1}},
-                    .diagnose = diagnose};
+                    .diagnose = options.diagnose};
   Names& names = scenario.cases.front().workloads;
   Bytes needed;
   for (const auto& words : tenants) {
@@ -65,7 +66,19 @@ Result run_bench(AgentLink& agent, const LabStatus& status,
   }
   CasesInTurn cases(std::bind_front(ask_case, std::ref(agent)));
   LabTestbed testbed(cases, info, scenario, status.faults);
-  return run_scenario(scenario, testbed, [](const Result&) {});
+  const bool is_healthy = options.remember && status.faults.empty() && tenants.size() == 1;
+  for (std::size_t i = 0; i < tenants.size() && options.diagnose && !is_healthy; ++i) {
+    if (const auto earlier = recall(memory_of(info, scenario.workloads[i], tenants[i]))) {
+      testbed.healthy_runs[names[i]] = earlier->run;
+    }
+  }
+  Result result = run_scenario(scenario, testbed, [](const Result&) {});
+  if (is_healthy && testbed.healthy_runs.contains(names.front())) {
+    write_file(memory_of(info, scenario.workloads.front(), tenants.front()),
+               encode_fields(Memory(RememberedRun{testbed.healthy_runs[names.front()],
+                                                  result.cases[0].workloads[0].predicted.time})));
+  }
+  return result;
 }
 
 void complete_bench_result(Result& result, const LabStatus& status,
@@ -86,11 +99,15 @@ void complete_bench_result(Result& result, const LabStatus& status,
       workload.paths.clear();
       workload.queues.clear();
     }
-    const auto& script = workload.asked.script;
-    const std::string identity = join(tenants[i], " ") + (script ? program_text(*script, 1) : "");
-    compare_with_healthy(
-        workload, lab_folder(status.info.name) / fmt::format("healthy-{:x}", stable_hash(identity)),
-        status.faults.empty() && !hidden && tenants.size() == 1);
+    const auto healthy = recall(memory_of(status.info, workload.asked, tenants[i]));
+    if (workload.figures) {
+      workload.figures->baseline =
+          healthy ? std::optional(healthy->run.time / status.info.fabric.dilation) : std::nullopt;
+    }
+    PredictedFigures& predicted = workload.predicted;
+    predicted.slowdown = predicted.time && healthy && healthy->predicted
+                             ? std::optional(*predicted.time / *healthy->predicted)
+                             : std::nullopt;
   }
 }
 

@@ -9,11 +9,18 @@
 
 namespace railyard {
 
+struct BenchOptions {
+  bool diagnose = false;
+  /// If the lab shows no fault, the run is kept as the one that later slowdowns are measured
+  /// against.
+  bool remember = false;
+};
+
 /// Runs the workloads at the same time, through the `agent` that manages the lab. Each item of
 /// `tenants` is one workload, as KEY=VALUE words. The result has a single CaseResult, which holds
 /// the workloads in that order.
 Result run_bench(AgentLink& agent, const LabStatus& status,
-                 const std::vector<std::vector<std::string>>& tenants, bool diagnose = false);
+                 const std::vector<std::vector<std::string>>& tenants, BenchOptions options = {});
 
 /// Adds the lab's faults and each workload's slowdown to a result of run_bench(). `hidden` says
 /// that the lab hides a fault for a student to find. The predicted times, and the ports to which

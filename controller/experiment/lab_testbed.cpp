@@ -7,6 +7,8 @@
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/diagnosis.hpp"
+#include "controller/analysis/explain/explanation.hpp"
+#include "controller/analysis/predict/what_if.hpp"
 #include "controller/experiment/accounting.hpp"
 #include "controller/experiment/rank_report.hpp"
 #include "controller/experiment/stage_evidence.hpp"
@@ -58,6 +60,9 @@ CaseRequest request_for(const LabInfo& lab, const Scenario& scenario, const Case
       for (const QueuePair& pair :
            workload->tcp ? std::vector<QueuePair>{} : queue_pairs(lab.fabric, *workload)) {
         job.queue_pairs.push_back({pair.from, pair.to, pair.source_port});
+        if (scenario.diagnose) {
+          job.returns.push_back({pair.to, pair.from, pair.return_port});
+        }
       }
     }
     stage.title = join(transformed(workloads, &Workload::name), " and ");
@@ -132,24 +137,44 @@ void LabTestbed::read_stage(const std::vector<const Workload*>& workloads,
   accumulate(outcome.links, stage.links);
 }
 
-void LabTestbed::add_timelines(std::span<WorkloadResult> workloads, const StageObservation& stage,
-                               const Case& trial) {
+void LabTestbed::add_timelines(std::span<WorkloadResult> workloads,
+                               const StageObservation& stage) const {
   for (std::size_t i = 0; i < workloads.size(); ++i) {
     WorkloadResult& workload = workloads[i];
-    std::vector<Seconds> times = workload.figures.value_or(Figures{}).iteration_times;
-    for (Seconds& time : times) {
-      time *= lab_.fabric.dilation;
+    const JobObservation& job = stage.jobs.at(i);
+    std::vector<Seconds> times;
+    if (workload.figures) {
+      times = transformed(workload.figures->iteration_times,
+                          [&](Seconds time) { return time * lab_.fabric.dilation; });
+    } else {
+      std::ranges::transform(job.iteration_ends, job.iteration_starts, std::back_inserter(times),
+                             std::minus());
     }
-    const auto usual = healthy_times_.find(workload.asked.name);
-    if (std::ranges::any_of(trial.faults, is_transient)) {
-      workload.timeline = make_timeline(
-          stage.jobs.at(i).iteration_starts, times, stage.fault_spans,
-          usual == healthy_times_.end() ? std::nullopt : std::optional(usual->second));
-    } else if (workload.figures && trial.faults.empty()) {
-      healthy_times_.try_emplace(workload.asked.name,
-                                 workload.figures->time * lab_.fabric.dilation);
+    const auto usual = healthy_runs.find(workload.asked.name);
+    workload.timeline = make_timeline(
+        job.iteration_starts, times, stage.fault_spans,
+        usual == healthy_runs.end() ? std::nullopt : std::optional(usual->second.time));
+  }
+}
+
+void LabTestbed::add_diagnosis(CaseResult& outcome, Evidence& evidence, const Case& trial) const {
+  for (StageEvidence& stage : evidence.stages) {
+    for (JobEvidence& job : stage.jobs) {
+      const auto run_of = [&](const std::string& name) {
+        return healthy_runs.contains(name) ? std::optional(healthy_runs.at(name)) : std::nullopt;
+      };
+      job.healthy = run_of(job.name);
+      job.reference = run_of(workload_named(scenario_, job.name).reference.value_or(job.name));
     }
   }
+  Diagnosis diagnosis = diagnose(evidence);
+  Explanation explanation = explain_findings(
+      evidence, diagnosis.findings, predict::what_if(lab_.fabric, stages_of(scenario_, trial)));
+  outcome.diagnosed = true;
+  outcome.findings = std::move(diagnosis.findings);
+  outcome.notes = std::move(diagnosis.notes);
+  outcome.explanation = std::move(explanation.sentence);
+  outcome.explained = explanation.explained;
 }
 
 CaseResult LabTestbed::measure(const Case& trial) {
@@ -169,14 +194,19 @@ CaseResult LabTestbed::measure(const Case& trial) {
   for (std::size_t i = 0; i < stages.size(); ++i) {
     read_stage(stages[i], seen.stages.at(i), outcome);
     const auto workloads = std::span(outcome.workloads).last(stages[i].size());
-    add_timelines(workloads, seen.stages[i], trial);
-    evidence.stages.push_back(stage_evidence(lab_.fabric, workloads, seen.stages[i]));
+    const StageEvidence& stage =
+        evidence.stages.emplace_back(stage_evidence(lab_.fabric, workloads, seen.stages[i]));
+    if (std::ranges::any_of(trial.faults, is_transient)) {
+      add_timelines(workloads, seen.stages[i]);
+    }
+    if (const JobEvidence& job = stage.jobs.front();
+        trial.faults.empty() && standing_.empty() && stage.jobs.size() == 1 && job.time) {
+      healthy_runs.try_emplace(job.name, HealthyRun{*job.time, job.path_mtu, job.sockets, job.paths,
+                                                    stage.links, stage.nics});
+    }
   }
   if (seen.survey) {
-    Diagnosis diagnosis = diagnose(evidence);
-    outcome.diagnosed = true;
-    outcome.findings = std::move(diagnosis.findings);
-    outcome.notes = std::move(diagnosis.notes);
+    add_diagnosis(outcome, evidence, trial);
   }
   for (std::size_t i = 0; i < trial.faults.size(); ++i) {
     const Fault& fault = trial.faults[i];

@@ -6,6 +6,7 @@
 
 #include <span>
 
+#include "controller/analysis/diagnose/evidence.hpp"
 #include "controller/experiment/experiment.hpp"
 #include "controller/experiment/timeouts.hpp"
 #include "controller/lab/protocol/case_queue.hpp"
@@ -26,17 +27,20 @@ class LabTestbed final : public Testbed {
   [[nodiscard]] const Fabric* fabric() const override { return &lab_.fabric; }
   [[nodiscard]] std::vector<Fault> standing_faults() const override { return standing_; }
 
+  /// Each workload's first run without faults, by its name. A caller that knows of an earlier run
+  /// may enter it here.
+  std::map<std::string, HealthyRun> healthy_runs;
+
  private:
   /// Adds the figures, counters and doubts of one stage to `outcome`. A stage is a group of
   /// workloads that ran at the same time.
   void read_stage(const std::vector<const Workload*>& workloads, const StageObservation& stage,
                   CaseResult& outcome) const;
 
-  /// If the case has a fault that lasts for only part of it, marks which iterations of each
-  /// workload met the fault. If the case has no fault, remembers the workloads' times in
-  /// `healthy_times_`.
-  void add_timelines(std::span<WorkloadResult> workloads, const StageObservation& stage,
-                     const Case& trial);
+  /// Marks which iterations of each workload met a fault that lasted for only part of the case.
+  void add_timelines(std::span<WorkloadResult> workloads, const StageObservation& stage) const;
+  /// Adds the findings, with what each costs, and the sentence that explains the case.
+  void add_diagnosis(CaseResult& outcome, Evidence& evidence, const Case& trial) const;
 
   CaseQueue& queue_;
   LabInfo lab_;
@@ -50,8 +54,6 @@ class LabTestbed final : public Testbed {
   /// is added to the doubts of that case and of every case that is read after it, which marks their
   /// figures as not to be trusted.
   std::vector<std::string> lasting_doubts_;
-  /// Each workload's mean iteration time in the first case without faults, by the lab's own clock.
-  std::map<std::string, Seconds> healthy_times_;
 };
 
 }  // namespace railyard

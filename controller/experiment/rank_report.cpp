@@ -171,8 +171,11 @@ WorkloadResult read_job(const Workload& workload, const std::vector<Finished>& p
   }
   for (const json& steps : report.value("rank_steps", json::array())) {
     Seconds& latest = result.lateness.emplace_back();
+    Seconds& mean = result.mean_lateness.emplace_back();
     for (const json& step : steps) {
-      latest = std::max(latest, Seconds{step.value("late_s", 0.0)});
+      const Seconds late{step.value("late_s", 0.0)};
+      latest = std::max(latest, late);
+      mean += late / static_cast<double>(steps.size());
     }
   }
   if (report.at("status") == "ok") {

@@ -7,7 +7,8 @@
 namespace railyard {
 namespace {
 
-JobEvidence job_evidence(const Fabric& fabric, const WorkloadResult& workload) {
+JobEvidence job_evidence(const Fabric& fabric, const WorkloadResult& workload,
+                         const JobObservation& seen) {
   JobEvidence job{.name = workload.asked.name,
                   .time = workload.figures ? std::optional(workload.figures->time * fabric.dilation)
                                            : std::nullopt,
@@ -18,7 +19,13 @@ JobEvidence job_evidence(const Fabric& fabric, const WorkloadResult& workload) {
                   .path_mtu = workload.path_mtu,
                   .soft_roce = workload.transport == "rxe",
                   .rank_names = workload.rank_names,
-                  .lateness = workload.lateness};
+                  .lateness = workload.lateness,
+                  .mean_lateness = workload.mean_lateness,
+                  .timeout = workload.timeout,
+                  .retry_count = workload.retry_count.value_or(0),
+                  .failover = workload.asked.failover != FailoverMode::off,
+                  .paths = workload.paths,
+                  .return_paths = seen.returns};
   for (const Rank& rank : place_ranks(fabric, workload.asked)) {
     auto& ports = job.rank_ports.emplace_back();
     for (const std::size_t index : rank.ports) {
@@ -49,10 +56,13 @@ JobEvidence job_evidence(const Fabric& fabric, const WorkloadResult& workload) {
 
 StageEvidence stage_evidence(const Fabric& fabric, std::span<const WorkloadResult> workloads,
                              const StageObservation& stage) {
-  StageEvidence evidence{
-      .links = stage.links, .queues = stage.queues, .other_traffic = stage.other_traffic};
+  StageEvidence evidence{.links = stage.links,
+                         .queues = stage.queues,
+                         .other_traffic = stage.other_traffic,
+                         .competing_traffic = stage.competing_traffic,
+                         .nics = stage.nics};
   for (const WorkloadResult& workload : workloads) {
-    evidence.jobs.push_back(job_evidence(fabric, workload));
+    evidence.jobs.push_back(job_evidence(fabric, workload, stage.jobs.at(evidence.jobs.size())));
   }
   return evidence;
 }

@@ -6,20 +6,18 @@
 #include "common/lists.hpp"
 #include "controller/experiment/lab_demand.hpp"
 #include "controller/model/faults/wiring.hpp"
+#include "controller/model/observation/observation.hpp"
 #include "controller/switch/rate_control.hpp"
 
 namespace railyard {
 namespace {
 
-constexpr Seconds timeout_unit{4.096e-6};
 constexpr int largest_exponent = 31;
 /// With a shorter timeout, scheduling delays in the lab's own kernel would cause retransmissions.
 constexpr int smallest_exponent = 16;
 constexpr int longest_round_trip_hops = 8;
 /// The longest deadline that railyard-trafficgen accepts.
 constexpr Seconds longest_deadline{1e8};
-
-Seconds timeout_time(int exponent) { return timeout_unit * std::exp2(exponent); }
 
 /// The worst values that the cables have in any case. Rates and times are the real fabric's.
 struct WorstCables {
@@ -131,7 +129,7 @@ Timeouts timeouts_under(const Fabric& fabric, const Workload& workload, const Lo
       (drain_time(fabric, load, cables) + longest_round_trip_hops * cables.hop) * fabric.dilation;
   int exponent = smallest_exponent;
   while (exponent < largest_exponent &&
-         timeout_time(exponent) <= 2 * round_trip + cables.held * fabric.dilation) {
+         retransmission_timeout(exponent) <= 2 * round_trip + cables.held * fabric.dilation) {
     ++exponent;
   }
   exponent = workload.timeout.value_or(exponent);
@@ -141,9 +139,10 @@ Timeouts timeouts_under(const Fabric& fabric, const Workload& workload, const Lo
       (fabric.scale_up ? std::min(slowest, fabric.scale_up->rate) : slowest) / fabric.dilation;
   // This deadline comes after the transport has used up its retries, because the transport's error
   // says more than a missed deadline does.
-  const Seconds without_progress = Seconds{60} + cables.lateness * fabric.dilation +
-                                   2 * (workload.retry_count + 1) * timeout_time(exponent) +
-                                   4 * (round_trip + load.sum.largest_call / slowest);
+  const Seconds without_progress =
+      Seconds{60} + cables.lateness * fabric.dilation +
+      2 * (workload.retry_count + 1) * retransmission_timeout(exponent) +
+      4 * (round_trip + load.sum.largest_call / slowest);
   // An upper bound on an iteration's work: the time if only one rank did anything at a time.
   const Seconds serial = load.sum.compute * fabric.dilation +
                          (load.sum.fabric_payload + load.sum.scale_up_payload) / slowest +

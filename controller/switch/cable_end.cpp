@@ -39,9 +39,9 @@ void CableEnd::cut() {
   travelling_.clear();
 }
 
-bool CableEnd::carries_packets() const {
-  return std::ranges::any_of(travelling_,
-                             [](const auto& entry) { return entry.second.frame.empty(); });
+std::uint64_t CableEnd::packets_on_cable() const {
+  return static_cast<std::uint64_t>(std::ranges::count_if(
+      travelling_, [](const auto& entry) { return entry.second.frame.empty(); }));
 }
 
 }  // namespace railyard::asic

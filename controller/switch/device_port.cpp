@@ -75,6 +75,8 @@ LinkCounters DevicePort::counters(Seconds now) const {
   LinkCounters link = totals_;
   link.held = time_held(now);
   link.drops = link.lost;
+  link.on_cable = std::min(cable.packets_on_cable(), link.packets);
+  link.crossed = link.packets - link.on_cable;
   for (std::size_t priority = 0; priority < lanes.size(); ++priority) {
     PriorityCounters row = lanes[priority].counters;
     row.priority = static_cast<int>(priority);

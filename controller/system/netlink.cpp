@@ -95,6 +95,7 @@ Qdisc parse_qdisc(const nlmsghdr* message) {
   const auto queue = as<gnet_stats_queue>(statistics[TCA_STATS_QUEUE]);
   Qdisc qdisc{header.tcm_ifindex, header.tcm_handle, {sent.bytes},
               sent.packets,       queue.drops,       {queue.backlog}};
+  qdisc.waiting = queue.qlen;
   const Payload options = attributes[TCA_OPTIONS];
   if (const std::string kind = text_of(attributes[TCA_KIND]); kind == "tbf") {
     const Attributes tbf{options};
@@ -171,6 +172,7 @@ std::map<int, std::string> Netlink::read_links(std::map<std::string, Interface>&
     interface.carrier_changes = as<int>(attributes[IFLA_CARRIER_CHANGES]);
     interface.received = {statistics.rx_bytes};
     interface.sent = {statistics.tx_bytes};
+    interface.kind = text_of(Attributes{attributes[IFLA_LINKINFO]}[IFLA_INFO_KIND]);
     if (attributes.contains(IFLA_MASTER)) {
       masters[name] = as<int>(attributes[IFLA_MASTER]);
     }
@@ -231,7 +233,8 @@ std::vector<Route> Netlink::routes() {
   return found;
 }
 
-std::optional<int> Netlink::route_of(const RouteQuestion& packet) {
+void Netlink::ask_route(const RouteQuestion& packet, std::uint16_t interface_attribute,
+                        const std::function<void(const nlmsghdr*)>& on_route) {
   const bool ipv6 = is_ipv6(packet.source);
   const std::uint8_t family = ipv6 ? AF_INET6 : AF_INET;
   const std::uint8_t bits = ipv6 ? 128 : 32;
@@ -239,22 +242,41 @@ std::optional<int> Netlink::route_of(const RouteQuestion& packet) {
   nlmsghdr* request = mnl_nlmsg_put_header(buffer.data());
   request->nlmsg_type = RTM_GETROUTE;
   request->nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK;
-  *static_cast<rtmsg*>(mnl_nlmsg_put_extra_header(request, sizeof(rtmsg))) = {family, bits, bits};
+  // Without FIB_MATCH, a packet that is tied to an interface and has no route is taken as on-link.
+  *static_cast<rtmsg*>(mnl_nlmsg_put_extra_header(request, sizeof(rtmsg))) = {
+      .rtm_family = family,
+      .rtm_dst_len = bits,
+      .rtm_src_len = bits,
+      .rtm_flags = interface_attribute == RTA_OIF ? RTM_F_FIB_MATCH | RTM_F_LOOKUP_TABLE : 0U};
   for (const auto& [type, text] :
        {std::pair(RTA_SRC, &packet.source), {RTA_DST, &packet.destination}}) {
     in6_addr address{};
     inet_pton(family, text->c_str(), &address);
     mnl_attr_put(request, type, bits / 8, &address);
   }
-  mnl_attr_put_u32(request, RTA_IIF, packet.interface_index);
+  mnl_attr_put_u32(request, interface_attribute, packet.interface_index);
   mnl_attr_put_u8(request, RTA_IP_PROTO, IPPROTO_UDP);
   mnl_attr_put_u16(request, RTA_SPORT, htons(packet.source_port));
   mnl_attr_put_u16(request, RTA_DPORT, htons(packet.destination_port));
-  std::optional<int> found;
   exchange(request, [&](const nlmsghdr* message) {
-    if (auto [header, attributes] = parse<rtmsg>(message); header.rtm_type == RTN_UNICAST) {
-      found = as<int>(attributes[RTA_OIF]);
+    if (parse<rtmsg>(message).first.rtm_type == RTN_UNICAST) {
+      on_route(message);
     }
+  });
+}
+
+std::optional<int> Netlink::route_of(const RouteQuestion& packet) {
+  std::optional<int> found;
+  ask_route(packet, RTA_IIF, [&](const nlmsghdr* message) {
+    found = as<int>(parse<rtmsg>(message).second[RTA_OIF]);
+  });
+  return found;
+}
+
+std::optional<std::uint32_t> Netlink::table_of(const RouteQuestion& packet) {
+  std::optional<std::uint32_t> found;
+  ask_route(packet, RTA_OIF, [&](const nlmsghdr* message) {
+    found = as<std::uint32_t>(parse<rtmsg>(message).second[RTA_TABLE]);
   });
   return found;
 }

@@ -31,6 +31,7 @@ struct Interface {
   int carrier_changes = 0;
   Bytes received;
   Bytes sent;
+  std::string kind;  ///< Its type, such as "veth" or "vxlan". The loopback has none.
 };
 
 struct NextHop {
@@ -67,9 +68,10 @@ struct Qdisc {
   Bytes backlog;
   BitRate rate;  ///< The rate limit, if this is a token bucket filter (tbf).
   Netem netem;
+  std::uint64_t waiting = 0;  ///< The number of packets in `backlog`.
 };
 
-/// Describes a UDP packet that arrives at a router, so that route_of() can look up its route.
+/// Describes a UDP packet, so that its route can be looked up.
 struct RouteQuestion {
   int interface_index = 0;
   std::string source;
@@ -96,6 +98,9 @@ class Netlink {
   /// Returns the index of the interface by which the packet would leave, as `ip route get` would
   /// show it. Returns nothing if the packet has no route.
   std::optional<int> route_of(const RouteQuestion& packet);
+  /// Returns the table whose route takes a packet that this node itself sends out by the interface.
+  /// Returns nothing if no route does, or if a rule forbids the packet.
+  std::optional<std::uint32_t> table_of(const RouteQuestion& packet);
   std::vector<Qdisc> qdiscs();
   /// Changes an existing netem and seeds its random numbers, which Debian 12's `tc` cannot do.
   /// Kernels before 6.6 ignore the seed.
@@ -108,6 +113,10 @@ class Netlink {
   /// Sends a request, and calls `on_reply` for each reply. Returns 0, or the kernel's error number
   /// negated, in which case errno is set too.
   int exchange(nlmsghdr* request, const std::function<void(const nlmsghdr*)>& on_reply);
+  /// Calls `on_route` if the packet has a unicast route. `interface_attribute` says whether the
+  /// packet comes in by its interface (RTA_IIF), or is to leave by it (RTA_OIF).
+  void ask_route(const RouteQuestion& packet, std::uint16_t interface_attribute,
+                 const std::function<void(const nlmsghdr*)>& on_route);
   void dump(std::uint16_t type, std::size_t header_size,
             const std::function<void(const nlmsghdr*)>& on_reply);
   std::map<int, std::string> read_links(std::map<std::string, Interface>& interfaces);

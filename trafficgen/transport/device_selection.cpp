@@ -48,6 +48,14 @@ ChosenPort with_gid(const PortDescription& port, std::optional<int> index) {
   if (const std::optional<GidEntry> gid = find_gid(port, index)) {
     return {port, *gid};
   }
+  // A gap in the table means that an address was removed, which is no fault of the user's command.
+  if (index &&
+      std::ranges::any_of(port.gids, [&](const GidEntry& gid) { return gid.index > *index; })) {
+    throw NoAddress(
+        fmt::format("{} has no GID at index {}, and its address may have moved to another: see "
+                    "`ibv_devinfo -v`, or leave out --gid-index and NCCL_IB_GID_INDEX",
+                    port.name(), *index));
+  }
   if (index) {
     throw MachineError(
         fmt::format("{} has no GID at index {}: see `ibv_devinfo -v`, or leave out --gid-index and "

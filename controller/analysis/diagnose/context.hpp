@@ -66,13 +66,17 @@ bool crosses(const Path& path, const std::set<Port>& ports);
 
 // The examinations, in the order in which diagnose() runs them.
 void examine_cables(DiagnosisContext& context);
-void examine_frames(DiagnosisContext& context);
+void examine_losses(DiagnosisContext& context);
+void examine_mtus(DiagnosisContext& context);
 void examine_routing(DiagnosisContext& context);
 void examine_hashing(DiagnosisContext& context);
 void examine_rates(DiagnosisContext& context);
+void examine_hosts(DiagnosisContext& context);
 void examine_jobs(DiagnosisContext& context);
+void examine_delays(DiagnosisContext& context);
 void examine_paths(DiagnosisContext& context);
 void add_notes(DiagnosisContext& context);
 void examine_qos(DiagnosisContext& context);
+void examine_timeouts(DiagnosisContext& context);
 
 }  // namespace railyard

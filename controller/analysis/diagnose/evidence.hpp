@@ -19,6 +19,16 @@ struct FlowEvidence {
   Bytes payload;
 };
 
+/// What was observed when a job ran alone, with no fault injected.
+struct HealthyRun {
+  Seconds time{};  ///< The time of one iteration.
+  int path_mtu = 0;
+  bool sockets = false;
+  std::vector<Path> paths;
+  std::vector<LinkCounters> links;
+  std::vector<NicCounters> nics;
+};
+
 struct JobEvidence {
   std::string name;
   std::optional<Seconds> time;  ///< The time of one iteration. It is absent if the job failed.
@@ -34,6 +44,19 @@ struct JobEvidence {
   /// all ranks were due to begin.
   std::vector<Seconds> lateness;
   std::vector<FlowEvidence> flows;
+  std::vector<Seconds> mean_lateness;  ///< For each rank, that delay's mean over the iterations.
+  /// The queue pairs' retransmission timeout is 4.096 us * 2^timeout.
+  std::optional<int> timeout;
+  int retry_count = 0;
+  bool failover = false;  ///< The job moves to other planes when it loses one.
+  /// The path of each queue pair's data, and the path of its acknowledgements and credits. Both are
+  /// traced without the faults that last for only a part of the case.
+  std::vector<Path> paths;
+  std::vector<Path> return_paths;
+  std::optional<HealthyRun> healthy;
+  /// The run against which the job's slowdown is measured. It is `healthy`, unless the user chose
+  /// another job's run.
+  std::optional<HealthyRun> reference;
 };
 
 /// A stage is a set of jobs that ran at the same time. This holds the jobs, and what the ports
@@ -43,7 +66,15 @@ struct StageEvidence {
   std::vector<LinkCounters> links;
   std::vector<QueueHistory> queues;
   std::vector<OtherTraffic> other_traffic;
+  /// The part of `other_traffic` that was sent after the jobs had connected, and before they ended.
+  std::vector<OtherTraffic> competing_traffic;
+  std::vector<NicCounters> nics;
 };
+
+/// Returns the job's retransmission timeout, or zero if it has none.
+inline Seconds timeout_of(const JobEvidence& job) {
+  return job.timeout ? retransmission_timeout(*job.timeout) : Seconds{};
+}
 
 struct Evidence {
   const Fabric& plan;

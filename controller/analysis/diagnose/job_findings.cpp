@@ -1,4 +1,5 @@
-// Finds faults at the hosts: a wrong GID, other traffic, a late rank, and a fallback to sockets.
+// Finds what disturbs a job from outside the fabric: other traffic, a late rank, and a fallback to
+// sockets.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -22,60 +23,18 @@ constexpr double min_lateness_share = 0.01;
 constexpr Bytes min_other_traffic = 32_KiB;
 constexpr std::uint64_t data_bytes_per_reply_byte = 40;
 
-bool is_routable(const GidTable& table, const Gid& gid) {
-  return gid.roce_v2 && gid.address == table.address;
-}
-
-void examine_gid_tables(DiagnosisContext& context) {
-  for (const GidTable& table : context.survey.gids) {
-    if (std::ranges::none_of(table.gids, [&](const Gid& gid) { return is_routable(table, gid); })) {
-      context.findings.push_back(
-          {.kind = FindingKind::gid,
-           .links = {context.link(table.port)},
-           .nodes = {table.port.node},
-           .summary = to_string(table.port) + " has no RoCEv2 GID for its address",
-           .evidence = fmt::format("none of its {} GIDs is {}", table.gids.size(), table.address),
-           .remedy = "put the address back on the RDMA device's interface"});
-    }
-  }
-}
-
-void examine_chosen_gid(DiagnosisContext& context, const JobEvidence& job) {
-  Finding finding{.kind = FindingKind::gid,
-                  .remedy =
-                      "leave gid_index (NCCL_IB_GID_INDEX) unset, so that the RoCEv2 GID of each "
-                      "port's address is found"};
-  for (int rank = 0; rank < std::ssize(job.rank_ports); ++rank) {
-    for (const GidTable& table : context.survey.gids) {
-      const auto chosen = std::ranges::find(table.gids, *job.gid_index, &Gid::index);
-      const bool exists = chosen != table.gids.end();
-      if (std::ranges::count(job.rank_ports[rank], table.port) > 0 &&
-          !(exists && is_routable(table, *chosen))) {
-        finding.ranks.push_back(rank);
-        add_once(finding.nodes, table.port.node);
-        finding.summary = fmt::format("{} chose GID index {}, which {}", job.name, *job.gid_index,
-                                      exists && chosen->address.starts_with("fe80")
-                                          ? "is link-local and cannot be routed"
-                                          : "is not the port's address");
-        finding.evidence = fmt::format("on {} it is {}, and the port's address is {}", table.port,
-                                       exists ? chosen->address : "empty", table.address);
-        break;
-      }
-    }
-  }
-  if (!finding.ranks.empty()) {
-    context.findings.push_back(std::move(finding));
-  }
-}
-
 void examine_lateness(DiagnosisContext& context, const JobEvidence& job) {
   for (int rank = 0; rank < std::ssize(job.lateness); ++rank) {
     const Seconds late = job.lateness[rank];
-    const bool is_known = std::ranges::any_of(context.findings, [&](const Finding& finding) {
+    if (late <= std::max(min_lateness, min_lateness_share * job.time.value_or(Seconds{}))) {
+      continue;
+    }
+    const auto known = std::ranges::find_if(context.findings, [&](const Finding& finding) {
       return finding.kind == FindingKind::straggler && finding.ranks.front() == rank;
     });
-    if (!is_known &&
-        late > std::max(min_lateness, min_lateness_share * job.time.value_or(Seconds{}))) {
+    if (known != context.findings.end()) {
+      known->affects.push_back(job.name);
+    } else {
       const std::string& name = job.rank_names.at(rank);
       context.findings.push_back(
           {.kind = FindingKind::straggler,
@@ -87,8 +46,8 @@ void examine_lateness(DiagnosisContext& context, const JobEvidence& job) {
                "it entered {} that long after it was told to start, before any packet of its own",
                job.name),
            .remedy = fmt::format(
-               "look at {} itself, not at the fabric: its GPU, its clocks, its data loader",
-               name)});
+               "look at {} itself, not at the fabric: its GPU, its clocks, its data loader", name),
+           .affects = {job.name}});
     }
   }
 }
@@ -148,13 +107,9 @@ void examine_other_traffic(DiagnosisContext& context) {
 }  // namespace
 
 void examine_jobs(DiagnosisContext& context) {
-  examine_gid_tables(context);
   examine_other_traffic(context);
   for (const StageEvidence& stage : context.evidence.stages) {
     for (const JobEvidence& job : stage.jobs) {
-      if (job.gid_index && !job.sockets) {
-        examine_chosen_gid(context, job);
-      }
       examine_lateness(context, job);
       if (job.sockets) {
         context.findings.push_back(
@@ -163,7 +118,8 @@ void examine_jobs(DiagnosisContext& context) {
              .evidence =
                  "its connections are sockets, and the RDMA devices counted none of its bytes",
              .remedy = "use the verbs transport; with NCCL, look for NET/Socket in its log, and "
-                       "check NCCL_IB_DISABLE and NCCL_IB_HCA"});
+                       "check NCCL_IB_DISABLE and NCCL_IB_HCA",
+             .affects = {job.name}});
       }
     }
   }

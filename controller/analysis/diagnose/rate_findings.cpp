@@ -5,45 +5,47 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/lists.hpp"
 #include "controller/analysis/diagnose/context.hpp"
 #include "controller/model/observation/probe_plan.hpp"
 
 namespace railyard {
 namespace {
 
-/// A port must be slow in this many windows of a stage. It is chosen so that one disturbed reading
-/// is not a finding; not measured.
+/// On the wall clock, a port must be slow in this many windows of a stage. It is chosen so that one
+/// disturbed reading is not a finding; not measured.
 constexpr std::size_t min_slow_windows = 2;
 /// A share within 4% of a simple fraction is put in words, such as "a quarter". This changes only
 /// the wording.
 constexpr double fraction_tolerance = 0.04;
 
-struct Slowness {
-  double share = 1;                 ///< The share of its planned rate that it sent.
-  std::optional<Seconds> only_for;  ///< How long, if later probes did not find it slow.
-};
-
 /// Finds a port that was slow while workloads ran. Workloads come in bursts, so a queue may run out
 /// between two readings, and the port would then look slow. A window therefore counts only if the
 /// port sent less than was queued at its start, and dropped none of that. One frame is allowed for
-/// rounding. The result is the median share of the rate over the slow windows.
-std::optional<Slowness> slowness_in_stage(const QueueHistory& history, BitRate rate, Bytes frame) {
-  std::vector<double> shares;
+/// rounding. The result has the share of the rate over all the slow windows.
+std::optional<Symptom> slowness_in_stage(const DiagnosisContext& context,
+                                         const QueueHistory& history) {
+  const BitRate rate = context.planned_rate(history.port) / context.plan.dilation;
+  const Bytes frame{static_cast<std::uint64_t>(context.planned_cable(history.port).mtu)};
+  std::vector<const QueueWindow*> slow;
+  Bytes sent;
   Seconds time{};
   for (const QueueWindow& window : history.windows) {
     const bool never_empty = window.sent + frame < window.queued_before &&
                              window.sent + window.queued_after >= window.queued_before;
     if (never_empty && window.held == Seconds{} &&
         (window.sent + frame) / rate < window.length * healthy_rate_share) {
-      shares.push_back(window.sent / rate / window.length);
+      slow.push_back(&window);
+      sent += window.sent;
       time += window.length;
     }
   }
-  if (shares.size() < min_slow_windows) {
+  if (slow.size() < (context.survey.exact_clock ? 1 : min_slow_windows)) {
     return std::nullopt;
   }
-  std::ranges::sort(shares);
-  return Slowness{shares[shares.size() / 2], time};
+  return Symptom{.port = history.port,
+                 .rate_share = std::max(sent, Bytes{1}) / rate / time,
+                 .lasted = slow.back()->start + slow.back()->length - slow.front()->start};
 }
 
 std::string in_words(double share) {
@@ -56,27 +58,50 @@ std::string in_words(double share) {
   return percent(share);
 }
 
-std::map<Port, Slowness> slow_ports(const DiagnosisContext& context) {
-  const auto lab_rate = [&](const Port& port) {
-    return context.planned_rate(port) / context.plan.dilation;
-  };
-  std::map<Port, Slowness> slow;
+/// Returns the symptoms of each slow port: one if probes found it slow, and otherwise one for each
+/// stage in which it was.
+std::map<Port, std::vector<Symptom>> slow_ports(const DiagnosisContext& context) {
+  std::map<Port, std::vector<Symptom>> slow;
+  std::set<Port> lasting;
   for (const QueueHistory& history : context.survey.loads) {
+    const BitRate planned = context.planned_rate(history.port) / context.plan.dilation;
     if (const auto rate = rate_under_load(history);
-        rate && *rate < lab_rate(history.port) * healthy_rate_share) {
-      slow[history.port] = {*rate / lab_rate(history.port)};
+        rate && is_slow_under_load(history, planned, context.survey.exact_clock)) {
+      slow[history.port] = {{.port = history.port, .rate_share = *rate / planned}};
+      lasting.insert(history.port);
     }
   }
-  for (const StageEvidence& stage : context.evidence.stages) {
-    for (const QueueHistory& history : stage.queues) {
-      const Bytes frame{static_cast<std::uint64_t>(context.planned_cable(history.port).mtu)};
-      const auto slowness = slowness_in_stage(history, lab_rate(history.port), frame);
-      if (slowness && !context.broken_ports.contains(history.port)) {
-        slow.try_emplace(history.port, *slowness);
+  for (std::size_t stage = 0; stage < context.evidence.stages.size(); ++stage) {
+    for (const QueueHistory& history : context.evidence.stages[stage].queues) {
+      auto symptom = slowness_in_stage(context, history);
+      if (symptom && !context.broken_ports.contains(history.port) &&
+          !lasting.contains(history.port)) {
+        symptom->stage = stage;
+        slow[history.port].push_back(*symptom);
       }
     }
   }
   return slow;
+}
+
+Finding describe_slowness(const DiagnosisContext& context, const std::set<Port>& ends,
+                          const std::vector<Symptom>& symptoms) {
+  Finding finding = context.finding_on(FindingKind::rate, ends);
+  finding.symptoms = symptoms;
+  const Symptom slowest = std::ranges::min(symptoms, {}, &Symptom::rate_share);
+  const BitRate planned = context.planned_rate(slowest.port);
+  const double gigabits = planned * slowest.rate_share / 1_Gbps;
+  finding.summary =
+      fmt::format("{} {} {} of its planned rate", describe_cables(finding),
+                  slowest.stage ? "for a time carried" : "carries", in_words(slowest.rate_share));
+  finding.evidence = fmt::format(
+      "with a queue waiting, {} sent {:.{}f} Gb/s of a planned {}, {}", slowest.port, gigabits,
+      gigabits < 10 ? 2 : 0, planned,
+      slowest.stage ? fmt::format("for {} of lab time while workloads ran", slowest.lasted)
+                    : "under probes");
+  finding.remedy =
+      "check the speed and lanes that the two ends negotiated, then reseat or replace the cable";
+  return finding;
 }
 
 }  // namespace
@@ -84,31 +109,21 @@ std::map<Port, Slowness> slow_ports(const DiagnosisContext& context) {
 void examine_rates(DiagnosisContext& context) {
   const auto slow = slow_ports(context);
   std::set<Port> ports;
-  for (const auto& [port, slowness] : slow) {
+  for (const auto& [port, symptoms] : slow) {
     ports.insert(port);
   }
-  const auto share = [&](const Port& port) { return slow.at(port).share; };
-  const auto slowest = [&](const std::set<Port>& ends) {
-    return std::ranges::min(ends, {}, share);
-  };
-  auto cables = context.by_cable(ports);
-  std::ranges::stable_sort(cables, {}, [&](const auto& ends) { return share(slowest(ends)); });
-  for (const auto& ends : cables) {
-    const Port port = slowest(ends);
-    const BitRate planned = context.planned_rate(port);
-    const auto only_for = slow.at(port).only_for;
-    Finding& finding = context.blame(FindingKind::rate, ends);
-    finding.summary =
-        fmt::format("{} {} {} of its planned rate", describe_cables(finding),
-                    only_for ? "for a time carried" : "carries", in_words(share(port)));
-    finding.evidence =
-        fmt::format("with a queue waiting, {} sent {:.0f} Gb/s of a planned {}, {}", port,
-                    planned * share(port) / 1_Gbps, planned,
-                    only_for ? fmt::format("for {} of lab time while workloads ran", *only_for)
-                             : "under probes");
-    finding.remedy =
-        "check the speed and lanes that the two ends negotiated, then reseat or replace the cable";
+  std::vector<Finding> findings;
+  for (const auto& ends : context.by_cable(ports)) {
+    std::vector<Symptom> symptoms;
+    for (const Port& end : ends) {
+      append(symptoms, slow.at(end));
+    }
+    findings.push_back(describe_slowness(context, ends, symptoms));
   }
+  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+    return std::ranges::min(finding.symptoms, {}, &Symptom::rate_share).rate_share;
+  });
+  append(context.findings, findings);
 }
 
 }  // namespace railyard

@@ -87,6 +87,7 @@ void Lab::configure(const FrrConfigs& configs, const Progress& progress) {
   if (request_.start_lldp) {
     surveyor_->meet_neighbours();
   }
+  surveyor_->note_start(request_.virtual_time);
   info_.free_memory = available_memory();
   info_.virtual_time = request_.virtual_time;
   info_.frr = daemons_->versions();

@@ -67,6 +67,7 @@ struct Job {
   Seconds deadline{};  ///< The ranks are killed if one iteration takes longer.
   /// The ends and source port of each RDMA queue pair. The agent traces the hops between them.
   std::vector<Path> queue_pairs;
+  std::vector<Path> returns;  ///< The same for each queue pair's opposite direction.
 };
 
 /// Jobs that run at the same time.
@@ -93,6 +94,10 @@ struct JobObservation {
   std::vector<Seconds> iteration_starts;
   /// The path of each queue pair, traced under the faults that last the whole case.
   std::vector<Path> queue_pairs;
+  /// The path of each queue pair's opposite direction. It is traced only for a Survey.
+  std::vector<Path> returns;
+  /// When rank 0 reported each iteration but the last as ended, on the same clock as the starts.
+  std::vector<Seconds> iteration_ends;
 };
 
 /// A period in which faults that last for only part of the case were in force. Its times count from
@@ -108,6 +113,10 @@ struct StageObservation {
   std::vector<LinkCounters> links;
   std::vector<QueueHistory> queues;
   std::vector<OtherTraffic> other_traffic;
+  /// The part of `other_traffic` that was sent after the ranks had connected, and before they
+  /// ended.
+  std::vector<OtherTraffic> competing_traffic;
+  std::vector<NicCounters> nics;
 };
 
 struct CaseObservation {

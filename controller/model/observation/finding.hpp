@@ -15,13 +15,14 @@
 namespace railyard {
 
 // FindingKind is an ordinary enum class. Boost also records the names of its values, which files
-// and reports use. A diagnosis lists its findings in this order, because an earlier kind often
-// causes a later one.
+// and reports use. Findings that cost the same are listed in this order, because an earlier kind
+// often causes a later one.
 BOOST_DEFINE_ENUM_CLASS(FindingKind,
                         // Findings say what is wrong with a fabric.
                         plane_down, switch_down, swap, flap, misplaced, down, missing, unexpected,
-                        gid, blackhole, mtu, config, pause_storm, qos, rate, corrupt, loss, ecmp,
-                        background, delay, straggler, socket_fallback,
+                        gid, route, firewall, blackhole, mtu, config, arp_flux, pause_storm, qos,
+                        rate, corrupt, loss, ecmp, background, delay, timeout, straggler,
+                        socket_fallback,
                         // Notes say what follows from a fabric's design or from a workload.
                         ecmp_collision, oversubscription, placement, spine_shift, window,
                         congestion, pause_tree, unchecked)
@@ -35,6 +36,18 @@ struct ConfigLine {
   int line = 0;
   std::string text;
   bool operator==(const ConfigLine&) const = default;
+};
+
+/// How one direction of a cable was measured to differ from its plan.
+struct Symptom {
+  Port port;  ///< The port that sends in that direction.
+  double rate_share = 1;
+  Seconds delay{};  ///< `delay` and `jitter` are added latency, in the real fabric's time.
+  Seconds jitter{};
+  /// A symptom that later probes did not show has the index of the stage in which it was seen, and
+  /// the lab time for which it lasted. A stage is a set of jobs that ran at the same time.
+  std::optional<std::size_t> stage;
+  Seconds lasted{};
 };
 
 struct Finding {
@@ -52,7 +65,15 @@ struct Finding {
   std::optional<ConfigLine> config;  ///< The line that is to blame, if there is one.
   /// The workloads whose traffic the finding touches. A finding away from their paths has none.
   std::vector<std::string> affects;
+  /// The largest slowdown that the finding alone is predicted to give one of those workloads.
+  std::optional<double> slowdown;
+  bool is_cause = false;  ///< It is one of the causes that account for a slowdown or a failure.
+  std::vector<Symptom>
+      symptoms;  ///< The measurements from which it is priced. They are not stored.
 };
+
+/// Reports do not blame a fault for a slowdown below this.
+inline constexpr double noticeable_slowdown = 1.05;
 
 std::string to_string(FindingKind kind);
 /// Returns the kind of finding or note that has this name, if there is one.

@@ -1,6 +1,7 @@
 #include "controller/model/observation/observation.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace railyard {
@@ -22,6 +23,8 @@ void add_queue(std::vector<PriorityCounters>& total, const PriorityCounters& mor
 }
 
 }  // namespace
+
+Seconds retransmission_timeout(int exponent) { return Seconds{4.096e-6} * std::exp2(exponent); }
 
 void accumulate(std::vector<LinkCounters>& total, const std::vector<LinkCounters>& more, int sign) {
   std::map<std::pair<Port, Port>, std::size_t> rows;

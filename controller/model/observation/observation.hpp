@@ -49,7 +49,24 @@ struct LinkCounters {
   /// The lab time at which this port was read. It is set where ports are read one by one, because a
   /// busy lab can delay the reader between two ports.
   std::optional<Seconds> read_at;
+  /// The packets that were on their way along the cable when the port was read, and those that had
+  /// got to its end by then. `accumulate` sums neither.
+  std::uint64_t on_cable = 0;
+  std::uint64_t crossed = 0;
 };
+
+/// What a host port's RDMA device counted.
+struct NicCounters {
+  Port port;
+  Bytes sent;
+  /// How often one of its queue pairs went back and sent packets again.
+  std::uint64_t retries = 0;
+  /// How often a receiver reported a gap. That causes a retry without the wait for a timeout.
+  std::uint64_t gaps = 0;
+};
+
+/// Returns how long a queue pair waits for an acknowledgement, given the exponent that verbs takes.
+Seconds retransmission_timeout(int exponent);
 
 /// The interval between two readings of a port. It is recorded only if the port had a queue at
 /// either reading, or sent pause frames between them.
@@ -66,10 +83,21 @@ struct QueueWindow {
   std::uint64_t pause_frames = 0;  ///< The pause frames that this port sent.
 };
 
+/// The totals of one direction of a cable at one moment, as in LinkCounters.
+struct CableReading {
+  Seconds time{};  ///< The lab time from the beginning of the watch.
+  std::uint64_t packets = 0;
+  std::uint64_t lost = 0;
+  std::uint64_t on_cable = 0;
+  std::uint64_t crossed = 0;
+};
+
 struct QueueHistory {
   Port port;
   BitRate peak;  ///< The highest rate between two consecutive readings, in lab time.
   std::vector<QueueWindow> windows;
+  /// The readings before and after each interval in which the cable lost packets or held some.
+  std::vector<CableReading> cable;
 };
 
 /// The path that packets with one UDP source port take through the switches, as traceroute would

@@ -31,6 +31,33 @@ constexpr Bytes standing_queue{std::uint64_t{3} * load_probe_size};
 constexpr int min_timed_windows = 2;
 constexpr Bytes min_timed_bytes{std::uint64_t{40} * load_probe_size};
 constexpr int min_windows_of_few_bytes = 4;
+/// In virtual time, a cable below this share of its planned rate is slow. It is chosen to lie above
+/// the rate that makes a noticeable slowdown.
+constexpr double exact_rate_share = 0.97;
+
+/// What a port sent while it had a standing queue, and was not paused.
+struct Backlog {
+  Bytes sent;
+  Seconds time{};
+  int windows = 0;
+  /// The runs of consecutive windows. Each can end just before a probe that was nearly sent.
+  int stretches = 0;
+
+  explicit Backlog(const QueueHistory& history) {
+    const QueueWindow* previous = nullptr;
+    for (const QueueWindow& window : history.windows) {
+      const bool counts = std::min(window.queued_before, window.queued_after) >= standing_queue &&
+                          window.held == Seconds{};
+      if (counts) {
+        sent += window.sent;
+        time += window.length;
+        ++windows;
+        stretches += previous == nullptr || window.start <= previous->start ? 1 : 0;
+      }
+      previous = counts ? &window : nullptr;
+    }
+  }
+};
 
 }  // namespace
 
@@ -155,34 +182,33 @@ std::vector<std::size_t> LoadPlanner::next_round() {
 
 void LoadPlanner::learn(const std::vector<QueueHistory>& loads) {
   for (const QueueHistory& history : loads) {
-    const BitRate healthy = rates_.at(history.port) * healthy_rate_share;
-    const auto rate = rate_under_load(history);
-    if (rate || history.peak >= healthy) {
+    const BitRate planned = rates_.at(history.port);
+    if (rate_under_load(history) || history.peak >= planned * exact_rate_share) {
       tries_left_[history.port] = 0;
     }
-    if (rate && *rate < healthy) {
+    if (is_slow_under_load(history, planned, true)) {
       slow_.insert(history.port);
     }
   }
 }
 
 std::optional<BitRate> rate_under_load(const QueueHistory& history) {
-  Bytes sent;
-  Seconds time{};
-  int windows = 0;
-  for (const QueueWindow& window : history.windows) {
-    if (std::min(window.queued_before, window.queued_after) >= standing_queue &&
-        window.held == Seconds{}) {
-      sent += window.sent;
-      time += window.length;
-      ++windows;
-    }
-  }
-  if (windows < min_timed_windows ||
-      (sent < min_timed_bytes && windows < min_windows_of_few_bytes)) {
+  const Backlog backlog(history);
+  if (backlog.windows < min_timed_windows ||
+      (backlog.sent < min_timed_bytes && backlog.windows < min_windows_of_few_bytes)) {
     return std::nullopt;
   }
-  return BitRate{static_cast<double>(sent.count) * 8 / time.count()};
+  return BitRate{static_cast<double>(std::max(backlog.sent, Bytes{1}).count) * 8 /
+                 backlog.time.count()};
+}
+
+bool is_slow_under_load(const QueueHistory& history, BitRate planned, bool exact_clock) {
+  const auto rate = rate_under_load(history);
+  const Backlog backlog(history);
+  const Bytes uncounted{static_cast<std::uint64_t>(backlog.stretches) * load_probe_size};
+  return rate &&
+         (*rate < planned * healthy_rate_share ||
+          (exact_clock && (backlog.sent + uncounted) / planned < backlog.time * exact_rate_share));
 }
 
 }  // namespace railyard

@@ -49,13 +49,19 @@ class LoadPlanner {
 /// Returns the rate at which a port sent while it had a standing queue and was not paused. Returns
 /// nothing if that lasted too briefly to give a reliable rate.
 std::optional<BitRate> rate_under_load(const QueueHistory& history);
+/// Returns true if that rate is surely below the planned one. With an `exact_clock`, as in virtual
+/// time, a few percent are enough.
+bool is_slow_under_load(const QueueHistory& history, BitRate planned, bool exact_clock);
 
-/// A cable below this share of its planned rate is slow. The value was chosen, not measured, and
-/// leaves room for the error of a short measurement. `scripts/bench diagnosis` tests slow cables at
-/// up to 0.8 of their rate.
+/// A cable below this share of its planned rate is slow on any clock. The value was chosen, not
+/// measured, and leaves room for the error of a short measurement on a busy machine.
 inline constexpr double healthy_rate_share = 0.9;
 /// The size in bytes of a probe that fills a cable. It is chosen to be large, yet to fit in 1280,
 /// which is the least MTU that a fabric file allows.
 inline constexpr int load_probe_size = 1200;
+/// Timed probes are sent along all paths at once, in rounds that are this far apart in lab time.
+inline constexpr Seconds timed_probe_period{0.1};
+/// The most that a timed probe takes up on the wire, which is with IPv6.
+inline constexpr Bytes timed_probe_size{128};
 
 }  // namespace railyard

@@ -3,6 +3,19 @@
 #include <algorithm>
 
 namespace railyard {
+namespace {
+
+void record_cable(std::vector<CableReading>& readings, const CableReading& before,
+                  const CableReading& now) {
+  if (now.lost > before.lost || before.on_cable + now.on_cable > 0) {
+    if (readings.empty() || readings.back().time != before.time) {
+      readings.push_back(before);
+    }
+    readings.push_back(now);
+  }
+}
+
+}  // namespace
 
 bool QueueWatch::add(Seconds time, const std::vector<LinkCounters>& reading) {
   bool moved = false;
@@ -13,6 +26,7 @@ bool QueueWatch::add(Seconds time, const std::vector<LinkCounters>& reading) {
     for (const PriorityCounters& queue : link.priorities) {
       pause_frames += queue.pause_frames;
     }
+    const CableReading cable{time, link.packets, link.lost, link.on_cable, link.crossed};
     if (is_new) {
       last.history.port = link.from;
     } else if (time > last.time) {
@@ -21,7 +35,8 @@ bool QueueWatch::add(Seconds time, const std::vector<LinkCounters>& reading) {
       QueueWindow window{last.time,   length,     link.held - last.held, link.bytes - last.sent,
                          last.queued, link.queued};
       window.pause_frames = pause_frames - last.pause_frames;
-      moved = moved || window.sent > Bytes{};
+      moved = moved || window.sent > Bytes{} || link.on_cable > 0;
+      record_cable(last.history.cable, last.cable, cable);
       last.history.peak =
           std::max(last.history.peak,
                    BitRate{static_cast<double>(window.sent.count) * 8 / window.length.count()});
@@ -33,6 +48,7 @@ bool QueueWatch::add(Seconds time, const std::vector<LinkCounters>& reading) {
       }
     }
     last.time = time;
+    last.cable = cable;
     last.read_at = link.read_at;
     last.held = link.held;
     last.sent = link.bytes;
@@ -45,7 +61,8 @@ bool QueueWatch::add(Seconds time, const std::vector<LinkCounters>& reading) {
 std::vector<QueueHistory> QueueWatch::histories() const {
   std::vector<QueueHistory> found;
   for (const auto& [link, watched] : links_) {
-    if (watched.history.peak > BitRate{} || !watched.history.windows.empty()) {
+    if (watched.history.peak > BitRate{} || !watched.history.windows.empty() ||
+        !watched.history.cable.empty()) {
       found.push_back(watched.history);
     }
   }

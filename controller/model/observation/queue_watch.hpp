@@ -12,7 +12,7 @@ namespace railyard {
 class QueueWatch {
  public:
   /// Records a reading of all ports, taken at `time`. Returns true if any port has sent anything
-  /// since the previous reading.
+  /// since the previous reading, or a packet is on a cable.
   bool add(Seconds time, const std::vector<LinkCounters>& reading);
   /// Returns the history of each port that sent anything or had a queue.
   [[nodiscard]] std::vector<QueueHistory> histories() const;
@@ -27,6 +27,7 @@ class QueueWatch {
     Bytes sent;
     Bytes queued;
     std::uint64_t pause_frames = 0;
+    CableReading cable;
   };
 
   /// The key is the sending port and the port at the other end of its cable.

@@ -53,11 +53,12 @@ struct Probe {
   Path path;
   int sent = 0;
   int received = 0;
-  std::optional<Seconds> delay;  ///< The shortest one-way delay of any packet, in lab time.
+  std::optional<Seconds> delay;  ///< The shortest of `delays`.
   /// The size in bytes of an extra probe that tests the MTU. It is the largest IP packet that the
   /// fabric's design allows.
   int large_size = 0;
   bool large_arrived = false;
+  std::vector<Seconds> delays;  ///< The one-way delay of each timed packet, in lab time.
 };
 
 struct Gid {
@@ -70,6 +71,38 @@ struct GidTable {
   Port port;
   std::string address;  ///< The port's IP address, which one of the GIDs should match.
   std::vector<Gid> gids;
+  /// The index that the RoCEv2 GID of `address` had when the lab started.
+  std::optional<int> first_index;
+};
+
+/// Returns the index of the RoCEv2 GID that holds the port's address, if there is one.
+inline std::optional<int> index_of_address(const GidTable& table) {
+  for (const Gid& gid : table.gids) {
+    if (gid.roce_v2 && gid.address == table.address) {
+      return gid.index;
+    }
+  }
+  return std::nullopt;
+}
+
+/// What a host itself does to the RoCE traffic of one of its ports.
+struct HostState {
+  Port port;
+  /// The host ports, of those that the survey tries, to which the host has no route by this port.
+  std::vector<Port> unroutable;
+  /// How many probes came in by the port, and how many of those got through the host's IP stack.
+  int arrived = 0;
+  int delivered = 0;
+  bool refuses_to_send = false;  ///< The host's firewall stopped a probe on its way out.
+  /// Another port of the host is in the same subnet, and ARP answers for both addresses on either.
+  bool arp_flux = false;
+};
+
+/// An interface of a switch that has no cable of its own.
+struct VirtualPort {
+  Port port;
+  std::string kind;  ///< Linux's name for its type, such as "bridge" or "vxlan".
+  int mtu = 0;
 };
 
 /// The traffic on a host port that is not RDMA: the bytes that the port carried, less the bytes
@@ -94,6 +127,10 @@ struct Survey {
   std::vector<Probe> probes;
   std::vector<LinkCounters> links;  ///< What the ports counted while the probes ran.
   std::vector<QueueHistory> loads;  ///< The ports' queues while probes filled each cable in turn.
+  std::vector<HostState> hosts;
+  std::vector<VirtualPort> virtual_ports;
+  /// The lab ran in virtual time, so no other work on the machine can have disturbed a reading.
+  bool exact_clock = false;
 };
 
 }  // namespace railyard

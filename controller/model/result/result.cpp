@@ -1,7 +1,5 @@
 #include "controller/model/result/result.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -39,18 +37,8 @@ const WorkloadResult& worst_workload(const CaseResult& outcome) {
 }
 
 std::string explain(const CaseResult& outcome) {
-  if (outcome.findings.empty() || outcome.workloads.empty()) {
-    return "";
-  }
-  const WorkloadResult& worst = worst_workload(outcome);
-  const std::string& cause = outcome.findings.front().summary;
-  if (!worst.figures) {
-    return fmt::format("{} failed because {}", worst.asked.name, cause);
-  }
-  return damage_to(worst) < noticeable_slowdown
-             ? cause
-             : fmt::format("{} is {:.1f} times slower because {}", worst.asked.name,
-                           damage_to(worst), cause);
+  return outcome.explanation.empty() && !outcome.findings.empty() ? outcome.findings.front().summary
+                                                                  : outcome.explanation;
 }
 
 ExitCode verdict(const Result& result) {

@@ -153,6 +153,7 @@ struct WorkloadResult {
   std::vector<QueueHistory> queues;
   /// The workload's time in the run that `Result::earlier_run` names.
   std::optional<Seconds> earlier_time;
+  std::vector<Seconds> mean_lateness;  ///< For each rank, the mean of what `lateness` is the most.
 };
 
 struct FaultResult {
@@ -173,6 +174,11 @@ struct CaseResult {
   bool diagnosed = false;
   std::vector<Finding> findings;
   std::vector<Finding> notes;
+  /// A sentence on the worst workload, such as "ring is 3.9 times slower because ...". It says
+  /// "because" only of causes that account for the slowdown or failure. It may be empty.
+  std::string explanation;
+  /// The share of that workload's extra time that is accounted for, from 0 to 1.
+  std::optional<double> explained;
 };
 
 /// The earlier result that `run --baseline` compares this one with.
@@ -199,9 +205,6 @@ struct Result {
   std::optional<EarlierRun> earlier_run;
 };
 
-/// Reports do not blame a fault for a slowdown below this.
-inline constexpr double noticeable_slowdown = 1.05;
-
 std::string status_of(const WorkloadResult& workload);
 /// Returns the share of the payload that went through shared memory. Data that is relayed through a
 /// third rank counts once for each hop.
@@ -210,9 +213,8 @@ double shared_memory_share(const WorkloadResult& workload);
 const WorkloadResult& worst_workload(const CaseResult& outcome);
 /// Returns the slowdown, which is infinite for a failed workload and 1 for one without a baseline.
 double damage_to(const WorkloadResult& workload);
-/// Returns a sentence such as "ring is 3.9 times slower because ...", where "ring" is the name of
-/// the worst workload. The cause is the first problem that the diagnosis found. Returns "" if the
-/// case has no finding.
+/// Returns the case's explanation. A case from a file that has none gets its first finding instead,
+/// with no claim about what that caused.
 std::string explain(const CaseResult& outcome);
 /// Returns the exit code for the cases so far. If one case is untrusted (it has `doubts`) and
 /// another failed an expectation, the code is that for an untrusted case.

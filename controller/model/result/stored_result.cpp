@@ -38,6 +38,8 @@ void store(Storage& at, Finding& finding) {
   at.field("remedy", finding.remedy);
   at.field("config", finding.config);
   at.field_if(true, "affects", finding.affects);
+  at.field("predicted_slowdown", finding.slowdown);
+  at.field_if(true, "cause", finding.is_cause);
 }
 
 static void store(Storage& at, FaultResult& entry) {
@@ -70,7 +72,9 @@ static void store(Storage& at, CaseResult& outcome) {
   at.field("health", outcome.health);
   at.field("workloads", outcome.workloads);
   at.field("links", outcome.links);
-  at.derived("explanation", explain(outcome), !explain(outcome).empty());
+  outcome.explanation = explain(outcome);
+  at.field_if(!outcome.explanation.empty(), "explanation", outcome.explanation);
+  at.field("explained", outcome.explained);
   at.field("diagnosed", outcome.diagnosed);
   at.field("findings", outcome.findings);
   at.field("notes", outcome.notes);

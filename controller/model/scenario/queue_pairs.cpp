@@ -46,9 +46,12 @@ std::vector<QueuePair> queue_pairs(const Fabric& fabric, const Workload& workloa
         return fabric.host_ports[ranks[rank].ports[plane]].port;
       };
       for (int number = 0; number < workload.qps; ++number) {
-        pairs.push_back(
-            {id, plane, number, port_of(id.sender), port_of(id.receiver),
-             traffic::source_port_of(flow_label(workload.call.seed, id, plane, number, false))});
+        const auto source_port = [&](bool backwards) {
+          return traffic::source_port_of(
+              flow_label(workload.call.seed, id, plane, number, backwards));
+        };
+        pairs.push_back({id, plane, number, port_of(id.sender), port_of(id.receiver),
+                         source_port(false), source_port(true)});
       }
     }
   }

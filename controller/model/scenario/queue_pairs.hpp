@@ -18,6 +18,7 @@ struct QueuePair {
   Port from;
   Port to;
   int source_port = 0;
+  int return_port = 0;  ///< The source port of the acknowledgements and credits that come back.
 };
 
 std::vector<QueuePair> queue_pairs(const Fabric& fabric, const Workload& workload);

@@ -153,7 +153,7 @@ std::string circumstances_of(const CaseResult& outcome) {
 }
 
 std::string what_happened(const CaseResult& outcome) {
-  if (!outcome.findings.empty() || outcome.workloads.empty()) {
+  if (!outcome.findings.empty() || outcome.explained > 0 || outcome.workloads.empty()) {
     return explain(outcome);
   }
   const WorkloadResult& worst = worst_workload(outcome);

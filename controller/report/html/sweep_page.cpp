@@ -88,10 +88,11 @@ std::string main_result(const Sweep& sweep, RowSpan rows) {
   const std::string settings = settings_of(keys, worst.values);
   if (!worst.cable) {
     const CaseResult& outcome = *worst.runs.front().first;
+    const std::size_t because = outcome.explanation.find(" because ", worst.workload.size());
     return fmt::format("{}, {}{}; no point fares worse.", place_of(settings, worst.case_name),
                        effect,
-                       outcome.findings.empty() ? circumstances_of(outcome)
-                                                : " because " + outcome.findings.front().summary);
+                       because == std::string::npos ? circumstances_of(outcome)
+                                                    : outcome.explanation.substr(because));
   }
   const auto equals = std::ranges::count_if(rows, [&](const SummaryRow& row) {
     return row.values == worst.values && row.workload == worst.workload && row.rank == worst.rank;

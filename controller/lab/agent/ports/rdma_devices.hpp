@@ -3,6 +3,7 @@
 // `--on host` meets, need a stand-in for the port (shadow_ports.cpp). This interface hides which.
 #pragma once
 
+#include <cstdlib>
 #include <memory>
 
 #include "controller/lab/agent/nodes/nodes.hpp"
@@ -16,6 +17,9 @@ struct DeviceTraffic {
   Bytes sent;
   Bytes received;
 };
+
+/// The routing tables from this number on are Railyard's own, and not the host's.
+inline constexpr std::uint32_t first_own_table = 0x52000000;
 
 class RdmaDevices {
  public:
@@ -32,6 +36,13 @@ class RdmaDevices {
   virtual std::optional<DeviceTraffic> traffic(std::size_t index) = 0;
   /// Returns the folder in /sys that has the GID table and counters of the device with this index.
   [[nodiscard]] virtual fs::path port_folder(std::size_t index) const = 0;
+  /// Returns the hardware counter of this name, or nothing if the device has no such counter.
+  [[nodiscard]] std::optional<std::uint64_t> counter(std::size_t index, const char* name) const {
+    const auto text = try_read_file(port_folder(index) / "hw_counters" / name);
+    return text ? std::optional(std::strtoull(text->c_str(), nullptr, 10)) : std::nullopt;
+  }
+  /// Returns true if RoCE packets pass through their host's own routes and firewall.
+  [[nodiscard]] virtual bool obey_their_hosts() const { return false; }
   /// Returns true if each device can be seen only from its own host's network namespace.
   [[nodiscard]] virtual bool are_private() const { return false; }
 };

@@ -55,9 +55,8 @@ void send_between_rails_by_cable(const std::vector<HostPort>& ports, pid_t node)
 /// lost and retried. For IPv6 it would fail the queue pair, so this adds the same last resort.
 void assume_on_link_without_route(const std::vector<HostPort>& ports, pid_t node) {
   constexpr int after_main_table = 40000;
-  constexpr int first_table = 0x52000000;
   Lines lines;
-  for (int table = first_table; const HostPort& host : ports) {
+  for (std::uint32_t table = first_own_table; const HostPort& host : ports) {
     lines.push_back(fmt::format("route add default dev {} table {}", host.port.name, table));
     lines.push_back(
         fmt::format("rule add pref {} oif {} table {}", after_main_table, host.port.name, table++));
@@ -101,20 +100,19 @@ class RealPorts final : public RdmaDevices {
   void follow_ports() override { add_missing_devices(); }
 
   std::optional<DeviceTraffic> traffic(std::size_t index) override {
-    const auto counter = [&](const char* name) {
-      const auto text = try_read_file(port_folder(index) / "hw_counters" / name);
-      return text ? std::optional(std::strtoull(text->c_str(), nullptr, 10)) : std::nullopt;
-    };
-    // The device counts from the IP header on.
-    const auto frames = [&](const char* bytes, const char* packets) {
-      return Bytes{counter(bytes).value_or(0) +
-                   counter(packets).value_or(0) * asic::ethernet_header};
-    };
-    if (!counter("sent_bytes")) {
+    const auto sent = counter(index, "sent_bytes");
+    if (!sent) {
       return std::nullopt;
     }
-    return DeviceTraffic{frames("sent_bytes", "sent_pkts"), frames("rcvd_bytes", "rcvd_pkts")};
+    // The device counts from the IP header on.
+    const auto frames = [&](std::uint64_t bytes, const char* packets) {
+      return Bytes{bytes + counter(index, packets).value_or(0) * asic::ethernet_header};
+    };
+    return DeviceTraffic{frames(*sent, "sent_pkts"),
+                         frames(counter(index, "rcvd_bytes").value_or(0), "rcvd_pkts")};
   }
+
+  [[nodiscard]] bool obey_their_hosts() const override { return true; }
 
   [[nodiscard]] fs::path port_folder(std::size_t index) const override {
     return sysfs(devices_.at(index)) / rdma_port_folder(devices_[index].name);

@@ -35,9 +35,6 @@ struct Shadow {
   std::uint32_t inbound_table = 0;   ///< The routing table for packets to the RDMA device.
 };
 
-/// Routing tables are numbered from here, two for each interface index.
-constexpr std::uint32_t first_table = 0x52000000;
-
 std::vector<std::string> ip_for(bool ipv6) { return {"ip", ipv6 ? "-6" : "-4"}; }
 
 Shadow plan_shadow(const std::string& lab, const HostPort& host, std::size_t index,
@@ -70,7 +67,7 @@ void create_veths(std::vector<Shadow>& shadows, bool ipv6) {
   const char* reverse_path_filter = read_sysctl("net/ipv4/conf/all/rp_filter") == "0" ? "0" : "2";
   for (Shadow& shadow : shadows) {
     shadow.outbound_table =
-        first_table + 2 * static_cast<std::uint32_t>(interfaces.at(shadow.outer).index);
+        first_own_table + 2 * static_cast<std::uint32_t>(interfaces.at(shadow.outer).index);
     shadow.inbound_table = shadow.outbound_table + 1;
     write_sysctl(fmt::format("net/ipv4/conf/{}/rp_filter", shadow.outer), reverse_path_filter);
     write_sysctl(fmt::format("net/ipv6/conf/{}/disable_ipv6", shadow.outer), ipv6 ? "0" : "1");

@@ -110,11 +110,14 @@ LinkCounters tc_port_counters(const std::vector<Qdisc>& qdiscs, int interface_in
   }
   // netem counts its child's drops too.
   const std::uint64_t drops = std::max(tbf->drops, netem == nullptr ? 0 : netem->drops);
-  return {.bytes = tbf->bytes,
-          .packets = tbf->packets,
-          .drops = drops,
-          .lost = drops - tbf->drops,
-          .queued = tbf->backlog};
+  return {
+      .bytes = tbf->bytes,
+      .packets = tbf->packets,
+      .drops = drops,
+      .lost = drops - tbf->drops,
+      .queued = tbf->backlog,
+      .on_cable = netem == nullptr ? 0 : netem->waiting - std::min(netem->waiting, tbf->waiting),
+      .crossed = tbf->packets + tbf->drops + tbf->waiting};
 }
 
 bool tc_port_matches(const std::vector<Qdisc>& qdiscs, int interface_index, const Egress& egress) {

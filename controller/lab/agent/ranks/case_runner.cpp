@@ -67,6 +67,7 @@ class CaseRunner {
     if (request_.survey) {
       rest_under_lasting_faults();
       seen.survey = tools_.surveyor.survey(traffic, progress_);
+      trace_returns(seen);
     }
     seen.applied = transformed(confirmed_, [](auto outcome) { return outcome.value_or(false); });
     return seen;
@@ -119,6 +120,17 @@ class CaseRunner {
     return paths;
   }
 
+  /// Tracing IPv6 sends packets, so this comes last, where it cannot change a measurement.
+  void trace_returns(CaseObservation& seen) const {
+    Tracer tracer(tools_.lab, tools_.panel);
+    for (std::size_t stage = 0; stage < seen.stages.size(); ++stage) {
+      for (std::size_t job = 0; job < seen.stages[stage].jobs.size(); ++job) {
+        tracer.trace(seen.stages[stage].jobs[job].returns =
+                         request_.stages[stage].jobs[job].returns);
+      }
+    }
+  }
+
   StageObservation observe(const Stage& stage) {
     progress_("running " + stage.title);
     auto paths = trace(stage);
@@ -127,7 +139,11 @@ class CaseRunner {
     QueueSampler sampler(tools_.lab.fabric, tools_.panel);
     StageControl control = tools_.control;
     control.gate_line = [this] { return stragglers(); };
+    std::optional<Surveyor::Reading> connected;
     control.on_moment = [&](Moment moment) {
+      if (!connected) {
+        connected = tools_.surveyor.read_counters();
+      }
       auto& spans = seen.fault_spans;
       const bool was_disturbed = !spans.empty() && !spans.back().to;
       if (const bool disturbed = follow(moment); disturbed && !was_disturbed) {
@@ -143,8 +159,12 @@ class CaseRunner {
     };
     const auto before = tools_.surveyor.read_counters();
     seen.jobs = run_stage(stage, control);
+    seen.competing_traffic = tools_.surveyor.counters_since(connected.value()).other_traffic;
     tools_.panel.drain();
-    seen.links = tools_.surveyor.counters_since(before, seen.other_traffic);
+    Surveyor::Growth growth = tools_.surveyor.counters_since(before);
+    seen.links = std::move(growth.links);
+    seen.other_traffic = std::move(growth.other_traffic);
+    seen.nics = std::move(growth.nics);
     seen.queues = sampler.histories();
     for (std::size_t i = 0; i < paths.size(); ++i) {
       seen.jobs[i].queue_pairs = std::move(paths[i]);

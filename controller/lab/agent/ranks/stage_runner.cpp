@@ -78,6 +78,13 @@ class RunningJob {
     }
   }
 
+  /// Notes the end of an iteration, if rank 0 waits at the gate behind it.
+  void note_end(Seconds elapsed) {
+    if (gate_ && ends_.size() < starts_.size()) {
+      ends_.push_back(elapsed);
+    }
+  }
+
   void open_gate(const std::string& line, Seconds elapsed) {
     starts_.push_back(elapsed);
     write_all(input_.write.get(), line + "\n");
@@ -104,7 +111,7 @@ class RunningJob {
       results.push_back({ranks_[i].wait(grace.remaining()).value_or(0), i == 0 ? text_ : "",
                          read_memory_file(errors_[i])});
     }
-    return {results, starts_};
+    return {.ranks = results, .iteration_starts = starts_, .iteration_ends = ends_};
   }
 
  private:
@@ -117,6 +124,7 @@ class RunningJob {
   std::string text_;
   std::optional<int> gate_;
   std::vector<Seconds> starts_;
+  std::vector<Seconds> ends_;
 };
 
 /// Waits for output from any job, and kills those that are late.
@@ -158,6 +166,9 @@ std::vector<JobObservation> run_stage(const Stage& stage, const StageControl& co
   const auto start = std::chrono::steady_clock::now();
   const auto elapsed = [&] { return Seconds(std::chrono::steady_clock::now() - start); };
   while (std::ranges::any_of(jobs, [](const RunningJob& job) { return !job.ended(); })) {
+    for (RunningJob& job : jobs) {
+      job.note_end(elapsed());
+    }
     if (const int next = jobs.front().gate().value_or(iteration);
         next != iteration || (alarm && elapsed() >= *alarm)) {
       iteration = next;

@@ -99,7 +99,7 @@ ProbeSockets::ProbeSockets(const LabParts& lab, std::vector<Probe>& probes)
   }
 }
 
-void ProbeSockets::send(std::size_t probe, Kind kind, int size) {
+int ProbeSockets::send(std::size_t probe, Kind kind, int size) {
   constexpr std::size_t most_open = 512;
   if (!senders_.contains(probe)) {
     if (senders_.size() >= most_open) {
@@ -122,9 +122,9 @@ void ProbeSockets::send(std::size_t probe, Kind kind, int size) {
                         .probe = static_cast<std::uint32_t>(probe),
                         .kind = kind};
   std::memcpy(packet_.data(), &payload, sizeof payload);
-  sender.to.send(sender.socket, packet_.data(),
-                 std::max<int>(size - sender.headers, sizeof payload));
   probes_[probe].sent += kind == Kind::timed || kind == Kind::counted ? 1 : 0;
+  return sender.to.send(sender.socket, packet_.data(),
+                        std::max<int>(size - sender.headers, sizeof payload));
 }
 
 void ProbeSockets::watch_switches() {
@@ -159,6 +159,7 @@ void ProbeSockets::collect() {
       probe.large_arrived = probe.large_arrived || payload.kind == Kind::large;
       probe.received += payload.kind == Kind::large ? 0 : 1;
       if (const Seconds delay = time - payload.sent; payload.kind == Kind::timed) {
+        probe.delays.push_back(delay);
         probe.delay = std::min(delay, probe.delay.value_or(delay));
       }
     }

@@ -20,8 +20,8 @@ class ProbeSockets {
   ProbeSockets(const LabParts& lab, std::vector<Probe>& probes);
 
   /// Sends one packet along the path of `probes[probe]`. `size` is the size of the IP packet in
-  /// bytes, and 0 gives the smallest possible.
-  void send(std::size_t probe, Kind kind, int size = 0);
+  /// bytes, and 0 gives the smallest possible. Returns 0, or the error that its host gave.
+  int send(std::size_t probe, Kind kind, int size = 0);
   /// Reads the packets that have arrived, and adds each to the results of its Probe.
   void collect();
 

@@ -12,7 +12,8 @@ namespace {
 
 using Kind = ProbeSockets::Kind;
 
-constexpr int timed_probes = 3;
+/// This many timed packets span most of a cable's jitter: on average, seven ninths of it.
+constexpr int timed_probes = 8;
 /// With this many packets, a cable that loses 0.5% is calculated to lose at least one in 997 of
 /// 1,000 surveys.
 constexpr int packets_per_cable = 1200;
@@ -37,7 +38,7 @@ class Prober {
       for (std::size_t i = 0; i < probes_.size(); ++i) {
         sockets_.send(i, Kind::timed);
       }
-      std::this_thread::sleep_for(Seconds{0.1});
+      std::this_thread::sleep_for(timed_probe_period);
     }
   }
 

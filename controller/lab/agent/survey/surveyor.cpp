@@ -44,34 +44,66 @@ GidTable read_gids(const HostPort& port, const fs::path& folder) {
   return table;
 }
 
+std::vector<VirtualPort> virtual_ports(const LabParts& lab) {
+  std::vector<VirtualPort> ports;
+  for (auto& [node, running] : lab.nodes) {
+    for (const auto& [name, interface] : running.netlink.interfaces()) {
+      if (!is_host(lab.fabric, node) && !interface.kind.empty() && interface.kind != "veth") {
+        ports.push_back({{node, name}, interface.kind, interface.mtu});
+      }
+    }
+  }
+  return ports;
+}
+
 }  // namespace
 
 Surveyor::Reading Surveyor::read_counters() {
   Reading reading{panel_.counters()};
   for (std::size_t i = 0; devices_ != nullptr && i < lab_.host_ports.size(); ++i) {
-    if (const auto traffic = devices_->traffic(i)) {
-      reading.devices[lab_.host_ports[i].port] = *traffic;
+    const Port& port = lab_.host_ports[i].port;
+    const auto traffic = devices_->traffic(i);
+    if (traffic) {
+      reading.devices[port] = *traffic;
     }
+    reading.nics.push_back({port, traffic.value_or(DeviceTraffic{}).sent,
+                            devices_->counter(i, "completer_retry_err").value_or(0),
+                            devices_->counter(i, "rcvd_seq_err").value_or(0)});
   }
   return reading;
 }
 
-std::vector<LinkCounters> Surveyor::counters_since(const Reading& before,
-                                                   std::vector<OtherTraffic>& other) {
+Surveyor::Growth Surveyor::counters_since(const Reading& before) {
   Reading now = read_counters();
-  accumulate(now.links, before.links, -1);
+  Growth growth{std::move(now.links)};
+  accumulate(growth.links, before.links, -1);
   std::map<Port, OtherTraffic> all;
-  for (const LinkCounters& link : now.links) {
+  for (const LinkCounters& link : growth.links) {
     all[link.from].sent += link.bytes;
     all[link.to].received += link.bytes;
   }
-  const auto beyond = [](Bytes total, Bytes rdma) { return total - std::min(total, rdma); };
+  const auto beyond = [](auto total, auto part) { return total - std::min(total, part); };
   for (const auto& [port, rdma] : now.devices) {
     const DeviceTraffic earlier = value_or(before.devices, port, {});
-    other.push_back({port, beyond(all[port].sent, beyond(rdma.sent, earlier.sent)),
-                     beyond(all[port].received, beyond(rdma.received, earlier.received))});
+    growth.other_traffic.push_back(
+        {port, beyond(all[port].sent, beyond(rdma.sent, earlier.sent)),
+         beyond(all[port].received, beyond(rdma.received, earlier.received))});
   }
-  return now.links;
+  for (std::size_t i = 0; i < now.nics.size(); ++i) {
+    const NicCounters& nic = now.nics[i];
+    const NicCounters& earlier = before.nics.at(i);
+    growth.nics.push_back({nic.port, beyond(nic.sent, earlier.sent),
+                           beyond(nic.retries, earlier.retries), beyond(nic.gaps, earlier.gaps)});
+  }
+  return growth;
+}
+
+void Surveyor::note_start(bool exact_clock) {
+  exact_clock_ = exact_clock;
+  for (std::size_t i = 0; devices_ != nullptr && i < lab_.host_ports.size(); ++i) {
+    const GidTable table = read_gids(lab_.host_ports[i], devices_->port_folder(i));
+    first_gid_indexes_[table.port] = index_of_address(table);
+  }
 }
 
 std::map<Port, Interface> Surveyor::cabled_ports() {
@@ -103,6 +135,8 @@ std::vector<PortState> Surveyor::port_states() {
 Survey Surveyor::survey(const std::vector<LinkCounters>& recent, const Progress& progress) {
   progress("checking cables, sessions and routes");
   Survey survey;
+  survey.exact_clock = exact_clock_;
+  survey.virtual_ports = lab_.fabric.generated ? std::vector<VirtualPort>{} : virtual_ports(lab_);
   survey.lldp = lldp_.neighbours();
   routing_.survey(survey);
   Tracer tracer(lab_, panel_);
@@ -110,13 +144,16 @@ Survey Surveyor::survey(const std::vector<LinkCounters>& recent, const Progress&
   survey.paths = tracer.explore();
   if (devices_ != nullptr) {
     for (std::size_t i = 0; i < lab_.host_ports.size(); ++i) {
-      survey.gids.push_back(read_gids(lab_.host_ports[i], devices_->port_folder(i)));
+      GidTable& table =
+          survey.gids.emplace_back(read_gids(lab_.host_ports[i], devices_->port_folder(i)));
+      table.first_index = first_gid_indexes_[table.port];
     }
     const Reading before = read_counters();
     std::this_thread::sleep_for(listening_time);
-    counters_since(before, survey.other_traffic);
+    survey.other_traffic = counters_since(before).other_traffic;
     progress("probing");
     run_probes(lab_, panel_, recent, survey);
+    inspect_hosts(lab_, panel_, *devices_, survey);
     survey.links = panel_.counters();
     accumulate(survey.links, before.links, -1);
   }

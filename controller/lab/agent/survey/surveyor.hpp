@@ -22,12 +22,19 @@ class Surveyor {
   struct Reading {
     std::vector<LinkCounters> links;
     std::map<Port, DeviceTraffic> devices;  ///< How much of each host port's traffic was RDMA.
+    std::vector<NicCounters> nics;
+  };
+  /// How much the counters have grown since a Reading.
+  struct Growth {
+    std::vector<LinkCounters> links;
+    std::vector<OtherTraffic> other_traffic;  ///< Each host port's traffic that was not RDMA.
+    std::vector<NicCounters> nics;
   };
   Reading read_counters();
-  /// Returns how much the counters have grown since `before`. It also appends to `other` each host
-  /// port's traffic that was not RDMA.
-  std::vector<LinkCounters> counters_since(const Reading& before, std::vector<OtherTraffic>& other);
+  Growth counters_since(const Reading& before);
 
+  /// Notes how the lab is when it has just started, so that a survey can tell what has changed.
+  void note_start(bool exact_clock);
   /// Starts LLDP ahead of the first survey.
   void meet_neighbours() { lldp_.neighbours(); }
   /// Makes the next survey count changes of carrier from this moment.
@@ -46,11 +53,17 @@ class Surveyor {
   RdmaDevices* devices_;
   LldpClient lldp_;
   std::map<Port, Interface> watched_;
+  std::map<Port, std::optional<int>> first_gid_indexes_;
+  bool exact_clock_ = false;
 };
 
 /// Sends test packets along the survey's paths to measure delay, loss, MTU and rate. The results go
 /// into the survey's `probes` and `loads`.
 void run_probes(const LabParts& lab, PatchPanel& panel, const std::vector<LinkCounters>& recent,
                 Survey& survey);
+/// Fills in the survey's `hosts`, with what the hosts' own routes, firewalls and ARP settings do to
+/// RoCE. The survey must have its `probes` already.
+void inspect_hosts(const LabParts& lab, PatchPanel& panel, const RdmaDevices& devices,
+                   Survey& survey);
 
 }  // namespace railyard

@@ -1,0 +1,241 @@
+// Finds cables that add latency or jitter. Timed probes show a delay that lasts. One that was over
+// before the probes were sent shows in the packets that stayed on the cable while workloads ran.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include "common/lists.hpp"
+#include "controller/analysis/diagnose/locate.hpp"
+#include "controller/model/observation/probe_plan.hpp"
+
+namespace railyard {
+namespace {
+
+/// A packet is late if it takes this much longer than planned, in lab time. It is chosen to lie
+/// above the time that the lab's own forwarding adds; not measured.
+constexpr Seconds min_added_delay{0.005};
+/// A cable that has no planned latency should be empty at nearly every reading. It takes this many
+/// readings with packets on it to blame it. It is chosen so that one is not enough; not measured.
+constexpr int min_occupied_readings = 2;
+
+/// Says how long a probe may have waited in queues, whatever the delay of its cables.
+class ProbeTiming {
+ public:
+  explicit ProbeTiming(const DiagnosisContext& context) : context_(context) {
+    for (const Probe& probe : context.survey.probes) {
+      for (const Port& hop : probe.path.hops) {
+        ahead_[hop] += timed_probe_size;
+      }
+    }
+    for (const LinkCounters& link : context.survey.links) {
+      if (link.held > Seconds{}) {
+        unknown_.insert(link.from);
+      }
+    }
+    for (const Finding& finding : context.findings) {
+      for (const auto& [a, b] : finding.links) {
+        if (finding.kind == FindingKind::flap || finding.kind == FindingKind::background) {
+          unknown_.insert({a, b});
+        }
+      }
+      for (const Symptom& symptom : finding.symptoms) {
+        shares_[symptom.port] = symptom.stage ? 1 : symptom.rate_share;
+      }
+    }
+  }
+
+  /// Returns the most by which a sound path can exceed its planned latency. Returns nothing if its
+  /// queues may be of any length. All probes of a round leave at once, and so queue behind each
+  /// other. Other traffic adds a frame at each port, or more at a port that it can overload.
+  [[nodiscard]] std::optional<Seconds> allowance(const Path& path) const {
+    const bool is_shared = context_.found(FindingKind::background);
+    Seconds wait{};
+    for (const Port& hop : path.hops) {
+      const BitRate rate = context_.planned_rate(hop) * value_or(shares_, hop, 1);
+      if (unknown_.contains(hop) || (is_shared && rate < context_.planned_rate(path.from))) {
+        return std::nullopt;
+      }
+      const Bytes frame{is_shared ? static_cast<std::uint64_t>(context_.planned_cable(hop).mtu)
+                                  : 0};
+      wait += (value_or(ahead_, hop) + frame) / rate * context_.plan.dilation;
+    }
+    return wait < timed_probe_period ? std::optional(wait + min_added_delay) : std::nullopt;
+  }
+
+  /// Returns how much longer than planned the probe's packets took on average.
+  [[nodiscard]] Seconds excess(const Probe& probe) const {
+    const Seconds mean = probe.delays.empty()
+                             ? probe.delay.value_or(Seconds{})
+                             : std::reduce(probe.delays.begin(), probe.delays.end()) /
+                                   static_cast<double>(probe.delays.size());
+    return mean - context_.plan.hop_latency * context_.plan.dilation *
+                      static_cast<double>(probe.path.hops.size());
+  }
+
+  /// Returns how far the probe's delay varies either way, or zero if queues could explain that. The
+  /// range of n evenly spread samples covers (n - 1) / (n + 1) of the whole, on average.
+  [[nodiscard]] Seconds jitter(const Probe& probe) const {
+    if (probe.delays.size() < 2) {
+      return {};
+    }
+    const auto [least, most] = std::ranges::minmax(probe.delays);
+    const auto samples = static_cast<double>(probe.delays.size());
+    return most - least > allowance(probe.path) ? (most - least) * (samples + 1) / (samples - 1) / 2
+                                                : Seconds{};
+  }
+
+ private:
+  const DiagnosisContext& context_;
+  std::map<Port, Bytes> ahead_;
+  std::map<Port, double> shares_;
+  std::set<Port> unknown_;
+};
+
+/// Another slow cable on a probe's path can only add to its figures, so a low one is the best.
+template <typename Figure>
+Seconds lower_median(const Probes& probes, Figure figure) {
+  auto values = transformed(probes, [&](const Probe* probe) { return figure(*probe); });
+  std::ranges::sort(values);
+  return values[(values.size() - 1) / 2];
+}
+
+Finding& blame_delay(DiagnosisContext& context, const std::set<Port>& senders,
+                     const std::vector<Symptom>& symptoms, std::string_view verb) {
+  Finding& finding = context.blame(FindingKind::delay, senders);
+  finding.symptoms = symptoms;
+  const Seconds jitter = std::ranges::max(symptoms, {}, &Symptom::jitter).jitter;
+  finding.summary = fmt::format(
+      "{} {} {} of latency{}", describe_cables(finding), verb,
+      std::ranges::max(symptoms, {}, &Symptom::delay).delay,
+      jitter > Seconds{} ? fmt::format(", with a jitter of about {} that reorders packets", jitter)
+                         : "");
+  finding.remedy = jitter > Seconds{}
+                       ? "look for a queue or a second path that only some packets take: RoCE "
+                         "takes reordering for loss"
+                       : "check the cable's length and FEC mode; over a long one, use more QPs";
+  return finding;
+}
+
+/// Returns the ports that prompt probes left by.
+std::set<Port> examine_probes(DiagnosisContext& context) {
+  const ProbeTiming timing(context);
+  Probes slow;
+  Probes prompt;
+  std::set<Port> cleared;
+  for (const Probe& probe : context.survey.probes) {
+    const auto allowance = timing.allowance(probe.path);
+    if (!probe.delay || !probe.path.arrives || !allowance) {
+      continue;
+    }
+    const bool is_late = timing.excess(probe) > *allowance;
+    (is_late ? slow : prompt).push_back(&probe);
+    if (!is_late) {
+      cleared.insert(probe.path.hops.begin(), probe.path.hops.end());
+    }
+  }
+  for (const auto& directions : locate(context, slow, prompt)) {
+    const double dilation = context.plan.dilation;
+    // Suspects that cannot be told apart lie on the same paths, so any one stands for them all.
+    const auto symptoms = transformed(directions, [&](const Suspects& suspects) {
+      const auto median = [&](auto figure) {
+        return lower_median(suspects.probes, std::bind_front(figure, &timing)) / dilation;
+      };
+      return Symptom{.port = *suspects.senders.begin(),
+                     .delay = median(&ProbeTiming::excess),
+                     .jitter = median(&ProbeTiming::jitter)};
+    });
+    const auto [senders, probes] = merged(directions);
+    blame_delay(context, senders, symptoms, "adds").evidence = fmt::format(
+        "probes on {} paths across it are that late, and those on {} others are on time",
+        probes.size(), prompt.size());
+  }
+  return cleared;
+}
+
+/// Finds a delay from readings of how many packets were on a cable. Packets leave a cable in the
+/// order in which they entered it. So if those that were on it at one reading have not all left by
+/// a later one, the delay is at least the time between the two. It is less than that time plus the
+/// intervals on either side. Within those bounds, Little's law gives the estimate: the time that
+/// all packets together spent on the cable, divided by their number. All times are lab times.
+std::optional<Symptom> delay_in_readings(const QueueHistory& history, Seconds planned) {
+  const std::vector<CableReading>& readings = history.cable;
+  std::optional<std::size_t> first;
+  std::size_t last = 0;
+  int occupied = 0;
+  Seconds at_least{};
+  Seconds at_most{};
+  for (std::size_t i = 1, later = 1; i < readings.size(); ++i) {
+    const std::uint64_t entered = readings[i].crossed + readings[i].on_cable;
+    later = std::max(later, i);
+    while (later + 1 < readings.size() && readings[later + 1].on_cable > 0 &&
+           readings[later + 1].crossed < entered) {
+      ++later;
+    }
+    const Seconds stayed = readings[later].time - readings[i].time;
+    if (readings[i].on_cable > 0 && (planned == Seconds{} || stayed > planned + min_added_delay)) {
+      first = first.value_or(i - 1);
+      last = std::min(later + 1, readings.size() - 1);
+      ++occupied;
+      at_least = std::max(at_least, stayed);
+      at_most = std::max(at_most, readings[last].time - readings[i - 1].time);
+    }
+  }
+  if (!first || (at_least == Seconds{} && occupied < min_occupied_readings)) {
+    return std::nullopt;
+  }
+  Seconds spent{};
+  for (std::size_t i = *first; i < last; ++i) {
+    spent += (readings[i + 1].time - readings[i].time) *
+             static_cast<double>(readings[i].on_cable + readings[i + 1].on_cable) / 2;
+  }
+  const auto packets = static_cast<double>(readings[last].crossed + readings[last].on_cable -
+                                           readings[*first].crossed);
+  const Seconds added = std::clamp(spent / std::max(packets, 1.0), at_least, at_most) - planned;
+  return added < min_added_delay
+             ? std::nullopt
+             : std::optional(Symptom{.port = history.port,
+                                     .delay = added,
+                                     .lasted = readings[last].time - readings[*first].time});
+}
+
+void examine_readings(DiagnosisContext& context, const std::set<Port>& cleared) {
+  const auto is_known = [&](const Port& port) {
+    return context.broken_ports.contains(port) ||
+           (!cleared.contains(port) &&
+            std::ranges::any_of(context.findings, [&](const Finding& finding) {
+              return finding.kind == FindingKind::delay && names(finding, to_string(port));
+            }));
+  };
+  const double dilation = context.plan.dilation;
+  std::map<Port, std::vector<Symptom>> by_cable;
+  for (std::size_t stage = 0; stage < context.evidence.stages.size(); ++stage) {
+    for (const QueueHistory& history : context.evidence.stages[stage].queues) {
+      auto symptom = delay_in_readings(history, context.plan.hop_latency * dilation);
+      if (symptom && !is_known(history.port)) {
+        symptom->delay /= dilation;
+        symptom->stage = stage;
+        by_cable[context.link(history.port).first].push_back(*symptom);
+      }
+    }
+  }
+  for (const auto& [cable, symptoms] : by_cable) {
+    const auto ports = transformed(symptoms, &Symptom::port);
+    const bool is_over = cleared.contains(ports.front());
+    blame_delay(context, {ports.begin(), ports.end()}, symptoms,
+                is_over ? "for a time added about" : "added about")
+        .evidence = fmt::format(
+        "packets stayed on the cable for that long, during {} of lab time while workloads ran; {}",
+        std::ranges::max(symptoms, {}, &Symptom::lasted).lasted,
+        is_over ? "later probes were on time" : "probes could not be timed there");
+  }
+}
+
+}  // namespace
+
+void examine_delays(DiagnosisContext& context) {
+  examine_readings(context, examine_probes(context));
+}
+
+}  // namespace railyard

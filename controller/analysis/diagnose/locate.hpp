@@ -1,0 +1,24 @@
+// A probe shows that something is wrong on its path, but not on which cable. Comparing the paths of
+// bad probes with those of good ones narrows that down.
+#pragma once
+
+#include "controller/analysis/diagnose/context.hpp"
+
+namespace railyard {
+
+using Probes = std::vector<const Probe*>;
+
+/// Ports of which at least one is at fault, and the bad probes that leave by all of them.
+struct Suspects {
+  std::set<Port> senders;
+  Probes probes;
+};
+
+/// Finds the few cables that explain all the bad probes. Each item of the result is one fault, and
+/// has one Suspects for each direction in which it shows.
+std::vector<std::vector<Suspects>> locate(const DiagnosisContext& context, Probes bad,
+                                          const Probes& good);
+/// Returns the ports and the probes of all directions together.
+Suspects merged(const std::vector<Suspects>& directions);
+
+}  // namespace railyard

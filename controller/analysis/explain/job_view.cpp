@@ -1,0 +1,262 @@
+#include "controller/analysis/explain/job_view.hpp"
+
+#include <algorithm>
+
+#include "common/lists.hpp"
+#include "common/text.hpp"
+#include "controller/analysis/diagnose/context.hpp"
+
+namespace railyard {
+
+bool changes_routes(FindingKind kind) {
+  using enum FindingKind;
+  return std::set{plane_down, switch_down, swap,       flap,   misplaced,
+                  down,       missing,     unexpected, config, ecmp}
+      .contains(kind);
+}
+
+std::set<Port> senders_of(const Finding& finding) {
+  std::set<Port> ports;
+  for (const auto& [first, second] : finding.links) {
+    if (finding.direction != Direction::rx) {
+      ports.insert(first);
+    }
+    if (finding.direction != Direction::tx) {
+      ports.insert(second);
+    }
+  }
+  return ports;
+}
+
+std::set<Port> cable_ends_of(const Finding& finding, const Fabric& plan) {
+  std::set<Port> ports;
+  for (const auto& [first, second] : finding.links) {
+    ports.insert({first, second});
+  }
+  if (finding.kind == FindingKind::switch_down || finding.kind == FindingKind::plane_down) {
+    for (const Cable& cable : plan.cables) {
+      if (contains(finding.nodes, cable.a.node) || contains(finding.nodes, cable.b.node)) {
+        ports.insert({cable.a, cable.b});
+      }
+    }
+  }
+  return ports;
+}
+
+bool overlap(const std::set<Port>& some, const std::set<Port>& others) {
+  return std::ranges::any_of(some, [&](const Port& port) { return others.contains(port); });
+}
+
+JobView::JobView(const Evidence& seen, std::size_t stage_number, std::size_t job_number,
+                 const std::vector<Finding>& found)
+    : evidence(seen),
+      findings(found),
+      stage_index(stage_number),
+      job_index(job_number),
+      stage(seen.stages.at(stage_number)),
+      job(stage.jobs.at(job_number)) {
+  for (const LinkCounters& link : stage.links) {
+    // A port that was ever recabled has a row for each of its cables.
+    if (const auto [entry, is_new] = counters_.try_emplace(link.from, link);
+        !is_new && link.packets + link.drops > entry->second.packets + entry->second.drops) {
+      entry->second = link;
+    }
+  }
+  find_ports();
+  find_displaced();
+  for (std::size_t i = 0; i < findings.size(); ++i) {
+    if (is_touched_by(i)) {
+      touching.push_back(i);
+    }
+  }
+}
+
+const LinkCounters& JobView::counted_at(const Port& port) const {
+  static const LinkCounters nothing;
+  const auto found = counters_.find(port);
+  return found == counters_.end() ? nothing : found->second;
+}
+
+std::vector<Symptom> JobView::symptoms_of(const Finding& finding) const {
+  std::vector<Symptom> symptoms = finding.symptoms;
+  std::erase_if(symptoms, [&](const Symptom& symptom) {
+    return symptom.stage && symptom.stage != stage_index;
+  });
+  return symptoms;
+}
+
+std::string JobView::end_of(const Path& path) const {
+  return path.hops.empty() ? path.from.node : counted_at(path.hops.back()).to.node;
+}
+
+bool JobView::still_holds(const Finding& finding) const {
+  using enum FindingKind;
+  if (!std::set{plane_down, switch_down, flap, down}.contains(finding.kind)) {
+    return true;
+  }
+  const std::set<Port> ends = cable_ends_of(finding, evidence.plan);
+  return finding.kind != flap &&
+         std::ranges::none_of(evidence.survey.ports, [&](const PortState& state) {
+           return state.carrier && ends.contains(state.port);
+         });
+}
+
+void JobView::find_ports() {
+  for (const auto& ports : job.rank_ports) {
+    host_ports.insert(ports.begin(), ports.end());
+  }
+  const auto& usual_paths = job.healthy ? job.healthy->paths : job.paths;
+  paths_are_hidden = job.sockets || (!evidence.plan.generated &&
+                                     !std::ranges::all_of(usual_paths, &Path::arrives));
+  for (const Path& path : job.paths) {
+    data_ports.insert(path.hops.begin(), path.hops.end());
+  }
+  for (const auto& [port, link] : counters_) {
+    const bool is_foreign = is_host(evidence.plan, port.node) && !host_ports.contains(port);
+    if (paths_are_hidden && link.packets + link.drops > 0 && !is_foreign) {
+      data_ports.insert(port);
+    }
+  }
+  used_ports = data_ports;
+  for (const Path& path : job.return_paths) {
+    used_ports.insert(path.hops.begin(), path.hops.end());
+  }
+}
+
+/// A queue pair that has left its healthy path is put down to the findings that name a cable of
+/// that path. ECMP also moves flows that never used the lost cable, so next come the findings at
+/// the switch where the two paths part, and last a finding that has no rival.
+void JobView::find_displaced() {
+  if (!job.healthy || paths_are_hidden || job.healthy->paths.size() != job.paths.size()) {
+    return;
+  }
+  std::map<std::size_t, std::set<Port>> suspects;
+  for (std::size_t i = 0; i < findings.size(); ++i) {
+    if (changes_routes(findings[i].kind) &&
+        (still_holds(findings[i]) || findings[i].kind == FindingKind::flap)) {
+      suspects[i] = cable_ends_of(findings[i], evidence.plan);
+    }
+  }
+  for (std::size_t pair = 0; pair < job.paths.size(); ++pair) {
+    const Path& before = job.healthy->paths[pair];
+    const auto fork = std::ranges::mismatch(before.hops, job.paths[pair].hops).in1;
+    if (fork == before.hops.end() && before.arrives == job.paths[pair].arrives) {
+      continue;
+    }
+    std::vector<std::size_t> on_path;
+    std::vector<std::size_t> at_fork;
+    for (const auto& [i, ends] : suspects) {
+      if (crosses(before, ends)) {
+        on_path.push_back(i);
+      } else if (suspects.size() == 1 ||
+                 (fork != before.hops.end() && names(findings[i], fork->node))) {
+        at_fork.push_back(i);
+      }
+    }
+    for (const std::size_t i : on_path.empty() ? at_fork : on_path) {
+      displaced[i].push_back(pair);
+    }
+  }
+}
+
+/// A job meets a finding about routes if it uses or used its cables, or if it ends at its node.
+/// With no healthy run to compare, or with a finding that the healthy run had too, it is enough
+/// that the job leaves a switch for another where the finding narrows that switch's choice.
+bool JobView::meets_routing(const Finding& finding) const {
+  const std::set<Port> ends = cable_ends_of(finding, evidence.plan);
+  const auto is_met_by = [&](const Path& path) {
+    return crosses(path, ends) || ends.contains(path.from) || ends.contains(path.to) ||
+           (!path.arrives && contains(finding.nodes, end_of(path)));
+  };
+  const auto had_a_choice = [&](const Port& hop) {
+    return !is_host(evidence.plan, hop.node) && !is_host(evidence.plan, counted_at(hop).to.node) &&
+           names(finding, hop.node);
+  };
+  const bool is_of_settings =
+      finding.kind == FindingKind::config || finding.kind == FindingKind::ecmp;
+  return overlap(ends, used_ports) || std::ranges::any_of(job.paths, is_met_by) ||
+         std::ranges::any_of(job.return_paths, is_met_by) ||
+         (job.healthy && std::ranges::any_of(job.healthy->paths, is_met_by)) ||
+         (paths_are_hidden && (!job.time || overlap(ends, host_ports))) ||
+         ((is_of_settings || !job.healthy) && std::ranges::any_of(data_ports, had_a_choice));
+}
+
+/// A storm stops the port that faces it. It spreads to other ports only if packets pile up there.
+bool JobView::meets_pauses(const Finding& storm) const {
+  const Port stopped = counted_at(*senders_of(storm).begin()).to;
+  const bool piles_up = counted_at(stopped).drops > 0 ||
+                        std::ranges::any_of(stage.queues, [&](const QueueHistory& history) {
+                          return history.port == stopped && !history.windows.empty();
+                        });
+  return used_ports.contains(stopped) ||
+         (piles_up && std::ranges::any_of(used_ports, [&](const Port& port) {
+            return std::ranges::any_of(
+                counted_at(port).priorities,
+                [](const PriorityCounters& queue) { return queue.paused > Seconds{}; });
+          }));
+}
+
+bool JobView::is_touched_by(std::size_t index) const {
+  using enum FindingKind;
+  const Finding& finding = findings[index];
+  const auto has_node_in = [&](const std::set<Port>& ports) {
+    return std::ranges::any_of(
+        ports, [&](const Port& port) { return contains(finding.nodes, port.node); });
+  };
+  if (!finding.affects.empty()) {  // The diagnosis found it in the job itself.
+    return contains(finding.affects, job.name);
+  }
+  if (changes_routes(finding.kind)) {
+    return displaced.contains(index) || meets_routing(finding);
+  }
+  switch (finding.kind) {
+    case gid:
+    case firewall:
+      return !job.sockets && overlap(cable_ends_of(finding, evidence.plan), host_ports);
+    case route:
+      return overlap(senders_of(finding), host_ports);
+    case arp_flux:
+      return !job.sockets && has_node_in(host_ports);
+    case qos:
+      return has_node_in(used_ports);
+    case pause_storm:
+      return meets_pauses(finding);
+    case rate:
+    case delay:
+      return !symptoms_of(finding).empty() && overlap(senders_of(finding), used_ports);
+    case background:
+      return overlap(ports_of_other_traffic(finding), used_ports);
+    default:
+      return finding.links.empty() ? has_node_in(used_ports)
+                                   : overlap(senders_of(finding), used_ports);
+  }
+}
+
+/// Other traffic is known by its two ends. Between them it took one of the survey's paths, and
+/// ports that carried less than half of it were not on that path.
+std::set<Port> JobView::ports_of_other_traffic(const Finding& finding) const {
+  const std::set<Port> ends = senders_of(finding);
+  std::set<Port> ports = ends;
+  for (const auto& [path, labels] : evidence.survey.paths) {
+    if (path.arrives && ends.contains(path.from) && ends.contains(path.hops.back())) {
+      const auto sent = std::ranges::find(stage.other_traffic, path.from, &OtherTraffic::port);
+      std::ranges::copy_if(path.hops, std::inserter(ports, ports.end()), [&](const Port& hop) {
+        return sent != stage.other_traffic.end() && sent->sent > Bytes{} &&
+               counted_at(hop).bytes > payload_at(hop) + Bytes{sent->sent.count / 2};
+      });
+    }
+  }
+  return ports;
+}
+
+Bytes JobView::payload_at(const Port& port) const {
+  Bytes payload;
+  for (const JobEvidence& tenant : stage.jobs) {
+    for (const FlowEvidence& flow : tenant.flows) {
+      payload += std::ranges::count(flow.path.hops, port) > 0 ? flow.payload : Bytes{};
+    }
+  }
+  return payload;
+}
+
+}  // namespace railyard

@@ -1,0 +1,64 @@
+// Most findings matter only to a job whose packets go near them. A JobView holds one job's paths,
+// and says which findings touch them.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "controller/analysis/diagnose/evidence.hpp"
+
+namespace railyard {
+
+class JobView {
+ public:
+  JobView(const Evidence& seen, std::size_t stage_number, std::size_t job_number,
+          const std::vector<Finding>& found);
+
+  const Evidence& evidence;
+  const std::vector<Finding>& findings;
+  const std::size_t stage_index;
+  const std::size_t job_index;
+  const StageEvidence& stage;
+  const JobEvidence& job;
+  /// The paths could not be traced, as through a bridge or for TCP, so counters stand in for them.
+  bool paths_are_hidden = false;
+  std::set<Port> host_ports;
+  std::set<Port> data_ports;  ///< The ports by which the job's data leaves a node.
+  std::set<Port> used_ports;  ///< Those, and the ports of its acknowledgements and credits.
+  /// For each finding that changes routes, the queue pairs that it took off their healthy paths.
+  std::map<std::size_t, std::vector<std::size_t>> displaced;
+  std::vector<std::size_t> touching;  ///< The findings that touch the job's traffic.
+
+  /// Returns what the port counted during the stage.
+  [[nodiscard]] const LinkCounters& counted_at(const Port& port) const;
+  /// Returns the finding's symptoms that held during this job's stage.
+  [[nodiscard]] std::vector<Symptom> symptoms_of(const Finding& finding) const;
+  /// Returns the node at which a path ends, whether or not that is its destination.
+  [[nodiscard]] std::string end_of(const Path& path) const;
+  /// Returns false for a finding whose cables have their carrier again.
+  [[nodiscard]] bool still_holds(const Finding& finding) const;
+  /// Returns the ports by which the traffic of a `background` finding leaves a node.
+  [[nodiscard]] std::set<Port> ports_of_other_traffic(const Finding& finding) const;
+  /// Returns the payload that all the stage's jobs sent by the port.
+  [[nodiscard]] Bytes payload_at(const Port& port) const;
+
+ private:
+  void find_ports();
+  void find_displaced();
+  [[nodiscard]] bool is_touched_by(std::size_t index) const;
+  [[nodiscard]] bool meets_routing(const Finding& finding) const;
+  [[nodiscard]] bool meets_pauses(const Finding& storm) const;
+
+  std::map<Port, LinkCounters> counters_;
+};
+
+/// Returns true if findings of this kind say that routes, and so paths, differ from the plan.
+bool changes_routes(FindingKind kind);
+/// Returns the ports that send over the finding's cables, in the direction at fault.
+std::set<Port> senders_of(const Finding& finding);
+/// Returns both ends of the cables that the finding names, or that belong to its dead switches.
+std::set<Port> cable_ends_of(const Finding& finding, const Fabric& plan);
+/// Returns true if the two sets have a port in common.
+bool overlap(const std::set<Port>& some, const std::set<Port>& others);
+
+}  // namespace railyard

@@ -1,0 +1,214 @@
+// Finds which findings made a job slow, and how much of its extra time they explain.
+//
+// Each finding that touches the job is first priced alone. The planner prices slow cables, delays,
+// late ranks and changed paths, and counters price the rest. A price has a likely value and a most.
+// If the likely prices together fall short of the measured extra time, the shortfall is shared out
+// among the findings that have room up to their most. The costliest findings are then the causes.
+// Two slow cables on one ring do not add up, so the planner prices the causes once more, together,
+// and that total is compared with what was measured. All times are lab times of one iteration.
+#include <algorithm>
+
+#include "common/lists.hpp"
+#include "controller/analysis/explain/account.hpp"
+#include "controller/analysis/explain/counter_prices.hpp"
+
+namespace railyard {
+namespace {
+
+/// Beside the costliest finding, another is a cause if alone it would be noticeable, and would cost
+/// this share of the first. It is chosen so that an error in the prices does not hide the worst
+/// one.
+constexpr double min_share_of_worst = 0.25;
+/// A finding that costs less than this share of the healthy time is never a cause.
+constexpr double negligible_cost = 0.025;
+/// A delay can cost this many times what the planner says, or one crossing for each step of a ring,
+/// because the planner leaves out the credits and acknowledgements that cross the cable too.
+constexpr double delay_uncertainty = 3;
+
+using Chosen = std::vector<std::size_t>;
+
+class SlowdownAccountant {
+ public:
+  SlowdownAccountant(const JobView& view, const WhatIf& what_if)
+      : view_(view),
+        job_(view.job),
+        what_if_(what_if),
+        usual_(job_.healthy.value().time),
+        extra_(job_.time.value() - job_.reference.value().time),
+        others_(counter_prices(view)),
+        present_{.stage = view.stage_index, .job = view.job_index} {
+    Hypothesis healthy = present_;
+    for (const JobEvidence& tenant : view.stage.jobs) {
+      const bool is_traced = !view.paths_are_hidden && tenant.time;
+      present_.paths.push_back(is_traced ? tenant.paths : std::vector<Path>{});
+      healthy.paths.push_back(is_traced && tenant.healthy ? tenant.healthy->paths
+                                                          : present_.paths.back());
+    }
+    if (view.stage.jobs.size() > 1) {
+      Hypothesis alone = healthy;
+      alone.alone = true;
+      sharing_ = difference(healthy, alone);
+    }
+    price_new_paths(healthy);
+    for (const std::size_t i : view.touching) {
+      price_symptoms(i);
+    }
+  }
+
+  Account account() {
+    share_out_shortfall();
+    Chosen ranked = view_.touching;
+    std::ranges::stable_sort(ranked, std::greater(), [&](std::size_t i) { return cost_of(i); });
+    Account account;
+    for (const std::size_t i : ranked) {
+      account.slowdowns[i] = 1 + cost_of(i) / usual_;
+    }
+    if (*job_.time < job_.reference->time * noticeable_slowdown) {
+      return account;
+    }
+    const bool shares = sharing_ > usual_ * (noticeable_slowdown - 1);
+    for (const JobEvidence& tenant : view_.stage.jobs) {
+      if (shares && &tenant != &job_) {
+        account.rivals.push_back(tenant.name);
+      }
+    }
+    const auto explained = [&] {
+      return std::clamp((cost_together(account.causes) + (shares ? sharing_ : Seconds{})) / extra_,
+                        0.0, 1.0);
+    };
+    for (const std::size_t i : ranked) {
+      const bool stands_out = account.slowdowns[i] >= noticeable_slowdown &&
+                              cost_of(i) >= min_share_of_worst * cost_of(ranked.front());
+      if (cost_of(i) >= negligible_cost * usual_ &&
+          (stands_out || explained() < min_explained_share)) {
+        account.causes.push_back(i);
+      }
+    }
+    account.explained = explained();
+    return account;
+  }
+
+ private:
+  /// Returns how much longer the planner says that the job takes in the first case than the second.
+  [[nodiscard]] Seconds difference(const Hypothesis& worse, const Hypothesis& better) const {
+    const auto slow = what_if_(worse);
+    const auto fast = slow ? what_if_(better) : std::nullopt;
+    return fast ? std::max(Seconds{}, *slow - *fast) * view_.evidence.plan.dilation : Seconds{};
+  }
+
+  /// Prices each finding by the queue pairs that it moved. If the moves cost more together than
+  /// apart, those findings share the difference.
+  void price_new_paths(const Hypothesis& healthy) {
+    Hypothesis all_moved = healthy;
+    Seconds apart{};
+    for (const auto& [i, pairs] : view_.displaced) {
+      Hypothesis moved = healthy;
+      for (const std::size_t pair : pairs) {
+        moved.paths[view_.job_index].at(pair) = all_moved.paths[view_.job_index].at(pair) =
+            job_.paths[pair];
+      }
+      const Seconds cost = difference(moved, healthy);
+      others_[i] += {cost, cost};
+      apart += cost;
+    }
+    if (view_.displaced.size() > 1) {
+      const Seconds share = std::max(Seconds{}, difference(all_moved, healthy) - apart) /
+                            static_cast<double>(view_.displaced.size());
+      for (const auto& [i, pairs] : view_.displaced) {
+        others_[i].most += share;
+      }
+    }
+  }
+
+  /// Returns the present paths, with the findings' symptoms and late ranks taken to last
+  /// throughout.
+  [[nodiscard]] Hypothesis suppose(const Chosen& chosen) const {
+    Hypothesis hypothesis = present_;
+    for (const std::size_t i : chosen) {
+      const Finding& finding = view_.findings[i];
+      append(hypothesis.symptoms, view_.symptoms_of(finding));
+      if (finding.kind == FindingKind::straggler) {
+        const int rank = finding.ranks.front();
+        hypothesis.late_ranks[rank] = job_.mean_lateness.at(rank) / view_.evidence.plan.dilation;
+      }
+    }
+    return hypothesis;
+  }
+
+  void price_symptoms(std::size_t i) {
+    const Hypothesis hypothesis = suppose({i});
+    if (hypothesis.symptoms.empty() && hypothesis.late_ranks.empty()) {
+      return;
+    }
+    const Seconds planned = difference(hypothesis, present_);
+    Seconds most = planned;
+    Seconds lasted{};
+    for (const Symptom& symptom : hypothesis.symptoms) {
+      lasted = std::max(lasted, symptom.lasted);
+      if (symptom.delay > Seconds{}) {
+        const auto steps = static_cast<double>(2 * job_.rank_ports.size());
+        most = std::max({most, planned * delay_uncertainty,
+                         (symptom.delay + symptom.jitter) * view_.evidence.plan.dilation * steps});
+      }
+    }
+    if (lasted == Seconds{}) {
+      lasting_[i] = planned;
+      others_[i].most += most - planned;
+    } else {
+      // While it lasted, the job advanced at the speed that the planner gives.
+      const Seconds lost = lasted / job_.iterations * (planned / (usual_ + planned));
+      others_[i] += {std::min(lost, planned), most};
+    }
+  }
+
+  [[nodiscard]] Seconds cost_of(std::size_t i) const {
+    return value_or(lasting_, i) + value_or(others_, i).likely;
+  }
+
+  [[nodiscard]] Seconds cost_together(const Chosen& chosen) const {
+    Chosen lasting;
+    Seconds cost{};
+    for (const std::size_t i : chosen) {
+      cost += value_or(others_, i).likely;
+      if (lasting_.contains(i)) {
+        lasting.push_back(i);
+      }
+    }
+    return cost + (lasting.empty() ? Seconds{} : difference(suppose(lasting), present_));
+  }
+
+  void share_out_shortfall() {
+    const Seconds shortfall = *job_.time - usual_ - sharing_ - cost_together(view_.touching);
+    Seconds room{};
+    for (const auto& [i, price] : others_) {
+      room += price.most - price.likely;
+    }
+    for (auto& [i, price] : others_) {
+      if (shortfall > Seconds{} && room > Seconds{}) {
+        price.likely += (price.most - price.likely) * std::min(1.0, shortfall / room);
+      }
+    }
+  }
+
+  const JobView& view_;
+  const JobEvidence& job_;
+  const WhatIf& what_if_;
+  Seconds usual_;  ///< The job's own healthy time.
+  Seconds extra_;
+  /// The planner's prices for symptoms that lasted throughout. They do not add up.
+  std::map<std::size_t, Seconds> lasting_;
+  std::map<std::size_t, Price> others_;  ///< The prices that do add up.
+  Hypothesis present_;                   ///< The paths that the jobs took, and nothing else wrong.
+  Seconds sharing_{};                    ///< What the stage's other jobs cost on a healthy fabric.
+};
+
+}  // namespace
+
+Account account_for_slowdown(const JobView& view, const WhatIf& what_if) {
+  const bool has_suspects = !view.touching.empty() || view.stage.jobs.size() > 1;
+  return has_suspects && view.job.healthy && view.job.reference
+             ? SlowdownAccountant(view, what_if).account()
+             : Account{};
+}
+
+}  // namespace railyard

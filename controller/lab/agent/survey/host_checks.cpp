@@ -1,0 +1,100 @@
+// Finds out what the hosts themselves do to RoCE. A host can fail a job on a sound fabric: it may
+// lack a route, its firewall may drop UDP port 4791, or its ARP may answer on the wrong port.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "common/lists.hpp"
+#include "common/text.hpp"
+#include "controller/lab/agent/nodes/arp_flux.hpp"
+#include "controller/lab/agent/nodes/ping.hpp"
+#include "controller/lab/agent/survey/probe_sockets.hpp"
+#include "controller/lab/agent/survey/surveyor.hpp"
+
+namespace railyard {
+namespace {
+
+/// Asks each host's kernel for its routes, as the RDMA stack does when a queue pair connects.
+void find_missing_routes(const LabParts& lab, std::vector<HostState>& hosts) {
+  std::map<std::string, std::map<std::string, Interface>> interfaces;
+  for (const auto& [from, to] : pairs_to_test(lab.host_ports)) {
+    const HostPort& own = lab.host_ports[from];
+    Netlink& netlink = lab.nodes.at(own.port.node).netlink;
+    const auto [known, is_new] = interfaces.try_emplace(own.port.node);
+    if (is_new) {
+      known->second = netlink.interfaces();
+    }
+    const auto table = netlink.table_of({known->second[own.port.name].index, own.address,
+                                         lab.host_ports[to].address, 0, roce_udp_port});
+    if (!table || *table >= first_own_table) {
+      hosts[from].unroutable.push_back(lab.host_ports[to].port);
+    }
+  }
+}
+
+/// Returns how many UDP packets the host's IP stack has handed on, as `nstat` shows it.
+int udp_packets_delivered(const LabParts& lab, const HostPort& host) {
+  const bool ipv6 = is_ipv6(host.address);
+  const std::string text = read_file(
+      fmt::format("/proc/{}/net/{}", lab.nodes.at(host.port.node).pid, ipv6 ? "snmp6" : "snmp"));
+  // For IPv4, a line of names comes first, and InDatagrams is the first number on the next.
+  const std::string_view label = ipv6 ? "Udp6InDatagrams" : "\nUdp:";
+  const std::size_t at = text.rfind(label);
+  return at == std::string::npos
+             ? 0
+             : static_cast<int>(std::strtoull(text.c_str() + at + label.size(), nullptr, 10) %
+                                (1U << 30U));
+}
+
+/// Probes are seen as they come in by a port, which is before the host's firewall. The host counts
+/// the UDP packets that get past the firewall, but not by port. So each round sends to just one
+/// port of each host, and compares the two numbers.
+void try_firewalls(const LabParts& lab, PatchPanel& panel, Survey& survey) {
+  auto probes = transformed(survey.probes, [](const Probe& probe) { return Probe{probe.path}; });
+  ProbeSockets sockets(lab, probes);
+  std::map<Port, HostState*> states;
+  std::vector<std::set<Port>> rounds;
+  std::map<std::string, std::size_t> ports_of_host;
+  for (HostState& state : survey.hosts) {
+    states[state.port] = &state;
+    const std::size_t round = ports_of_host[state.port.node]++;
+    rounds.resize(std::max(rounds.size(), round + 1));
+    rounds[round].insert(state.port);
+  }
+  for (const std::set<Port>& targets : rounds) {
+    for (const Port& port : targets) {
+      states[port]->delivered = -udp_packets_delivered(lab, lab.host_port(port));
+    }
+    for (std::size_t i = 0; i < probes.size(); ++i) {
+      if (targets.contains(probes[i].path.to) &&
+          sockets.send(i, ProbeSockets::Kind::counted) == EPERM) {
+        states[probes[i].path.from]->refuses_to_send = true;
+      }
+    }
+    panel.drain();
+    sockets.collect();
+    for (const Probe& probe : probes) {
+      states[probe.path.to]->arrived += targets.contains(probe.path.to) ? probe.received : 0;
+    }
+    for (const Port& port : targets) {
+      states[port]->delivered += udp_packets_delivered(lab, lab.host_port(port));
+    }
+  }
+}
+
+}  // namespace
+
+void inspect_hosts(const LabParts& lab, PatchPanel& panel, const RdmaDevices& devices,
+                   Survey& survey) {
+  const Names with_flux = hosts_with_arp_flux(lab.host_ports, lab.nodes);
+  for (const HostPort& host : lab.host_ports) {
+    survey.hosts.push_back({.port = host.port, .arp_flux = contains(with_flux, host.port.node)});
+  }
+  if (devices.obey_their_hosts()) {
+    find_missing_routes(lab, survey.hosts);
+    try_firewalls(lab, panel, survey);
+  }
+}
+
+}  // namespace railyard
