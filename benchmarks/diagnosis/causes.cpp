@@ -1,0 +1,242 @@
+// Scores the word "because". For each fabric and seed it draws a pool of faults, runs each alone,
+// and then runs sets of two or three of them. The runs alone give the truth: a cause is true if it
+// hurts alone, and the one that hurts most must be named. The job leaves out one host, so some
+// faults lie off its paths. Others are too mild to matter, or last for one iteration of three.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "benchmarks/diagnosis/trials.hpp"
+#include "benchmarks/support/harness.hpp"
+#include "common/lists.hpp"
+#include "common/text.hpp"
+#include "controller/model/observation/finding.hpp"
+
+namespace railyard {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::size_t faults_per_pool = 11;
+constexpr std::size_t sets_per_pool = 16;
+/// A fault hurts if it slows the job by this much, which is four times as much as runs differ.
+constexpr double hurting_slowdown = 1.02;
+/// Faults whose extra times are within this share of each other are equally bad.
+constexpr double tie_share = 0.9;
+
+struct Setting {
+  std::string name;
+  std::string fabric_keys;
+  std::string hosts;
+};
+
+const std::vector<Setting> settings{
+    {"two-planes", "hosts = 4\nhosts_per_leaf = 2\n", "['h1', 'h2', 'h3']"},
+    {"bgp-ipv6",
+     "hosts = 5\nhosts_per_leaf = 2\nplanes = 1\nhost_routing = 'bgp'\naddress_family = 'ipv6'\n"
+     "hop_latency = '200ns'\n",
+     "['h1', 'h2', 'h3', 'h4']"},
+    {"lossless", "hosts = 4\nhosts_per_leaf = 2\nplanes = 1\nqos = '../pfc.toml'\n",
+     "['h1', 'h2', 'h3']"}};
+const Names collectives{"collective = 'all_reduce'", "collective = 'all_to_all'",
+                        "collective = 'all_gather', placement = 'scattered', qps = 2"};
+constexpr const char* classes = "buffer = '256KiB'\n[priorities]\n26 = 3\n48 = 6\n";
+constexpr const char* pauses = "[pfc]\npriorities = [3]\nxoff = '32KiB'\nxon = '24KiB'\n";
+
+/// Kinds that stop a job are drawn less often than those that slow it, because one of them in a set
+/// decides the whole case.
+DrawnFault draw_fault(FaultDraw& draw, const Fabric& fabric) {
+  Names kinds = draw.kinds();
+  append(kinds, {"rate", "rate", "rate", "delay", "delay", "loss", "straggler", "mild", "mild"});
+  if (fabric.qos) {
+    append(kinds, {"qos", "qos", "qos", "qos", "qos", "qos", "pause_storm", "pause_storm"});
+  }
+  const std::string kind = draw.pick(kinds);
+  const std::string port = to_string(draw.pick(fabric.cables).a);
+  if (kind == "mild") {
+    return draw.pick<DrawnFault>(
+        {{"rate", fmt::format("link = '{}', factor = 0.9", port), {port}},
+         {"rate", fmt::format("link = '{}', factor = 0.99", port), {port}},
+         {"delay", fmt::format("link = '{}', time = '150ns'", port), {port}},
+         {"loss", fmt::format("link = '{}', percent = 0.05", port), {port}}});
+  }
+  if (kind == "qos") {
+    const std::string node = draw.pick(fabric.nodes).name;
+    return {kind, fmt::format("node = '{}', profile = '../lossy.toml'", node), {node}};
+  }
+  if (kind == "pause_storm") {
+    const std::string nic = to_string(draw.pick(fabric.host_ports).port);
+    return {kind, fmt::format("link = '{}'", nic), {nic}};
+  }
+  DrawnFault fault = draw.draw(kind);
+  if (draw.pick<int>({0, 1, 2}) == 0) {
+    if (contains({"rate", "delay", "loss", "corrupt", "straggler"}, kind)) {
+      fault.table += ", at_iteration = 2, for_iterations = 1";
+    } else if (contains({"down", "blackhole", "switch_down"}, kind)) {
+      fault.table += ", at = '300ms', duration = '2s'";
+    }
+  }
+  return fault;
+}
+
+/// The faults alone come first, then the sets, and last a healthy run.
+std::vector<Trial> draw_trials(const TrialFolder& folder, std::uint64_t seed) {
+  FaultDraw draw(folder.fabric(), seed);
+  std::vector<Trial> trials;
+  std::vector<DrawnFault> pool;
+  std::set<std::set<std::string>> drawn;
+  const auto add = [&](const std::vector<DrawnFault>& faults) {
+    const Trial trial{fmt::format("case-{}", trials.size() + 1), faults, "job"};
+    const auto tables =
+        transformed(faults, [](const DrawnFault& fault) { return fault.kind + fault.table; });
+    const std::set<std::string> distinct(tables.begin(), tables.end());
+    const bool is_new =
+        distinct.size() == faults.size() && drawn.insert(distinct).second && folder.accepts(trial);
+    if (is_new) {
+      trials.push_back(trial);
+    }
+    return is_new;
+  };
+  while (pool.size() < faults_per_pool) {
+    if (const DrawnFault fault = draw_fault(draw, folder.fabric()); add({fault})) {
+      pool.push_back(fault);
+    }
+  }
+  while (trials.size() < faults_per_pool + sets_per_pool) {
+    std::vector faults{draw.pick(pool), draw.pick(pool)};
+    if (draw.pick<int>({2, 3}) == 3) {
+      faults.push_back(draw.pick(pool));
+    }
+    add(faults);
+  }
+  add({});
+  return trials;
+}
+
+double harm_in(const Trial& trial) {
+  const json& job = trial.outcome.at("workloads").at(0);
+  return job.at("status") == "ok" ? job.at("slowdown").get<double>() : HUGE_VAL;
+}
+
+/// Returns true if the finding is of this fault. A fault that has ended can look like a milder
+/// kind.
+bool is_of(const json& finding, const DrawnFault& fault) {
+  const std::map<std::string, Names> look_alikes{
+      {"blackhole", {"loss"}}, {"flap", {"down"}}, {"switch_down", {"down", "plane_down"}}};
+  const std::string kind = finding.at("kind");
+  return (kind == fault.kind || contains(value_or(look_alikes, fault.kind), kind)) &&
+         names_place(finding, fault);
+}
+
+/// `harms` has the harm that each of the trial's faults does alone.
+bool is_true(const Trial& trial, const std::string& sentence, const std::vector<double>& harms) {
+  const double worst = std::ranges::max(harms);
+  bool names_worst = false;
+  for (const json& finding : trial.outcome.at("findings")) {
+    if (sentence.find("because " + finding.at("summary").get<std::string>()) == std::string::npos) {
+      continue;
+    }
+    double harm = 1;
+    for (std::size_t i = 0; i < harms.size(); ++i) {
+      harm = is_of(finding, trial.faults[i]) ? std::max(harm, harms[i]) : harm;
+    }
+    if (harm < hurting_slowdown) {
+      return false;
+    }
+    names_worst = names_worst || harm - 1 >= tie_share * (worst - 1);
+  }
+  return names_worst;
+}
+
+struct Tally {
+  int cases = 0;
+  int hurt = 0;
+  int hurt_with_because = 0;
+  int sentences = 0;
+  int false_sentences = 0;
+
+  void add(const Trial& trial, const std::vector<double>& harms) {
+    const json& explanation = trial.outcome.at("explanation");
+    const std::string sentence = explanation.is_null() ? "" : explanation.get<std::string>();
+    const bool says_because = sentence.find(" because ") != std::string::npos;
+    const bool was_hurt = harm_in(trial) >= noticeable_slowdown;
+    const bool is_false = says_because && !is_true(trial, sentence, harms);
+    ++cases;
+    hurt += int{was_hurt};
+    hurt_with_because += int{was_hurt && says_because};
+    sentences += int{says_because};
+    false_sentences += int{is_false};
+    if (is_false || (was_hurt && !says_because)) {
+      print_trial(is_false ? "false" : "no because", trial);
+      fmt::print(
+          "  said: {}\n  alone: {}\n", sentence,
+          join(transformed(harms, [](double harm) { return fmt::format("{:.2f}", harm); }), ", "));
+    }
+  }
+
+  [[nodiscard]] bool report(std::string_view what) const {
+    fmt::print("\n{}: {} cases, {} slowed or failed, {} with \"because\", {} of those false\n",
+               what, cases, hurt, sentences, false_sentences);
+    const double false_share = 100.0 * false_sentences / std::max(sentences, 1);
+    const double explained_share = 100.0 * hurt_with_because / std::max(hurt, 1);
+    const bool is_right = judge("false sentences, %", false_share, "at most 1", false_share <= 1);
+    return judge("slowed or failed cases with \"because\", %", explained_share, "at least 90",
+                 explained_share >= 90) &&
+           is_right;
+  }
+};
+
+struct Scores {
+  Tally singles;
+  Tally sets;
+  int healthy = 0;
+  int healthy_with_findings = 0;
+
+  void add(const std::vector<Trial>& trials) {
+    std::map<std::string, double> alone;
+    for (const Trial& trial : trials) {
+      if (trial.faults.empty()) {
+        ++healthy;
+        healthy_with_findings += trial.outcome.at("findings").empty() ? 0 : 1;
+        continue;
+      }
+      const auto harms = transformed(trial.faults, [&](const DrawnFault& fault) {
+        return alone.try_emplace(fault.kind + fault.table, harm_in(trial)).first->second;
+      });
+      (trial.faults.size() == 1 ? singles : sets).add(trial, harms);
+    }
+  }
+};
+
+}  // namespace
+
+bool score_causes(const std::vector<std::uint64_t>& seeds, bool anew) {
+  Scores scores;
+  for (const std::uint64_t seed : seeds) {
+    const fs::path root = fs::path("build/benchmarks/causes") / std::to_string(seed);
+    write_file(root / "pfc.toml", std::string(classes) + pauses);
+    write_file(root / "lossy.toml", classes);
+    for (std::size_t i = 0; i < settings.size(); ++i) {
+      const Setting& setting = settings[i];
+      fmt::print("seed {}, {}\n", seed, setting.name);
+      const TrialFolder folder(
+          root / setting.name, setting.fabric_keys,
+          fmt::format(
+              "workload = [{{ name = 'job', size = '512KiB', iterations = 3, hosts = {}, {} }}]\n",
+              setting.hosts, collectives[(seed + i) % collectives.size()]));
+      auto trials = draw_trials(folder, seed ^ stable_hash(setting.name));
+      folder.run(trials, anew);
+      scores.add(trials);
+    }
+  }
+  const bool singles = scores.singles.report("one fault");
+  const bool sets = scores.sets.report("two or three faults");
+  return judge(fmt::format("runs with a finding, of {} healthy ones", scores.healthy),
+               scores.healthy_with_findings, "0", scores.healthy_with_findings == 0) &&
+         singles && sets;
+}
+
+}  // namespace railyard
