@@ -14,7 +14,7 @@ railyard_confine(switch TO model switch)
 railyard_confine(report TO model analysis report)
 
 # The diagnosis is blind: neither it nor anything that it can see may know of faults or of a lab.
-set(plan model/fabric/fabric.hpp model/fabric/qos.hpp)
+set(plan model/fabric/fabric.hpp model/fabric/qos.hpp model/fabric/wire.hpp)
 foreach(part IN LISTS plan ITEMS model/observation)
   railyard_confine(${part} TO ${plan} model/observation)
 endforeach()

@@ -139,8 +139,10 @@ Printout plan_fabric(const PlanArguments& options) {
     hardware.require_scale_up_rate();
     write_fabrics(options, *pod);
   }
-  return fabric_plan_printout(hardware, request,
-                              options.radix ? predict::Basis::given : predict::Basis::assumed, pod);
+  const Printout plan = fabric_plan_printout(
+      hardware, request, options.radix ? predict::Basis::given : predict::Basis::assumed, pod);
+  return options.twin ? with_twin_questions(plan, predict::compare_twin(pod->spec, twin_of(*pod)))
+                      : plan;
 }
 
 int plan(const PlanArguments& options) {

@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "controller/model/fabric/wire.hpp"
+
 namespace railyard {
 
 std::vector<PortFlow> port_flows(const Fabric& fabric, const std::vector<Rank>& ranks,
@@ -122,14 +124,10 @@ std::optional<double> efficiency(const WorkloadResult& workload, BitRate wire_li
 }
 
 double payload_share(const WorkloadResult& workload, int port_mtu, bool ipv6) {
-  constexpr double ethernet = 14;
-  constexpr double udp_bth_icrc = 8 + 12 + 4;
-  constexpr double tcp_with_timestamps = 32;
-  const double ip = ipv6 ? 40 : 20;
-  if (workload.transport == "tcp" || workload.path_mtu == 0) {
-    return (port_mtu - ip - tcp_with_timestamps) / (port_mtu + ethernet);
-  }
-  return workload.path_mtu / (workload.path_mtu + ethernet + ip + udp_bth_icrc);
+  const PacketSize packet = workload.transport == "tcp" || workload.path_mtu == 0
+                                ? tcp_packet_size(port_mtu, ipv6)
+                                : roce_packet_size(workload.path_mtu, ipv6);
+  return packet.payload / packet.on_wire;
 }
 
 }  // namespace railyard

@@ -44,7 +44,8 @@ void add_link_figures(Figures& figures, const Fabric& fabric,
 /// used the fabric.
 std::optional<double> efficiency(const WorkloadResult& workload, BitRate wire_limit);
 
-/// Returns the share of a port's rate that is left for payload after the headers of full packets.
+/// Returns the share of a port's rate that is left for payload after the headers, preambles,
+/// checksums and gaps of full packets.
 double payload_share(const WorkloadResult& workload, int port_mtu, bool ipv6);
 
 }  // namespace railyard

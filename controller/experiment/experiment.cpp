@@ -1,9 +1,12 @@
 #include "controller/experiment/experiment.hpp"
 
+#include <algorithm>
+
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/predict/predictor.hpp"
 #include "controller/experiment/expectations.hpp"
+#include "controller/experiment/lab_caveats.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {
@@ -47,6 +50,16 @@ void add_predictions(CaseResult& outcome, const Scenario& scenario, const Case& 
   }
 }
 
+void add_caveats(CaseResult& outcome, const Case& trial, const Testbed& testbed,
+                 std::vector<std::string>& warnings) {
+  if (testbed.fabric() != nullptr) {
+    std::vector<Fault> faults = testbed.standing_faults();
+    append(faults, trial.faults);
+    std::ranges::for_each(add_lab_caveats(*testbed.fabric(), faults, outcome, warnings),
+                          show_warning);
+  }
+}
+
 /// Names the transports that crossed the fabric, such as "rxe" (Soft-RoCE) or "rxe+tcp". Returns
 /// "shm" if all workloads used only shared memory.
 std::string transports_of(const CaseResult& baseline) {
@@ -85,6 +98,7 @@ Result run_scenario(const Scenario& scenario, Testbed& testbed,
     // scenario, `turn` have no result yet.
     const auto place = result.cases.begin() + (&trial - scenario.cases.data() - turn);
     CaseResult& outcome = *result.cases.insert(place, testbed.measure(trial));
+    add_caveats(outcome, trial, testbed, result.warnings);
     add_predictions(outcome, scenario, trial, testbed);
     add_slowdowns(outcome, result.cases.front());
     outcome.failed_expectations = failed_expectations(trial.expectations, outcome.workloads);

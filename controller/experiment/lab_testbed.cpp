@@ -8,10 +8,12 @@
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/diagnosis.hpp"
 #include "controller/experiment/accounting.hpp"
+#include "controller/experiment/cpu_share.hpp"
 #include "controller/experiment/rank_report.hpp"
 #include "controller/experiment/stage_evidence.hpp"
 #include "controller/experiment/timeline.hpp"
 #include "controller/experiment/trafficgen_arguments.hpp"
+#include "controller/experiment/wire_check.hpp"
 #include "controller/model/faults/fault_type.hpp"
 #include "controller/model/scenario/queue_pairs.hpp"
 #include "controller/system/netlink.hpp"
@@ -19,11 +21,7 @@
 namespace railyard {
 namespace {
 
-/// If the CPU is busy for more than this share of the time, it may set the pace instead of the
-/// fabric.
-constexpr double cpu_limit = 0.5;
-
-/// Returns the sum of the planned rates of a rank's ports, less packet headers.
+/// Returns the sum of the planned rates of a rank's ports, less what surrounds the payload.
 BitRate wire_limit(const LabInfo& lab, const Rank& rank, const WorkloadResult& workload) {
   BitRate limit;
   for (const std::size_t index : rank.ports) {
@@ -120,12 +118,8 @@ void LabTestbed::read_stage(const std::vector<const Workload*>& workloads,
     figures.efficiency = efficiency(result, wire_limit(lab_, ranks.front(), result));
     add_link_figures(figures, lab_.fabric, stage.links, workloads.size() == 1);
     append(flows, port_flows(lab_.fabric, ranks, result.flows));
-    if (figures.cpu_busy > cpu_limit) {
-      outcome.doubts.push_back(
-          fmt::format("{}: the CPU was {:.0f}% busy, so it may have set the pace; use a {}, or set "
-                      "a `dilation` above {:g}",
-                      result.asked.name, *figures.cpu_busy * 100,
-                      result.asked.script ? "smaller scale" : "larger size", lab_.fabric.dilation));
+    if (const auto doubt = cpu_doubt(lab_.fabric, result)) {
+      outcome.doubts.push_back(*doubt);
     }
   }
   append(outcome.doubts, unaccounted_traffic(lab_.fabric, flows, stage.links));
@@ -178,6 +172,9 @@ CaseResult LabTestbed::measure(const Case& trial) {
     outcome.findings = std::move(diagnosis.findings);
     outcome.notes = std::move(diagnosis.notes);
   }
+  std::vector<Fault> in_force = standing_;
+  append(in_force, trial.faults);
+  append(outcome.doubts, impossible_rates(lab_.fabric, in_force, outcome));
   for (std::size_t i = 0; i < trial.faults.size(); ++i) {
     const Fault& fault = trial.faults[i];
     const bool applied =

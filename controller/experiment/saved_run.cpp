@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/lists.hpp"
+#include "controller/experiment/cpu_share.hpp"
 #include "controller/experiment/lab_testbed.hpp"
 #include "controller/experiment/memory.hpp"
 #include "controller/experiment/output_folder.hpp"
@@ -20,7 +21,7 @@ struct SaveSteps {
 };
 
 void run_at(SiteOptions site, const LoadedScenario& loaded, const SaveSteps& save) {
-  const LabSource& source = loaded.lab.value();
+  const LabSource source = dilated_for(loaded.lab.value(), site, {&loaded.scenario});
   site.workload_memory = memory_for(source.fabric, loaded.scenario);
   site.will_diagnose = loaded.scenario.diagnose;
   check_site(source, site);

@@ -4,7 +4,7 @@
 
 namespace railyard::asic {
 
-CableEnd::Fate CableEnd::send(Seconds now, const Egress& egress, Packet packet) {
+CableEnd::Fate CableEnd::send(Seconds now, Seconds leaves_at, const Egress& egress, Packet packet) {
   if (const double luck = egress.loss > 0 ? dice_.roll() : 0; luck < egress.loss) {
     wire_.discard(packet);
     return luck < egress.corrupt ? Fate::damaged : Fate::vanishes;
@@ -13,10 +13,10 @@ CableEnd::Fate CableEnd::send(Seconds now, const Egress& egress, Packet packet) 
   if (egress.jitter > Seconds{}) {
     delay += egress.jitter * (2 * dice_.roll() - 1);
   }
-  if (delay <= Seconds{} && travelling_.empty()) {
+  if (leaves_at + delay <= now && travelling_.empty()) {
     wire_.deliver(port_, packet);
   } else {
-    travelling_.emplace(now + delay, std::move(packet));
+    travelling_.emplace(leaves_at + delay, std::move(packet));
   }
   return Fate::arrives;
 }

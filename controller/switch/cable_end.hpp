@@ -40,8 +40,9 @@ class CableEnd {
   CableEnd(Wire& wire, std::size_t port) : wire_(wire), port_(port) {}
 
   void seed(std::uint64_t seed) { dice_ = Dice(seed); }
-  /// Puts a packet on the cable, with the loss, delay and jitter that `egress` gives.
-  Fate send(Seconds now, const Egress& egress, Packet packet);
+  /// Puts a packet on the cable, with the loss, delay and jitter that `egress` gives. The delay
+  /// counts from `leaves_at`, which may be a little before or after `now`.
+  Fate send(Seconds now, Seconds leaves_at, const Egress& egress, Packet packet);
   /// Delivers the packets that are due. Returns the time of the next arrival, or `never`.
   Seconds advance(Seconds now);
   /// Discards every packet that is on the cable.

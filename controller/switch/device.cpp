@@ -206,6 +206,16 @@ std::vector<LinkCounters> Device::counters(Seconds now) const {
   return transformed(ports_, [&](const DevicePort& port) { return port.counters(now); });
 }
 
+Bytes Device::queued() const {
+  Bytes total;
+  for (const DevicePort& port : ports_) {
+    for (const Lane& lane : port.lanes) {
+      total += lane.queue.depth();
+    }
+  }
+  return total;
+}
+
 bool Device::holds_packets() const {
   return std::ranges::any_of(ports_, [](const DevicePort& port) {
     return port.cable.carries_packets() || std::ranges::any_of(port.lanes, [](const Lane& lane) {

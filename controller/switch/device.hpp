@@ -32,6 +32,8 @@ class Device {
   /// `paused` are measured on the same clock as `now`.
   [[nodiscard]] std::vector<LinkCounters> counters(Seconds now) const;
   [[nodiscard]] bool holds_packets() const;
+  /// Returns the bytes in all queues.
+  [[nodiscard]] Bytes queued() const;
 
  private:
   bool admit(Seconds now, const Lane& lane, std::size_t priority, Packet& packet);

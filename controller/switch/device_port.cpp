@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "controller/model/fabric/wire.hpp"
 #include "controller/switch/frames.hpp"
 
 namespace railyard::asic {
@@ -25,8 +26,8 @@ std::optional<std::size_t> DevicePort::choose(Seconds now, const Policy& policy)
   }
   totals_.held = time_held(now);
   held_since_ = !best && ready_at < never ? std::max(now, free_at_) : never;
-  const Seconds start = std::max(ready_at, free_at_ - burst / settings.egress.rate);
-  if (start > now) {
+  if (const Seconds start = std::max(ready_at, free_at_); start > now) {
+    next_start_ = start;
     due = std::min(due, start);
     return std::nullopt;
   }
@@ -39,8 +40,11 @@ void DevicePort::send(Seconds now, std::size_t priority, const Policy& policy, P
   if (!policy.queues[priority].strict) {
     turns_.take(lane.tag, static_cast<double>(size.count) / policy.queues[priority].weight);
   }
-  free_at_ = std::max(free_at_, now) + size / settings.egress.rate;
-  const auto fate = cable.send(now, settings.egress, std::move(packet));
+  const BitRate rate = settings.egress.rate;
+  const Seconds start = std::max(free_at_, std::clamp(next_start_, now - burst / rate, now));
+  next_start_ = free_at_ = start + wire_bytes(size) / rate;
+  const auto fate = cable.send(now, settings.received_whole ? free_at_ : start, settings.egress,
+                               std::move(packet));
   if (fate == CableEnd::Fate::arrives) {
     lane.counters.bytes += size;
     ++totals_.packets;
@@ -59,7 +63,7 @@ void DevicePort::ask_pause(Seconds now, std::size_t priority, bool pause) {
     Egress steady = settings.egress;
     // Jitter could reorder a pause and the frame that ends it, which no real cable does.
     steady.jitter = {};
-    cable.send(now, steady,
+    cable.send(now, now, steady,
                {.frame = pause_frame(settings.mac, static_cast<int>(priority),
                                      pause ? longest_pause : 0)});
     due = std::min(due, cable.advance(now));

@@ -33,8 +33,7 @@ class DevicePort {
   /// Returns the priority to send from now. If none may send yet, it returns nothing, and brings
   /// `due` forward to the time when one may.
   std::optional<std::size_t> choose(Seconds now, const Policy& policy);
-  /// Puts the whole packet on the cable at once. The port then counts as busy for the time that
-  /// sending the packet takes at its rate.
+  /// Puts the packet on the cable. The port is then busy for the packet's time on the wire.
   void send(Seconds now, std::size_t priority, const Policy& policy, Packet packet);
   /// Asks the far end to pause the priority, or to resume it. A frame is sent only if the request
   /// has changed, or if half of the last pause has run out.
@@ -55,6 +54,9 @@ class DevicePort {
 
   Turns turns_;
   Seconds free_at_{};
+  /// When the next waiting packet should have started, so that a late call loses no time. It is
+  /// `never` if no packet was waiting.
+  Seconds next_start_ = never;
   Seconds held_since_ = never;
   LinkCounters totals_;  ///< The counters that are not kept for each priority.
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "controller/model/fabric/wire.hpp"
+
 namespace railyard::asic {
 namespace {
 
@@ -95,8 +97,8 @@ Packet FlowQueues::pop(Seconds now, BitRate line_rate) {
   turns_.take(flow.tag, static_cast<double>(size.count));
   if (flow.control) {
     // A flow makes up for being served a little late, or it would fall short of its rate.
-    flow.ready_at =
-        std::max(flow.ready_at, now - 2 * (burst / line_rate)) + size / flow.control->rate(now);
+    flow.ready_at = std::max(flow.ready_at, now - 2 * (burst / line_rate)) +
+                    wire_bytes(size) / flow.control->rate(now);
     flow.control->count_sent(now, size);
   }
   return packet;

@@ -10,9 +10,9 @@
 namespace railyard::asic {
 
 inline constexpr Seconds never{std::numeric_limits<double>::infinity()};
-/// A port may send this much ahead of its rate, like a Linux token bucket. If the model is called
-/// late, the port catches up by sending a burst. So a delay of up to the time that these bytes take
-/// does not lower the port's throughput.
+/// If the model is called late, a port catches up by sending a burst of at most this size. So a
+/// delay of up to the time that these bytes take does not lower its throughput. A port never sends
+/// ahead of its rate.
 inline constexpr Bytes burst = 4_KiB;
 
 struct PortSettings {
@@ -32,6 +32,8 @@ struct PortSettings {
   bool faces_storm = false;
   std::string mac;  ///< The MAC address, as six raw bytes.
   std::uint64_t seed = 0;
+  /// The far end waits for a frame's last bit, instead of cutting through (see cut_through.hpp).
+  bool received_whole = false;
   bool operator==(const PortSettings&) const = default;
 };
 

@@ -108,11 +108,16 @@ Qdisc parse_qdisc(const nlmsghdr* message) {
     };
     qdisc.netem = {time(TCA_NETEM_LATENCY64), time(TCA_NETEM_JITTER64),
                    as<tc_netem_qopt>(options).loss / certain_loss};
+    const auto bytes = std::max<std::uint64_t>(as<tc_netem_rate>(netem[TCA_NETEM_RATE]).rate,
+                                               as<std::uint64_t>(netem[TCA_NETEM_RATE64]));
+    qdisc.rate = {static_cast<double>(bytes) * 8};
   }
   return qdisc;
 }
 
 }  // namespace
+
+std::string helper_interface_name(int index) { return "ifb" + std::to_string(index); }
 
 Netlink::Netlink(std::optional<pid_t> pid) : socket_(nullptr, mnl_socket_close) {
   std::optional<NetworkVisit> visit;
@@ -160,6 +165,9 @@ std::map<int, std::string> Netlink::read_links(std::map<std::string, Interface>&
   dump(RTM_GETLINK, sizeof(ifinfomsg), [&](const nlmsghdr* message) {
     auto [header, attributes] = parse<ifinfomsg>(message);
     const std::string& name = names[header.ifi_index] = text_of(attributes[IFLA_IFNAME]);
+    if (name == helper_interface_name(header.ifi_index)) {
+      return;
+    }
     const auto mac = as<std::array<std::uint8_t, 6>>(attributes[IFLA_ADDRESS]);
     interfaces[name] = {header.ifi_index,
                         fmt::format("{:02x}:{:02x}:{:02x}:{:02x}:{:02x}:{:02x}", mac[0], mac[1],
@@ -171,6 +179,8 @@ std::map<int, std::string> Netlink::read_links(std::map<std::string, Interface>&
     interface.carrier_changes = as<int>(attributes[IFLA_CARRIER_CHANGES]);
     interface.received = {statistics.rx_bytes};
     interface.sent = {statistics.tx_bytes};
+    interface.receive_drops = statistics.rx_dropped;
+    interface.send_drops = statistics.tx_dropped;
     if (attributes.contains(IFLA_MASTER)) {
       masters[name] = as<int>(attributes[IFLA_MASTER]);
     }

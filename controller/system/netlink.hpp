@@ -31,7 +31,13 @@ struct Interface {
   int carrier_changes = 0;
   Bytes received;
   Bytes sent;
+  std::uint64_t receive_drops = 0;
+  std::uint64_t send_drops = 0;
 };
+
+/// Returns the name for a device that only helps to emulate a port. Netlink::interfaces() leaves
+/// such devices out, because they come and go without any change to the network.
+std::string helper_interface_name(int index);
 
 struct NextHop {
   std::string gateway;  ///< This is empty for a directly connected route.
@@ -65,7 +71,7 @@ struct Qdisc {
   std::uint64_t packets = 0;
   std::uint64_t drops = 0;
   Bytes backlog;
-  BitRate rate;  ///< The rate limit, if this is a token bucket filter (tbf).
+  BitRate rate;  ///< The rate limit, if this is a token bucket filter (tbf) or netem.
   Netem netem;
 };
 

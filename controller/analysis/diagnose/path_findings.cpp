@@ -92,7 +92,9 @@ void examine_delays(DiagnosisContext& context) {
   Probes prompt;
   for (const Probe& probe : context.survey.probes) {
     if (probe.delay && probe.path.arrives && !crosses(probe.path, queueing)) {
-      (excess(&probe) > min_added_delay ? slow : prompt).push_back(&probe);
+      // In a much dilated lab, or on a slow cable, a probe's own time on the wire is noticeable.
+      const Seconds on_wire = 2_KiB / context.planned_rate(probe.path.from) * plan.dilation;
+      (excess(&probe) > std::max(min_added_delay, on_wire) ? slow : prompt).push_back(&probe);
     }
   }
   for (const auto& [senders, probes] : locate(context, slow, prompt)) {

@@ -34,8 +34,8 @@ std::optional<Slowness> slowness_in_stage(const QueueHistory& history, BitRate r
     const bool never_empty = window.sent + frame < window.queued_before &&
                              window.sent + window.queued_after >= window.queued_before;
     if (never_empty && window.held == Seconds{} &&
-        (window.sent + frame) / rate < window.length * healthy_rate_share) {
-      shares.push_back(window.sent / rate / window.length);
+        (window.sent_on_wire() + frame) / rate < window.length * healthy_rate_share) {
+      shares.push_back(window.sent_on_wire() / rate / window.length);
       time += window.length;
     }
   }

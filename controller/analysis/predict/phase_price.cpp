@@ -7,6 +7,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "controller/model/fabric/wire.hpp"
+
 namespace railyard::predict {
 namespace {
 
@@ -16,32 +18,27 @@ using traffic::Stream;
 /// Soft-RoCE leaves at most this many packets of a queue pair unacknowledged.
 constexpr double window_packets = 128;
 
-/// The sizes of a full packet, in bytes.
-struct Packet {
-  double payload = 0;
-  double frame = 0;
-};
+/// The frames with which a receiver permits a message, and acknowledges one, without their headers:
+/// a table of 16 grants in an RDMA write with immediate data, and an ACK's own 4 bytes.
+constexpr double credit_bytes = 16 * 8 + 20;
+constexpr double acknowledgement_bytes = 4;
 
-Packet packet_of(const Fabric& fabric, const Workload& workload) {
+PacketSize packet_of(const Fabric& fabric, const Workload& workload) {
   constexpr unsigned largest_path_mtu = 4096;
   constexpr int room_for_headers = 80;
-  constexpr double ethernet = 14;
-  constexpr double udp_bth_icrc = 24;
-  constexpr double tcp_with_timestamps = 32;
-  const double ip = fabric.address_family == AddressFamily::ipv6 ? 40 : 20;
+  const bool ipv6 = fabric.address_family == AddressFamily::ipv6;
   const int mtu = fabric.cables.front().mtu;
-  if (workload.tcp) {
-    return {mtu - ip - tcp_with_timestamps, mtu + ethernet};
-  }
-  const double payload =
+  const unsigned path_mtu =
       std::min(largest_path_mtu, std::bit_floor(static_cast<unsigned>(mtu - room_for_headers)));
-  return {payload, payload + ethernet + ip + udp_bth_icrc};
+  return workload.tcp ? tcp_packet_size(mtu, ipv6)
+                      : roce_packet_size(static_cast<int>(path_mtu), ipv6);
 }
 
-/// The time that one slice of a stream needs to reach its receiver on an idle network.
+/// The time in seconds that one slice of a stream needs to reach its receiver on an idle network.
+/// Switches cut through, so its time on the wire counts once, at the slowest link.
 struct Hop {
   double latency = 0;
-  double seconds_per_byte = 0;
+  double on_wire = 0;
 };
 
 class PhaseFlows {
@@ -65,12 +62,13 @@ class PhaseFlows {
 
   Hop add(const Stream& stream) {
     const auto bytes = static_cast<double>(stream.bytes);
+    const double slice = std::max(1U, stream.slice_bytes);
     if (stream.relay == Stream::no_relay) {
-      return connect({stream.from, stream.to, stream.channel}, bytes);
+      return connect({stream.from, stream.to, stream.channel}, bytes, slice);
     }
     const auto [inward, outward] = relayed_connections(stream);
-    connect(inward, bytes);
-    return connect(outward, bytes);
+    connect(inward, bytes, slice);
+    return connect(outward, bytes, slice);
   }
 
   /// Adaptive failover: each connection moves bytes from its slower planes, until all end together.
@@ -97,7 +95,9 @@ class PhaseFlows {
 
   /// Prices the transfer of the bytes. The caller adds the latency.
   PhasePrice price() && {
-    PhasePrice price{.flows = bytes_.size()};
+    PhasePrice price{.flows = bytes_.size(),
+                     .credit = Seconds{credit_time_},
+                     .acknowledgement = Seconds{acknowledgement_time_}};
     if (bytes_.empty()) {
       return price;
     }
@@ -133,7 +133,7 @@ class PhaseFlows {
 
  private:
   /// Adds a connection's flows. The ends in `id` are positions in the group.
-  Hop connect(ConnectionId id, double bytes) {
+  Hop connect(ConnectionId id, double bytes, double slice) {
     id = {members_[id.sender], members_[id.receiver], id.channel, group_};
     const Rank& sender = routing_.ranks[id.sender];
     const Rank& receiver = routing_.ranks[id.receiver];
@@ -143,7 +143,7 @@ class PhaseFlows {
       routes_.links.push_back(network_.scale_up_link(receiver.gpu) + 1);
       routes_.close();
       bytes_.push_back(bytes);
-      return {0, 1 / network_.capacities()[routes_.links.back()]};
+      return {0, slice / network_.capacities()[routes_.links.back()]};
     }
     const FailoverMode failover = routing_.workload.failover;
     for (int plane = 0; plane < std::ssize(sender.ports); ++plane) {
@@ -158,25 +158,48 @@ class PhaseFlows {
       }
     }
     const auto flows = static_cast<double>(routes_.size() - first);
-    const double packets = bytes / packet_.payload / flows;
-    bytes_.resize(routes_.size(), packets * packet_.frame);
+    // A slice is cut into a piece for each flow, but into no more pieces than it has packets.
+    const double pieces = std::min(flows, std::ceil(slice / packet_.payload));
+    const double headers = packet_.on_wire - packet_.payload;
+    const double slice_packets = pieces * std::ceil(slice / pieces / packet_.payload);
+    const double slice_on_wire = slice + slice_packets * headers;
+    const double slices_of_flow = bytes / slice / flows;
+    bytes_.resize(routes_.size(), slices_of_flow * slice_on_wire);
     if (failover == FailoverMode::adaptive) {
       adaptive_.emplace_back(first, routes_.size());
     }
+    const double planes_used = std::min(pieces, flows / qps_);
     Hop hop;
     for (std::size_t flow = first; flow < routes_.size(); ++flow) {
-      double latency = 0;
-      double back = 0;
-      for (const LinkId link : routes_.of(flow)) {
-        latency += network_.delay(link);
-        back += network_.delay(link ^ 1U);
+      const Way out = way_of(flow, 0);
+      const Way back = way_of(flow, 1);
+      window_time_ = std::max(window_time_, slices_of_flow * slice_packets / window_packets *
+                                                (out.latency + back.latency));
+      hop.latency = std::max(hop.latency, out.latency);
+      hop.on_wire = std::max(hop.on_wire, slice_on_wire / planes_used / out.capacity);
+      if (!routing_.workload.tcp) {
+        credit_time_ = std::max(credit_time_, back.time_of(headers + credit_bytes));
+        acknowledgement_time_ =
+            std::max(acknowledgement_time_, back.time_of(headers + acknowledgement_bytes));
       }
-      window_time_ = std::max(window_time_, packets / window_packets * (latency + back));
-      hop.latency = std::max(hop.latency, latency);
     }
-    hop.seconds_per_byte = packet_.frame / packet_.payload * qps_ / flows /
-                           network_.capacities()[routes_.of(first).front()];
     return hop;
+  }
+
+  struct Way {
+    double latency = 0;
+    double capacity = INFINITY;  ///< That of the slowest link.
+    [[nodiscard]] double time_of(double bytes) const { return latency + bytes / capacity; }
+  };
+
+  /// Returns the flow's own path if `reverse` is 0, and the way back if it is 1.
+  [[nodiscard]] Way way_of(std::size_t flow, LinkId reverse) const {
+    Way way;
+    for (const LinkId link : routes_.of(flow)) {
+      way.latency += network_.delay(link ^ reverse);
+      way.capacity = std::min(way.capacity, network_.capacities()[link ^ reverse]);
+    }
+    return way;
   }
 
   /// Adds a flow for each queue pair in the plane. If one has no route, it adds none and returns
@@ -207,9 +230,12 @@ class PhaseFlows {
   const Routing& routing_;
   Network& network_;
   int qps_;
-  Packet packet_;
+  PacketSize packet_;
   /// The longest time, in seconds, that any flow needs if it sends one window per round trip.
   double window_time_ = 0;
+  /// The longest times, in seconds, that a credit and an acknowledgement take to reach a sender.
+  double credit_time_ = 0;
+  double acknowledgement_time_ = 0;
   Routes routes_;
   std::vector<double> bytes_;
   /// For each connection with adaptive failover, its first flow and the one after its last.
@@ -243,7 +269,7 @@ PhasePrice price_phase(const traffic::Phase& phase, int group, const std::vector
     const Hop hop = flows.add(stream);
     double time = hop.latency * part;
     if (stream.forwards) {
-      time += arrival_at(stream.from) + hop.seconds_per_byte * stream.slice_bytes * part;
+      time += arrival_at(stream.from) + hop.on_wire * part;
     }
     arrivals[stream.to] = {stream.channel, std::max(time, arrival_at(stream.to))};
     longest_chain = std::max(longest_chain, time);

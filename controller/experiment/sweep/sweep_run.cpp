@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "controller/experiment/cpu_share.hpp"
 #include "controller/experiment/lab_testbed.hpp"
 #include "controller/experiment/memory.hpp"
 #include "controller/experiment/sweep/merge.hpp"
@@ -15,13 +16,14 @@ namespace railyard {
 namespace {
 
 void run_batch(const Batch& batch, const fs::path& folder, Sweep& sweep) {
+  const LabSource source = dilated_for(*batch.source, batch.site, batch.scenarios);
   std::optional<TemporaryLab> lab;
   // The next few points are announced to the lab early, so that their cases keep every core busy.
   std::deque<LabTestbed> testbeds;
   auto unannounced = batch.portions.begin();
   for (const Portion& portion : batch.portions) {
     if (!lab) {
-      lab.emplace(*batch.source, batch.site);
+      lab.emplace(source, batch.site);
     }
     for (; unannounced != batch.portions.end() && testbeds.size() < 2 * lab->jobs() - 1;
          ++unannounced) {
@@ -67,6 +69,7 @@ std::vector<Batch> batches_of(const Sweep& sweep, Shard shard,
       batch->site.workload_memory =
           std::max(batch->site.workload_memory, memory_for(point.lab->fabric, point.scenario));
       batch->site.will_diagnose = batch->site.will_diagnose || point.scenario.diagnose;
+      batch->scenarios.push_back(&point.scenario);
     }
   }
   return batches;

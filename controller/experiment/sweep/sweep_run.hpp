@@ -15,6 +15,8 @@ struct Batch {
   const LabSource* source = nullptr;
   SiteOptions site;
   std::vector<Portion> portions;
+  /// The scenarios of all points that use this lab, in any shard. They decide its dilation.
+  std::vector<const Scenario*> scenarios;
 };
 
 /// Groups the shard's points by their lab. `site_for` says where and how each lab is to run.

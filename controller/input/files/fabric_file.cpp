@@ -7,6 +7,7 @@
 #include "controller/input/files/key_reader.hpp"
 #include "controller/input/files/platform_file.hpp"
 #include "controller/input/qos/qos_file.hpp"
+#include "controller/model/fabric/dilation.hpp"
 #include "controller/model/fabric/fabric_keys.hpp"
 
 namespace railyard {
@@ -197,7 +198,6 @@ void check_qos_nodes(const Table& table, const Fabric& fabric) {
 }
 
 double read_dilation(const Value& value, BitRate slowest_port) {
-  constexpr BitRate slowest_lab_port{1000};
   return value.as_number(1, slowest_port / slowest_lab_port);
 }
 

@@ -112,6 +112,7 @@ Fabric own_fabric(const ClabTopology& topology, const LabOptions& options, const
     fabric.cables.push_back(cable);
   }
   fabric.dilation = options.dilation ? *options.dilation : default_dilation(fabric);
+  fabric.dilation_is_given = options.dilation.has_value();
   return fabric;
 }
 

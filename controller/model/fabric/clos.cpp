@@ -62,6 +62,7 @@ class ClosBuilder {
       add_plane(plane);
     }
     fabric_.dilation = spec_.dilation ? *spec_.dilation : default_dilation(fabric_);
+    fabric_.dilation_is_given = spec_.dilation.has_value();
     return std::move(fabric_);
   }
 

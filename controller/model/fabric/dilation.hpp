@@ -13,6 +13,8 @@ namespace railyard {
 inline constexpr BitRate lab_total_rate = 100_Mbps;
 /// The highest rate of one host port in a lab.
 inline constexpr BitRate lab_port_rate = 10_Mbps;
+/// No dilation may make a port slower than this.
+inline constexpr BitRate slowest_lab_port{1000};
 /// A lab emulates scale-up traffic (such as NVLink's) by copying memory, which takes less CPU time
 /// than sending packets. So only this share of its rate counts towards `lab_total_rate`.
 inline constexpr double scale_up_weight = 0.1;

@@ -101,6 +101,8 @@ struct Fabric {
   double dilation = 1;  ///< How many times slower an emulation runs; see dilation.hpp.
   HostRouting host_routing = HostRouting::fixed;
   std::optional<FabricQos> qos;
+  /// The user set the dilation, so it may not be raised to suit a scenario's small messages.
+  bool dilation_is_given = false;
 };
 
 const Node* find_node(const Fabric& fabric, std::string_view name);

@@ -40,6 +40,8 @@ void accumulate(std::vector<LinkCounters>& total, const std::vector<LinkCounters
     sum.drops += factor * link.drops;
     sum.lost += factor * link.lost;
     sum.fcs_errors += factor * link.fcs_errors;
+    sum.over_mtu += factor * link.over_mtu;
+    sum.mtu_discards += factor * link.mtu_discards;
     sum.held += sign * link.held;
     for (const PriorityCounters& queue : link.priorities) {
       add_queue(sum.priorities, queue, sign);

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "controller/model/fabric/fabric.hpp"
+#include "controller/model/fabric/wire.hpp"
 
 namespace railyard {
 
@@ -37,7 +38,8 @@ struct LinkCounters {
   Port to;
   Bytes bytes;  ///< The bytes sent, counting whole Ethernet frames.
   std::uint64_t packets = 0;
-  std::uint64_t drops = 0;  ///< Frames dropped for lack of buffer, plus the `lost` frames.
+  /// Frames dropped for lack of buffer, plus the `lost` frames and those `over_mtu`.
+  std::uint64_t drops = 0;
   /// Frames that this end sent and the far end never took in: the difference of their counters.
   std::uint64_t lost = 0;
   std::uint64_t fcs_errors = 0;  ///< The `lost` frames that arrived damaged.
@@ -49,6 +51,10 @@ struct LinkCounters {
   /// The lab time at which this port was read. It is set where ports are read one by one, because a
   /// busy lab can delay the reader between two ports.
   std::optional<Seconds> read_at;
+  std::uint64_t over_mtu = 0;  ///< Frames that were too long for either end of the cable.
+  /// Frames that the port `from` itself discarded for being over its MTU, whether they were
+  /// arriving or leaving. A switch shows this count, and `over_mtu` is the count by direction.
+  std::uint64_t mtu_discards = 0;
 };
 
 /// The interval between two readings of a port. It is recorded only if the port had a queue at
@@ -64,11 +70,15 @@ struct QueueWindow {
   /// On an ASIC port, each priority and the depth of its queue at the second reading.
   std::vector<std::pair<int, Bytes>> priorities_after;
   std::uint64_t pause_frames = 0;  ///< The pause frames that this port sent.
+  std::uint64_t frames = 0;        ///< The number of frames that make up `sent`.
+
+  /// Returns how much of the port's rate the frames used, which is more than `sent`.
+  [[nodiscard]] Bytes sent_on_wire() const { return wire_bytes(sent, frames); }
 };
 
 struct QueueHistory {
   Port port;
-  BitRate peak;  ///< The highest rate between two consecutive readings, in lab time.
+  BitRate peak;  ///< The highest rate on the wire between two consecutive readings, in lab time.
   std::vector<QueueWindow> windows;
 };
 

@@ -173,7 +173,7 @@ std::optional<BitRate> rate_under_load(const QueueHistory& history) {
   for (const QueueWindow& window : history.windows) {
     if (std::min(window.queued_before, window.queued_after) >= standing_queue &&
         window.held == Seconds{}) {
-      sent += window.sent;
+      sent += window.sent_on_wire();
       time += window.length;
       ++windows;
     }

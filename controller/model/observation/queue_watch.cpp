@@ -21,10 +21,11 @@ bool QueueWatch::add(Seconds time, const std::vector<LinkCounters>& reading) {
       QueueWindow window{last.time,   length,     link.held - last.held, link.bytes - last.sent,
                          last.queued, link.queued};
       window.pause_frames = pause_frames - last.pause_frames;
+      window.frames = link.packets - last.frames;
       moved = moved || window.sent > Bytes{};
-      last.history.peak =
-          std::max(last.history.peak,
-                   BitRate{static_cast<double>(window.sent.count) * 8 / window.length.count()});
+      last.history.peak = std::max(
+          last.history.peak,
+          BitRate{static_cast<double>(window.sent_on_wire().count) * 8 / window.length.count()});
       if (last.queued + link.queued > Bytes{} || window.pause_frames > 0) {
         for (const PriorityCounters& queue : link.priorities) {
           window.priorities_after.emplace_back(queue.priority, queue.queued);
@@ -36,6 +37,7 @@ bool QueueWatch::add(Seconds time, const std::vector<LinkCounters>& reading) {
     last.read_at = link.read_at;
     last.held = link.held;
     last.sent = link.bytes;
+    last.frames = link.packets;
     last.queued = link.queued;
     last.pause_frames = pause_frames;
   }

@@ -25,6 +25,7 @@ class QueueWatch {
     std::optional<Seconds> read_at;  ///< When this port was read, if ports are read one by one.
     Seconds held{};  ///< How long pauses and congestion control have held the port back in all.
     Bytes sent;
+    std::uint64_t frames = 0;
     Bytes queued;
     std::uint64_t pause_frames = 0;
   };

@@ -27,9 +27,10 @@ Json port_counters_json(const LinkCounters& row) {
           {"planned_peer", to_string(row.to)},
           {"bytes", row.bytes.count},
           {"packets", row.packets},
-          {"buffer_drops", row.drops - std::min(row.drops, row.lost)},
+          {"buffer_drops", row.drops - std::min(row.drops, row.lost + row.over_mtu)},
           {"lost", row.lost},
           {"fcs_errors", row.fcs_errors},
+          {"mtu_drops", row.mtu_discards},
           {"ecn_marks", queue.ecn_marks},
           {"pause_frames", queue.pause_frames}};
 }
@@ -123,7 +124,7 @@ std::string status_text(const LabStatus& status, bool hides_fault) {
 
 Printout counters_printout(const LabInfo& lab, const std::vector<LinkCounters>& ports) {
   std::vector<Row> rows{
-      {"sent by", "planned peer", "bytes", "packets", "dropped", "lost", "FCS errors"}};
+      {"sent by", "planned peer", "bytes", "packets", "dropped", "lost", "FCS errors", "over MTU"}};
   if (lab.fabric.qos) {
     rows[0].insert(rows[0].end(), {"ECN marks", "pause frames"});
   }
@@ -136,7 +137,7 @@ Printout counters_printout(const LabInfo& lab, const std::vector<LinkCounters>& 
     }
     row.resize(rows[0].size());
   }
-  return {align_columns(rows, "<<>>>>>>>"),
+  return {align_columns(rows, "<<>>>>>>>>"),
           to_text({{"format", 1}, {"name", lab.name}, {"ports", entries}})};
 }
 

@@ -7,6 +7,7 @@
 #include "controller/analysis/predict/job_plan.hpp"
 #include "controller/analysis/predict/scenario_plan.hpp"
 #include "controller/analysis/predict/sizing.hpp"
+#include "controller/analysis/predict/twin_check.hpp"
 #include "controller/report/text/printout.hpp"
 
 namespace railyard {
@@ -23,6 +24,8 @@ Printout collective_plan_printout(const predict::Hardware& hardware,
 /// number of ports. `radix_basis` says where the number of ports on a switch came from.
 Printout fabric_plan_printout(const predict::Hardware& hardware, const predict::PodRequest& request,
                               predict::Basis radix_basis, const std::optional<predict::Pod>& pod);
+/// Adds to the printout of a fabric which questions its twin answers as the pod would.
+Printout with_twin_questions(Printout plan, const std::vector<predict::TwinQuestion>& questions);
 /// `curve` holds plans of the same job with more and more data-parallel replicas of the model, to
 /// show how it scales.
 Printout job_plan_printout(const JobSpec& job, const predict::Hardware& hardware,

@@ -17,6 +17,9 @@ namespace {
 /// The epoll event for a request. Node n has the events 2n for its packets and 2n + 1 for its
 /// frames.
 constexpr std::uint64_t request_event = UINT64_MAX;
+/// The loop wakes late by at most this share of the time that the fullest node needs to drain. It
+/// is chosen to be about the 3% by which a rate may be in error.
+constexpr double grace_share = 1.0 / 32;
 
 class ModelLoop {
  public:
@@ -42,9 +45,12 @@ class ModelLoop {
         return;
       }
       due = asic::never;
+      Bytes most_queued;
       for (ModelledNode& node : nodes_) {
         due = std::min(due, node.advance(now));
+        most_queued = std::max(most_queued, node.queued());
       }
+      grace_ = std::min(0.75 * (asic::burst / fastest_), grace_share * (most_queued / fastest_));
     }
   }
 
@@ -76,7 +82,7 @@ class ModelLoop {
     constexpr Seconds longest_call_without_sleep{5e-6};
     const auto start = std::chrono::steady_clock::now();
     const std::size_t count = wait(events, due);
-    if (count == 0 || events[0].data.u64 % 2 != 0 ||
+    if (count == 0 || grace_ == Seconds{} || events[0].data.u64 % 2 != 0 ||
         std::chrono::steady_clock::now() - start < longest_call_without_sleep) {
       return count;
     }
@@ -86,7 +92,6 @@ class ModelLoop {
 
   void configure(Seconds now, const Setup& setup) {
     setup_ = {setup.dilation, setup.nodes};
-    BitRate fastest;
     for (std::size_t i = 0; i < setup.nodes.size(); ++i) {
       if (i == nodes_.size()) {
         const NetworkVisit visit(setup.nodes[i]);
@@ -98,10 +103,9 @@ class ModelLoop {
         nodes_[i].configure(now, setup.devices[i]);
       }
       for (const asic::PortSettings& port : setup.devices[i].ports) {
-        fastest = std::max(fastest, port.line_rate);
+        fastest_ = std::max(fastest_, port.line_rate);
       }
     }
-    grace_ = 0.75 * (asic::burst / fastest);
   }
 
   [[nodiscard]] Reading read(Seconds now) const {
@@ -144,8 +148,10 @@ class ModelLoop {
   /// arrives, the huge dilation keeps fabric time at zero.
   Setup setup_{.dilation = std::numeric_limits<double>::max()};
   std::deque<ModelledNode> nodes_;
+  BitRate fastest_{1};  ///< The highest rate of any port. It is never 0, since it divides.
   /// How late the loop may wake without costing any port some of its rate. Waiting that long lets
-  /// one wake-up serve many ports.
+  /// one wake-up serve many ports. It shrinks as the queues empty, so that small messages, and the
+  /// last frames of large ones, are on time.
   Seconds grace_{};
 };
 

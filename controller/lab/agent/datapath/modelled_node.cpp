@@ -40,6 +40,7 @@ void ModelledNode::take_frames(Seconds now) {
 Seconds ModelledNode::advance(Seconds now) {
   if (due_ <= now) {
     due_ = device_.advance(now);
+    queued_ = device_.queued();
     queue_.flush();
   }
   return due_;

@@ -20,6 +20,8 @@ class ModelledNode final : private asic::Wire {
   /// Returns a descriptor that is readable when `take_frames` has work.
   [[nodiscard]] int frame_event() const { return frames_.fd(); }
   [[nodiscard]] const asic::Device& device() const { return device_; }
+  /// Returns the bytes that were in the node's queues after the last `advance`.
+  [[nodiscard]] Bytes queued() const { return queued_; }
 
   void configure(Seconds now, const asic::DeviceSettings& settings);
   /// Offers the model the IP packets that are about to leave the node.
@@ -39,6 +41,7 @@ class ModelledNode final : private asic::Wire {
   asic::Device device_{*this};
   std::map<int, std::size_t> ports_;  ///< The model's port number for each interface index.
   Seconds due_{};
+  Bytes queued_;
 };
 
 }  // namespace railyard::datapath

@@ -7,6 +7,7 @@
 #include "controller/lab/agent/ports/asic_process.hpp"
 #include "controller/lab/agent/ports/asic_rules.hpp"
 #include "controller/lab/agent/ports/shaper.hpp"
+#include "controller/model/faults/cut_through.hpp"
 #include "controller/system/namespaces.hpp"
 
 namespace railyard {
@@ -64,6 +65,9 @@ class AsicShaper final : public Shaper {
     for (const Cable& cable : wiring.cables) {
       describe(cable.a, cable, wiring, seed);
       describe(cable.b, cable, wiring, seed);
+    }
+    for (const Port& port : ports_received_whole(fabric_, wiring)) {
+      settings_in(setup_, port).received_whole = true;
     }
     for (std::size_t i = 0; i < members_.size(); ++i) {
       setup_.devices[i].profile = wiring.qos->of(members_[i].node);
@@ -130,6 +134,7 @@ class AsicShaper final : public Shaper {
     const Port& peer = far_end(cable, port);
     const Egress& back = wiring.egress.at(peer);
     settings.line_rate = cable.rate;
+    settings.received_whole = false;
     settings.egress = wiring.egress.at(port);
     settings.round_trip = settings.egress.delay + settings.egress.jitter + back.delay + back.jitter;
     settings.down = wiring.down.contains(port) || wiring.down.contains(peer);

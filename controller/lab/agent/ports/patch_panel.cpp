@@ -43,6 +43,9 @@ void PatchPanel::start(bool shaped, bool faults_come_unannounced) {
 bool PatchPanel::rewire(Wiring wanted, std::uint64_t seed) {
   const auto removed = cables_not_in(wiring_.cables, wanted.cables);
   const bool carriers_change = !removed.empty() || wanted.down != wiring_.down;
+  if (shaper_ && (!removed.empty() || wanted.mtu != wiring_.mtu)) {
+    mtu_drops_.update(wiring_.cables);
+  }
   for (auto saved = before_down_.begin(); saved != before_down_.end();) {
     const Port& port = saved->first;
     if (wanted.down.contains(port) && find_cable(removed, port) == nullptr) {
@@ -184,6 +187,15 @@ std::vector<LinkCounters> PatchPanel::counters_of(const std::vector<Cable>& cabl
 }
 
 std::vector<LinkCounters> PatchPanel::counters() {
+  auto rows = queue_counters();
+  if (shaper_) {
+    mtu_drops_.update(wiring_.cables);
+    accumulate(rows, mtu_drops_.totals());
+  }
+  return rows;
+}
+
+std::vector<LinkCounters> PatchPanel::queue_counters() {
   auto rows = counters_of(wiring_.cables);
   if (!unplugged_.empty()) {
     accumulate(rows, unplugged_);

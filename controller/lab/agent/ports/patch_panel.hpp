@@ -4,6 +4,7 @@
 // reads it back as a check.
 #pragma once
 
+#include "controller/lab/agent/ports/mtu_drops.hpp"
 #include "controller/lab/agent/ports/port_settings.hpp"
 #include "controller/lab/agent/ports/shaper.hpp"
 #include "controller/model/faults/wiring.hpp"
@@ -32,6 +33,9 @@ class PatchPanel {
 
   /// Returns the totals since the lab started, for both directions of every cable that has existed.
   std::vector<LinkCounters> counters();
+  /// Returns the same without the frames that were over an MTU. It is cheap enough to call while
+  /// workloads are timed.
+  std::vector<LinkCounters> queue_counters();
   /// Waits until no port holds a packet, so that one workload cannot delay the next. It gives up
   /// after two minutes.
   void drain();
@@ -50,6 +54,7 @@ class PatchPanel {
   Nodes& nodes_;
   std::unique_ptr<Shaper> shaper_;  ///< Null unless the lab is shaped.
   Wiring wiring_;
+  MtuDrops mtu_drops_{fabric_, nodes_};
   std::map<Port, int> usual_mtus_;  ///< The original MTU of each port that a fault has lowered.
   std::map<Port, PortSettings> before_down_;  ///< What to restore when a port comes up again.
   std::vector<LinkCounters> unplugged_;       ///< The last counters of cables that were removed.

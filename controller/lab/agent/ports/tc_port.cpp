@@ -7,13 +7,13 @@
 #include <cmath>
 
 #include "common/lists.hpp"
+#include "controller/model/fabric/wire.hpp"
 
 namespace railyard {
 namespace {
 
 constexpr std::uint32_t netem_handle = 2U << 16U;
 constexpr std::uint32_t tbf_handle = 3U << 16U;
-constexpr int ethernet_header = 14;
 constexpr std::uint64_t bottomless = 2'000'000'000;
 
 /// Matches for BGP, BFD, OSPF, IPv6 neighbour discovery (ICMPv6 types 132 to 139), ARP and LLDP.
@@ -32,12 +32,40 @@ constexpr std::array<std::pair<const char*, const char*>, 12> control_traffic{{
     {"protocol 0x88cc prio 4", "u32 0 0"},
 }};
 
-std::string tbf_line(const char* verb, const TcPort& port, BitRate rate) {
-  // The smallest burst that passes a frame: a larger one would let short messages beat the rate.
-  return fmt::format("qdisc {} dev {} parent {} handle 3: tbf rate {:.0f}bit burst {} limit {}",
-                     verb, port.name, port.has_netem ? "2:1" : "1:2",
-                     std::max(rate.bits_per_second, 8.0), port.mtu + ethernet_header,
-                     std::min(port.buffer.value_or(Bytes{bottomless}).count, bottomless));
+/// A port may run ahead of its rate by this much lab time. Without it, every timer that fired late
+/// because the CPU was busy would cost the port some of its rate. It is chosen to cover the
+/// forwarding of a few packets, and is a tenth of a full frame's time at the highest default rate.
+constexpr Seconds timer_slack{300e-6};
+
+/// Returns the words that give a shaper its rate, in which every frame counts as wire_bytes() says.
+std::string rate_words(BitRate rate) {
+  return fmt::format("rate {:.0f}bit overhead {} mpu {}", std::max(rate.bits_per_second, 8.0),
+                     frame_overhead.count, wire_bytes(Bytes{}).count);
+}
+
+double slack_bytes(BitRate rate) {
+  return std::ceil(timer_slack.count() * rate.bits_per_second / 8);
+}
+
+Lines rate_lines(const char* verb, const TcPort& port, BitRate rate) {
+  // tbf's bucket holds whatever htb lets through at once, so that tbf never holds a frame back.
+  const Bytes frame = wire_bytes({static_cast<std::uint64_t>(port.mtu + ethernet_header_bytes)});
+  return {
+      fmt::format("class {0} dev {1} parent 5: classid 5:1 htb {2} burst {3:.0f} cburst {3:.0f} "
+                  "quantum {4}",
+                  verb, port.name, rate_words(rate), slack_bytes(rate), frame.count),
+      fmt::format("qdisc {} dev {} parent 5:1 handle 3: tbf {} burst {:.0f} limit {}", verb,
+                  port.name, rate_words(rate),
+                  static_cast<double>(frame.count) + 2 * slack_bytes(rate),
+                  std::min(port.buffer.value_or(Bytes{bottomless}).count, bottomless))};
+}
+
+/// Returns the filters that pick out control traffic below the qdisc `parent`.
+Lines control_filters(const std::string& port, const char* parent) {
+  return transformed(control_traffic, [&](const auto& filter) {
+    return fmt::format("filter add dev {} parent {} {} u32 match {} flowid 1:1", port, parent,
+                       filter.first, filter.second);
+  });
 }
 
 const Qdisc* find_qdisc(const std::vector<Qdisc>& qdiscs, int interface_index,
@@ -62,10 +90,7 @@ Lines build_tc_port(const TcPort& port, BitRate rate) {
   Lines lines{fmt::format(
       "qdisc add dev {} root handle 1: prio bands 2 priomap 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1",
       port.name)};
-  for (const auto& [protocol, match] : control_traffic) {
-    lines.push_back(fmt::format("filter add dev {} parent 1: {} u32 match {} flowid 1:1", port.name,
-                                protocol, match));
-  }
+  append(lines, control_filters(port.name, "1:"));
   append(lines, build_tc_queue(port, rate));
   return lines;
 }
@@ -76,7 +101,9 @@ Lines build_tc_queue(const TcPort& port, BitRate rate) {
     lines.push_back(fmt::format("qdisc replace dev {} parent 1:2 handle 2: netem limit {}",
                                 port.name, bottomless));
   }
-  lines.push_back(tbf_line("add", port, rate));
+  lines.push_back(fmt::format("qdisc add dev {} parent {} handle 5: htb default 1", port.name,
+                              port.has_netem ? "2:1" : "1:2"));
+  append(lines, rate_lines("add", port, rate));
   if (port.is_nic) {
     // fq_codel with its dropping put out of reach is plain round robin. Its own hash has a random
     // key, so the source port, which stands for the QP, picks the queue instead.
@@ -92,14 +119,41 @@ Lines build_tc_queue(const TcPort& port, BitRate rate) {
   return lines;
 }
 
-std::string change_tc_rate(const TcPort& port, BitRate rate) {
-  return tbf_line("change", port, rate);
-}
+Lines change_tc_rate(const TcPort& port, BitRate rate) { return rate_lines("change", port, rate); }
 
 void change_tc_netem(Netlink& netlink, int interface_index, const Egress& egress,
                      std::uint64_t seed) {
   netlink.change_netem(interface_index, netem_handle, {egress.delay, egress.jitter, egress.loss},
                        seed);
+}
+
+std::string make_tc_receiver(int receiver_index) {
+  // IPv6 leaves a device with so small an MTU alone, and ifb itself ignores its MTU.
+  return fmt::format("link add name {} index {} mtu 68 up type ifb",
+                     helper_interface_name(receiver_index), receiver_index);
+}
+
+Lines attach_tc_receiver(int receiver_index, const std::string& port) {
+  Lines lines{fmt::format("qdisc replace dev {} ingress", port)};
+  append(lines, control_filters(port, "ffff:"));
+  lines.push_back(
+      fmt::format("filter add dev {} parent ffff: protocol all prio 5 u32 match u32 0 0 action "
+                  "mirred egress redirect dev {}",
+                  port, helper_interface_name(receiver_index)));
+  return lines;
+}
+
+std::string set_tc_receiver(int receiver_index, std::optional<BitRate> rate) {
+  // With any rate set, netem keeps frames in order, also while the rate changes.
+  constexpr BitRate unlimited{1e15};
+  return fmt::format("qdisc replace dev {} root handle 2: netem limit {} rate {:.0f}bit {}",
+                     helper_interface_name(receiver_index), bottomless,
+                     std::max(rate.value_or(unlimited).bits_per_second, 8.0), frame_overhead.count);
+}
+
+bool tc_receiver_matches(const std::vector<Qdisc>& qdiscs, int receiver_index, BitRate rate) {
+  const Qdisc* netem = find_qdisc(qdiscs, receiver_index, netem_handle);
+  return netem != nullptr && close_to(netem->rate.bits_per_second, rate.bits_per_second);
 }
 
 LinkCounters tc_port_counters(const std::vector<Qdisc>& qdiscs, int interface_index) {

@@ -4,11 +4,21 @@
 // port gets this tree:
 //
 //   prio ─┬─ routing protocols and neighbour discovery, which are never queued or lost
-//         └─ netem (delay, loss) ── tbf (rate) ── a switch's FIFO, or a NIC's queue for each QP
+//         └─ netem (delay, loss) ── htb (rate) ── tbf ── a FIFO, or a NIC's queue for each QP
+//
+// htb hands a frame over at the moment when its first bit would leave, and then waits for as long
+// as the frame would take. tbf cannot do that, because its bucket must hold the largest frame, and
+// so lets several small ones pass at once. It stays below htb to limit the queue's bytes, and to
+// cut TCP's large segments into frames.
 //
 // netem costs time for every packet, so a switch port has none until it needs a delay or loss. A
 // NIC always has one, because netem also ends Soft-RoCE's claim on a packet. Without that, the
 // kernel could panic if a queue pair were destroyed while its packets wait.
+//
+// A port that must wait for a frame's last bit (see cut_through.hpp) also has a receiver. That is
+// an ifb device, through which the arriving frames take a detour, and whose netem holds each for
+// its time on the wire. The sender's tree cannot do this, because netem always comes before the
+// queues below it, and would undo a NIC's turns between its QPs.
 #pragma once
 
 #include "controller/lab/agent/nodes/iproute.hpp"
@@ -35,11 +45,20 @@ Lines build_tc_port(const TcPort& port, BitRate rate);
 /// Returns the `tc` lines that build everything below prio anew. That discards the packets that are
 /// queued there, and restarts the counters.
 Lines build_tc_queue(const TcPort& port, BitRate rate);
-/// Returns the `tc` line that changes the rate of an existing tree.
-std::string change_tc_rate(const TcPort& port, BitRate rate);
+/// Returns the `tc` lines that change the rate of an existing tree.
+Lines change_tc_rate(const TcPort& port, BitRate rate);
 /// Sets the port's delay, jitter and loss. `seed` decides which packets are lost.
 void change_tc_netem(Netlink& netlink, int interface_index, const Egress& egress,
                      std::uint64_t seed);
+
+/// Returns the `ip` line that makes a receiver's device, with this unused interface index.
+std::string make_tc_receiver(int receiver_index);
+/// Returns the `tc` lines that send the port's arriving frames through the receiver.
+Lines attach_tc_receiver(int receiver_index, const std::string& port);
+/// Returns the `tc` line that sets the rate at which frames arrive. Without a rate, the receiver
+/// holds no frame back.
+std::string set_tc_receiver(int receiver_index, std::optional<BitRate> rate);
+bool tc_receiver_matches(const std::vector<Qdisc>& qdiscs, int receiver_index, BitRate rate);
 
 /// Reads a port's counters from its node's `qdiscs`. They are zero if the port has no tree.
 LinkCounters tc_port_counters(const std::vector<Qdisc>& qdiscs, int interface_index);

@@ -8,6 +8,7 @@
 #include "common/text.hpp"
 #include "controller/lab/agent/ports/shaper.hpp"
 #include "controller/lab/agent/ports/tc_port.hpp"
+#include "controller/model/faults/cut_through.hpp"
 
 namespace railyard {
 namespace {
@@ -32,6 +33,7 @@ class TcShaper final : public Shaper {
     for (const auto& [node, ports] : changed) {
       shape(nodes_.at(node), ports, wiring, seed);
     }
+    set_receivers(wiring);
   }
 
   void foresee(const Wiring& wiring) override {
@@ -40,16 +42,25 @@ class TcShaper final : public Shaper {
         foreseen_.insert(port);
       }
     }
+    for (const auto& [port, rate] : arrival_rates(wiring)) {
+      foreseen_receivers_.insert(port);
+    }
   }
 
-  void unplug(const Port& port) override { ports_.erase(port); }
+  void unplug(const Port& port) override {
+    ports_.erase(port);
+    receivers_.erase(port);
+  }
 
   bool confirm(const std::vector<Port>& ports) override {
     auto qdiscs = read_qdiscs();
     return std::ranges::all_of(ports, [&](const Port& port) {
       const Shaped& shaped = ports_.at(port);
+      const Receiver receiver = value_or(receivers_, port, {});
       return tc_port_matches(qdiscs[port.node], shaped.index,
-                             dilate(shaped.egress, fabric_.dilation));
+                             dilate(shaped.egress, fabric_.dilation)) &&
+             (!receiver.rate ||
+              tc_receiver_matches(qdiscs[port.node], receiver.index, *receiver.rate));
     });
   }
 
@@ -101,6 +112,50 @@ class TcShaper final : public Shaper {
     }
   };
 
+  struct Receiver {
+    int index = 0;  ///< The index of the receiver's own device.
+    std::optional<BitRate> rate;
+  };
+
+  /// Returns the ports that wait for a frame's last bit, each with the lab's rate of its far end.
+  [[nodiscard]] std::map<Port, BitRate> arrival_rates(const Wiring& wiring) const {
+    const std::set<Port> senders = ports_received_whole(fabric_, wiring);
+    std::map<Port, BitRate> rates;
+    for (const Cable& cable : wiring.cables) {
+      for (const Port& port : {cable.a, cable.b}) {
+        if (senders.contains(port)) {
+          rates[far_end(cable, port)] = wiring.egress.at(port).rate / fabric_.dilation;
+        }
+      }
+    }
+    return rates;
+  }
+
+  /// A receiver that is no longer needed stays, because removing it would lose the frame in it.
+  void set_receivers(const Wiring& wiring) {
+    const auto rates = arrival_rates(wiring);
+    std::map<std::string, Lines> devices;
+    std::map<std::string, Lines> settings;
+    for (const auto& [port, shaped] : ports_) {
+      const auto rate = rates.contains(port) ? std::optional(rates.at(port)) : std::nullopt;
+      const bool is_new = !receivers_.contains(port);
+      if (is_new ? !rate && !foreseen_receivers_.contains(port) : receivers_[port].rate == rate) {
+        continue;
+      }
+      Receiver& receiver = receivers_[port];
+      receiver = {is_new ? fresh_interface_index() : receiver.index, rate};
+      settings[port.node].push_back(set_tc_receiver(receiver.index, rate));
+      if (is_new) {
+        devices[port.node].push_back(make_tc_receiver(receiver.index));
+        append(settings[port.node], attach_tc_receiver(receiver.index, port.name));
+      }
+    }
+    for (const auto& [node, lines] : settings) {
+      run_batch({"ip"}, nodes_.at(node).pid, devices[node]);
+      run_batch({"tc"}, nodes_.at(node).pid, lines);
+    }
+  }
+
   std::map<std::string, std::vector<Qdisc>> read_qdiscs() {
     std::map<std::string, std::vector<Qdisc>> qdiscs;
     for (auto& [name, node] : nodes_) {
@@ -130,7 +185,7 @@ class TcShaper final : public Shaper {
       const bool gains_netem = tc.has_netem && !shaped.has_netem;
       append(lines, is_new        ? build_tc_port(tc, rate)
                     : gains_netem ? build_tc_queue(tc, rate)
-                                  : Lines{change_tc_rate(tc, rate)});
+                                  : change_tc_rate(tc, rate));
       shaped = {interface.index, egress,
                 counted.lost,    shaped.damaged(counted.lost),
                 tc.has_netem,    gains_netem ? counted : shaped.without_netem};
@@ -149,6 +204,8 @@ class TcShaper final : public Shaper {
   Nodes& nodes_;
   std::map<Port, Shaped> ports_;
   std::set<Port> foreseen_;  ///< The ports that will need netem.
+  std::map<Port, Receiver> receivers_;
+  std::set<Port> foreseen_receivers_;  ///< The ports that will need a receiver.
   /// The largest MTU that each port has had. tbf's burst is sized for it, so that a whole frame
   /// still passes when a lowered MTU is restored.
   std::map<Port, int> largest_mtus_;

@@ -24,7 +24,7 @@ class QueueSampler {
   Seconds sample(Seconds elapsed) {
     constexpr int readings_per_doubling = 100;
     if (elapsed >= next_) {
-      const bool moved = watch_.add(elapsed, panel_.counters()) || next_ == Seconds{};
+      const bool moved = watch_.add(elapsed, panel_.queue_counters()) || next_ == Seconds{};
       period_ = std::max({moved ? shortest_ : std::min(2 * period_, 32 * shortest_),
                           elapsed / readings_per_doubling, Seconds{0.02}});
       next_ = elapsed + period_;

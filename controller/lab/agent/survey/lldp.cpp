@@ -39,7 +39,7 @@ void LldpClient::start_daemons() {
   // lldpd takes a new interface for the old one of that name, and keeps its neighbour for minutes.
   constexpr const char* restart =
       "if [ -f /run/lldpd.pid ]; then read -r pid </run/lldpd.pid; kill $pid;"
-      " while [ -e /proc/$pid/fd/0 ]; do sleep 0.1; done; fi; exec lldpd -k -i -I '*,!roce*'";
+      " while [ -e /proc/$pid/fd/0 ]; do sleep 0.1; done; fi; exec lldpd -k -i -I '*,!roce*,!ifb*'";
   bool started = false;
   for (auto& [name, node] : lab_.nodes) {
     const auto indexes =

@@ -13,6 +13,8 @@ namespace {
 using Kind = ProbeSockets::Kind;
 
 constexpr int timed_probes = 3;
+/// Timed probes leave as far apart as these bytes take, which is about ten times their own size.
+constexpr Bytes timed_probe_spacing = 1_KiB;
 /// With this many packets, a cable that loses 0.5% is calculated to lose at least one in 997 of
 /// 1,000 surveys.
 constexpr int packets_per_cable = 1200;
@@ -36,6 +38,8 @@ class Prober {
     for (int round = 0; round < timed_probes; ++round) {
       for (std::size_t i = 0; i < probes_.size(); ++i) {
         sockets_.send(i, Kind::timed);
+        // Probes that met at a port would wait for each other, and look late.
+        std::this_thread::sleep_for(timed_probe_spacing / rates_.at(probes_[i].path.from));
       }
       std::this_thread::sleep_for(Seconds{0.1});
     }
@@ -125,7 +129,7 @@ class Prober {
     const auto start = std::chrono::steady_clock::now();
     for (int late_readings = 0; late_readings < readings_of_slow_ports;) {
       const Seconds elapsed = std::chrono::steady_clock::now() - start;
-      watch.add(elapsed, panel_.counters());
+      watch.add(elapsed, panel_.queue_counters());
       if (!panel_.holds_packets()) {
         break;
       }

@@ -1,0 +1,52 @@
+// A frame occupies a cable for longer than its bytes in a port's counters suggest, because Ethernet
+// surrounds it with a preamble, a checksum and a gap. Byte counters leave those out. Every time and
+// every limit on a rate must include them, and uses the functions here to do so.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "common/units.hpp"
+
+namespace railyard {
+
+/// The preamble (8 bytes), the frame check sequence (4) and the gap between frames (12), as IEEE
+/// 802.3 gives them.
+inline constexpr Bytes frame_overhead{24};
+/// A shorter frame is padded to this size, which is 64 bytes with its frame check sequence.
+inline constexpr Bytes smallest_frame{60};
+inline constexpr int ethernet_header_bytes = 14;
+
+/// Returns how much of a cable's rate one frame uses. `frame` is its size as counters give it, from
+/// the Ethernet header to the end of the payload.
+constexpr Bytes wire_bytes(Bytes frame) { return std::max(frame, smallest_frame) + frame_overhead; }
+
+/// Returns the same for a port that counted `frames` frames with `counted` bytes in all. Counters
+/// do not show which frames were padded, but RoCE and TCP send none that short.
+constexpr Bytes wire_bytes(Bytes counted, std::uint64_t frames) {
+  return counted + Bytes{frames * frame_overhead.count};
+}
+
+/// The size of a transport's full packets.
+struct PacketSize {
+  double payload = 0;
+  double on_wire = 0;  ///< The payload with all its headers and `frame_overhead`.
+};
+
+constexpr int ip_header_bytes(bool ipv6) { return ipv6 ? 40 : 20; }
+
+constexpr PacketSize roce_packet_size(int path_mtu, bool ipv6) {
+  constexpr int udp_bth_icrc = 8 + 12 + 4;
+  const int frame = ethernet_header_bytes + ip_header_bytes(ipv6) + udp_bth_icrc + path_mtu;
+  return {static_cast<double>(path_mtu),
+          static_cast<double>(wire_bytes({static_cast<std::uint64_t>(frame)}).count)};
+}
+
+constexpr PacketSize tcp_packet_size(int port_mtu, bool ipv6) {
+  constexpr int tcp_with_timestamps = 32;
+  const int frame = ethernet_header_bytes + port_mtu;
+  return {static_cast<double>(port_mtu - ip_header_bytes(ipv6) - tcp_with_timestamps),
+          static_cast<double>(wire_bytes({static_cast<std::uint64_t>(frame)}).count)};
+}
+
+}  // namespace railyard
