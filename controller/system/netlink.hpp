@@ -31,8 +31,14 @@ struct Interface {
   int carrier_changes = 0;
   Bytes received;
   Bytes sent;
+  std::uint64_t receive_drops = 0;
+  std::uint64_t send_drops = 0;
   std::string kind;  ///< Its type, such as "veth" or "vxlan". The loopback has none.
 };
+
+/// Returns the name for a device that only helps to emulate a port. Netlink::interfaces() leaves
+/// such devices out, because they come and go without any change to the network.
+std::string helper_interface_name(int index);
 
 struct NextHop {
   std::string gateway;  ///< This is empty for a directly connected route.
@@ -66,7 +72,7 @@ struct Qdisc {
   std::uint64_t packets = 0;
   std::uint64_t drops = 0;
   Bytes backlog;
-  BitRate rate;  ///< The rate limit, if this is a token bucket filter (tbf).
+  BitRate rate;  ///< The rate limit, if this is a token bucket filter (tbf) or netem.
   Netem netem;
   std::uint64_t waiting = 0;  ///< The number of packets in `backlog`.
 };

@@ -47,21 +47,26 @@ class ProbeTiming {
   }
 
   /// Returns the most by which a sound path can exceed its planned latency. Returns nothing if its
-  /// queues may be of any length. All probes of a round leave at once, and so queue behind each
-  /// other. Other traffic adds a frame at each port, or more at a port that it can overload.
+  /// queues may be of any length. A probe waits for itself and at most one other at each port, but
+  /// for a whole round of them at a slow port. Other traffic adds a frame at each port, or more at
+  /// a port that it can overload.
   [[nodiscard]] std::optional<Seconds> allowance(const Path& path) const {
     const bool is_shared = context_.found(FindingKind::background);
-    Seconds wait{};
+    Seconds wait = min_added_delay;
     for (const Port& hop : path.hops) {
-      const BitRate rate = context_.planned_rate(hop) * value_or(shares_, hop, 1);
-      if (unknown_.contains(hop) || (is_shared && rate < context_.planned_rate(path.from))) {
-        return std::nullopt;
-      }
+      const double share = value_or(shares_, hop, 1);
+      const BitRate rate = context_.planned_rate(hop) * share;
+      const Bytes ahead = timed_probe_size + (share < 1 ? value_or(ahead_, hop) : timed_probe_size);
       const Bytes frame{is_shared ? static_cast<std::uint64_t>(context_.planned_cable(hop).mtu)
                                   : 0};
-      wait += (value_or(ahead_, hop) + frame) / rate * context_.plan.dilation;
+      const Seconds here = (ahead + frame) / rate * context_.plan.dilation;
+      if (unknown_.contains(hop) || (is_shared && rate < context_.planned_rate(path.from)) ||
+          (share < 1 && here > timed_probe_period)) {
+        return std::nullopt;
+      }
+      wait += here;
     }
-    return wait < timed_probe_period ? std::optional(wait + min_added_delay) : std::nullopt;
+    return wait;
   }
 
   /// Returns how much longer than planned the probe's packets took on average.

@@ -103,6 +103,26 @@ void examine_hidden_mtus(DiagnosisContext& context) {
   }
 }
 
+/// An MTU that has been put right again has left its trace in the count of frames that were over
+/// it.
+void examine_past_mtus(DiagnosisContext& context) {
+  std::set<Port> senders;
+  std::uint64_t frames = 0;
+  for (const LinkCounters& link : context.links) {
+    if (link.over_mtu > 0) {
+      senders.insert(link.from);
+      frames += link.over_mtu;
+    }
+  }
+  if (!senders.empty() && !context.found(FindingKind::mtu)) {
+    Finding& finding = context.blame(FindingKind::mtu, senders);
+    finding.summary = describe_cables(finding) + " for a time had an MTU too small for RoCE";
+    finding.evidence = fmt::format("{} dropped as too long, and large probes pass now",
+                                   counted(frames, "frame was", "frames were"));
+    finding.remedy = "find out what changed the MTU of its ports";
+  }
+}
+
 }  // namespace
 
 void examine_mtus(DiagnosisContext& context) {
@@ -133,6 +153,7 @@ void examine_mtus(DiagnosisContext& context) {
         mtus.at(port), join(names, " and "), stopped);
     finding.remedy = fmt::format("set the MTU of {} to {}", join(names, " and "), planned);
   }
+  examine_past_mtus(context);
 }
 
 }  // namespace railyard

@@ -34,9 +34,9 @@ std::optional<Symptom> slowness_in_stage(const DiagnosisContext& context,
     const bool never_empty = window.sent + frame < window.queued_before &&
                              window.sent + window.queued_after >= window.queued_before;
     if (never_empty && window.held == Seconds{} &&
-        (window.sent + frame) / rate < window.length * healthy_rate_share) {
+        (window.sent_on_wire() + frame) / rate < window.length * healthy_rate_share) {
       slow.push_back(&window);
-      sent += window.sent;
+      sent += window.sent_on_wire();
       time += window.length;
     }
   }

@@ -4,13 +4,10 @@
 #include <cmath>
 
 #include "common/lists.hpp"
-#include "common/text.hpp"
+#include "controller/model/fabric/wire.hpp"
 
 namespace railyard {
 namespace {
-
-/// The bytes that a RoCE packet takes up on the wire beside its payload, with IPv4.
-constexpr double packet_overhead = 82;
 
 class CounterPricer {
  public:
@@ -94,9 +91,8 @@ class CounterPricer {
 
   /// Returns the packets that the port dropped for lack of room, beyond those of the healthy run.
   [[nodiscard]] double overflow_at(const Port& port) const {
-    const LinkCounters& now = view_.counted_at(port);
-    return std::max(0.0, static_cast<double>(now.drops - now.lost) -
-                             static_cast<double>(healthy_at(port).drops));
+    return std::max(0.0, static_cast<double>(view_.counted_at(port).overflow()) -
+                             static_cast<double>(healthy_at(port).overflow()));
   }
 
   [[nodiscard]] bool is_touched_by(FindingKind kind) const {
@@ -144,7 +140,7 @@ class CounterPricer {
       case timeout:
         return retries;
       case mtu:
-        return job_.failover ? retries : 0;
+        return job_.failover || view_.frames_over_mtu(finding) > 0 ? retries : 0;
       default:
         if (changes_routes(finding.kind) && !view_.still_holds(finding)) {
           return std::max(retries - gaps, std::min(retries, 1.0));
@@ -205,8 +201,11 @@ class CounterPricer {
     if (job_.path_mtu == 0 || job_.path_mtu >= healthy_.path_mtu) {
       return {};
     }
-    const double ratio =
-        (1 + packet_overhead / job_.path_mtu) / (1 + packet_overhead / healthy_.path_mtu);
+    const auto per_byte = [&](int path_mtu) {
+      const bool ipv6 = view_.evidence.plan.address_family == AddressFamily::ipv6;
+      return roce_packet_size(path_mtu, ipv6).on_wire / path_mtu;
+    };
+    const double ratio = per_byte(job_.path_mtu) / per_byte(healthy_.path_mtu);
     const Seconds extra = healthy_.time * job_.iterations * (ratio - 1);
     return {extra, 2 * extra};  // Smaller packets also mean more acknowledgements.
   }

@@ -138,12 +138,14 @@ bool may_be_fatal(const JobView& view, const Finding& finding) {
   using enum FindingKind;
   const auto retries = static_cast<std::uint64_t>(view.job.retry_count);
   const auto drops_packets = [&](const Port& port) {
-    return view.counted_at(port).drops > view.counted_at(port).lost + retries;
+    return view.counted_at(port).overflow() > retries;
   };
   switch (finding.kind) {
     case arp_flux:
     case timeout:
       return true;
+    case mtu:
+      return view.frames_over_mtu(finding) > retries;
     case loss:
     case corrupt:
       return frames_lost_to(view, finding) > retries;

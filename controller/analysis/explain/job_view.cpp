@@ -101,6 +101,14 @@ bool JobView::still_holds(const Finding& finding) const {
          });
 }
 
+std::uint64_t JobView::frames_over_mtu(const Finding& finding) const {
+  std::uint64_t frames = 0;
+  for (const Port& port : senders_of(finding)) {
+    frames += data_ports.contains(port) ? counted_at(port).over_mtu : 0;
+  }
+  return frames;
+}
+
 void JobView::find_ports() {
   for (const auto& ports : job.rank_ports) {
     host_ports.insert(ports.begin(), ports.end());

@@ -37,6 +37,8 @@ class JobView {
   [[nodiscard]] std::string end_of(const Path& path) const;
   /// Returns false for a finding whose cables have their carrier again.
   [[nodiscard]] bool still_holds(const Finding& finding) const;
+  /// Returns the frames that were too long for the finding's cables during the stage.
+  [[nodiscard]] std::uint64_t frames_over_mtu(const Finding& finding) const;
   /// Returns the ports by which the traffic of a `background` finding leaves a node.
   [[nodiscard]] std::set<Port> ports_of_other_traffic(const Finding& finding) const;
   /// Returns the payload that all the stage's jobs sent by the port.

@@ -49,7 +49,7 @@ struct Backlog {
       const bool counts = std::min(window.queued_before, window.queued_after) >= standing_queue &&
                           window.held == Seconds{};
       if (counts) {
-        sent += window.sent;
+        sent += window.sent_on_wire();
         time += window.length;
         ++windows;
         stretches += previous == nullptr || window.start <= previous->start ? 1 : 0;

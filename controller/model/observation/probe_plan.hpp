@@ -59,7 +59,7 @@ inline constexpr double healthy_rate_share = 0.9;
 /// The size in bytes of a probe that fills a cable. It is chosen to be large, yet to fit in 1280,
 /// which is the least MTU that a fabric file allows.
 inline constexpr int load_probe_size = 1200;
-/// Timed probes are sent along all paths at once, in rounds that are this far apart in lab time.
+/// Timed probes are sent along all paths in rounds, with this pause in lab time after each.
 inline constexpr Seconds timed_probe_period{0.1};
 /// The most that a timed probe takes up on the wire, which is with IPv6.
 inline constexpr Bytes timed_probe_size{128};
