@@ -83,7 +83,7 @@ DrawnFault draw_fault(FaultDraw& draw, const Fabric& fabric) {
 }
 
 /// The faults alone come first, then the sets, and last a healthy run.
-std::vector<Trial> draw_trials(const TrialFolder& folder, std::uint64_t seed) {
+std::vector<Trial> draw_pool_and_sets(const TrialFolder& folder, std::uint64_t seed) {
   FaultDraw draw(folder.fabric(), seed);
   std::vector<Trial> trials;
   std::vector<DrawnFault> pool;
@@ -227,7 +227,7 @@ bool score_causes(const std::vector<std::uint64_t>& seeds, bool anew) {
           fmt::format(
               "workload = [{{ name = 'job', size = '512KiB', iterations = 3, hosts = {}, {} }}]\n",
               setting.hosts, collectives[(seed + i) % collectives.size()]));
-      auto trials = draw_trials(folder, seed ^ stable_hash(setting.name));
+      auto trials = draw_pool_and_sets(folder, seed ^ stable_hash(setting.name));
       folder.run(trials, anew);
       scores.add(trials);
     }

@@ -78,10 +78,10 @@ TEST_F(BuildRules, ACycleWithinAGroupFailsTheBuild) {
               HasSubstr("in a cycle: controller/report/html, controller/report/text."));
 }
 
-TEST_F(BuildRules, TheDiagnosisCannotSeeFaultsOrALabEvenThroughWhatItObserves) {
+TEST_F(BuildRules, TheDiagnosisAndItsPricingCannotSeeFaultsOrALabEvenThroughWhatItObserves) {
   for (const char* file :
        {"controller/analysis/diagnose/diagnosis.cpp", "controller/model/observation/survey.hpp",
-        "controller/model/fabric/fabric.hpp"}) {
+        "controller/model/fabric/fabric.hpp", "controller/analysis/explain/explanation.cpp"}) {
     for (const char* header :
          {"controller/model/faults/fault.hpp", "controller/model/fabric/lab_source.hpp"}) {
       EXPECT_THAT(refusal(file, header), HasSubstr("may include only model/fabric/fabric.hpp"));

@@ -1,5 +1,5 @@
-// Ten faults on one lab, each of which the blind diagnosis must name. The benchmark has a hundred
-// more.
+// Faults on one lab, each of which the blind diagnosis must name, and must blame only if it hurts.
+// The benchmark has hundreds more.
 #include <gmock/gmock.h>
 
 #include "tests/system/support.hpp"
@@ -7,6 +7,7 @@
 namespace railyard {
 namespace {
 
+using testing::EndsWith;
 using testing::HasSubstr;
 
 const json& diagnosed() {
@@ -19,6 +20,7 @@ const json& diagnosed() {
 workload = [
   { name = "ring", collective = "all_reduce", size = "512KiB" },
   { name = "steps", collective = "all_reduce", size = "512KiB", iterations = 4 },
+  { name = "pair", collective = "all_reduce", size = "256KiB", iterations = 3, hosts = ["h1", "h2"] },
 ]
 [[case]]
 name = "rate"
@@ -57,6 +59,31 @@ faults = [{ kind = "background", from = "h1", to = "h4", size = "256KiB", period
 name = "transient"
 workloads = ["steps"]
 faults = [{ kind = "rate", link = "h3:r0a", factor = 0.2, at_iteration = 2, for_iterations = 1 }]
+[[case]]
+name = "idle-cable"
+workloads = ["pair"]
+faults = [{ kind = "rate", link = "h4:r0a", factor = 0.8 }, { kind = "straggler", rank = 1, time = "50us" }]
+[[case]]
+name = "mild"
+workloads = ["pair"]
+faults = [{ kind = "down", link = "leaf-a2:swp4" }, { kind = "rate", link = "h1:r0a", factor = 0.9 }]
+[[case]]
+name = "hidden-delay"
+workloads = ["pair"]
+faults = [{ kind = "background", from = "h3", to = "h4", size = "64KiB", period = "1s" }, { kind = "delay", link = "h1:r0a", time = "20us" }]
+[[case]]
+name = "past-delay"
+workloads = ["pair"]
+faults = [{ kind = "delay", link = "h1:r0a", time = "20us", at_iteration = 2, for_iterations = 1 }, { kind = "loss", link = "h2:r0a", percent = 0.2 }]
+[[case]]
+name = "jitter"
+workloads = ["pair"]
+faults = [{ kind = "delay", link = "h1:r0a", time = "1us", jitter = "1us" }]
+[[case]]
+name = "silent"
+workloads = ["pair"]
+faults = [{ kind = "loss", link = "h1:r0a", percent = 100, at_iteration = 2 }]
+expect = { status = "failed" }
 [[case]]
 name = "healed"
 workloads = ["ring"]
@@ -120,6 +147,34 @@ TEST(Diagnosis, NamesTheSwitchThatIsConfiguredWrongly) {
 TEST(Diagnosis, FindsOtherTraffic) {
   EXPECT_EQ(findings_of("background", "summary"),
             R"([["background", "other traffic from h1:r0a to h4:r0a shares the fabric"]])"_json);
+}
+
+std::string why(const char* name) { return case_of(name).at("explanation"); }
+
+TEST(Diagnosis, AFaultOffTheJobsPathsIsFoundAndNotBlamed) {
+  EXPECT_THAT(why("idle-cable"), EndsWith("slower because rank 1 (h2) starts 50 us late"));
+  EXPECT_EQ(findings_of("idle-cable", "affects"),
+            R"([["straggler", ["pair"]], ["rate", []]])"_json);
+  EXPECT_THAT(why("mild"), HasSubstr("because h1:r0a to leaf-a1:swp1 carries"));
+  EXPECT_EQ(findings_of("mild", "affects"), R"([["rate", ["pair"]], ["down", []]])"_json);
+  EXPECT_THAT(why("hidden-delay"),
+              EndsWith("because h1:r0a to leaf-a1:swp1 adds 20 us of latency"));
+}
+
+TEST(Diagnosis, NamesADelayThatHasEndedAndJitter) {
+  EXPECT_THAT(why("past-delay"),
+              HasSubstr("because h1:r0a to leaf-a1:swp1 for a time added about"));
+  EXPECT_THAT(why("past-delay"), EndsWith("us of latency"));
+  EXPECT_THAT(why("jitter"), HasSubstr("with a jitter of about"));
+}
+
+TEST(Diagnosis, ATotalLossFromTheSecondIterationLeavesTheFirstAlone) {
+  EXPECT_THAT(why("silent"),
+              HasSubstr("failed because h1:r0a to leaf-a1:swp1 for a time dropped all"));
+  const json& iterations =
+      workload_of(diagnosed(), "silent", "pair").at("timeline").at("iterations");
+  EXPECT_EQ(iterations.at(0).at("phase"), "before");
+  EXPECT_EQ(iterations.at(1).at("phase"), "during");
 }
 
 TEST(Diagnosis, ATransientFaultHasATimelineAndIsStillFound) {

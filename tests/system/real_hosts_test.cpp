@@ -41,6 +41,12 @@ class RealHosts : public testing::Test {
     return workload_of(json::parse(finished.out), "bench", "all_reduce").at("status");
   }
 
+  /// Returns the diagnosis's sentence on a job that must fail.
+  static std::string why_the_job_fails(const std::string& more = "qps=1") {
+    const json result = railyard_json(lab->on({"bench", "size=128KiB", more, "--diagnose"}), 1);
+    return result.at("cases").at(0).at("explanation");
+  }
+
   static std::string address_of(const std::string& port) {
     for (const json& entry : json(railyard_json(lab->on({"status"})).at("ports"))) {
       if (entry.at("port") == port) {
@@ -60,7 +66,7 @@ TEST_F(RealHosts, TwoRailsOfOneHostTalkThroughTheLeaf) {
 
 TEST_F(RealHosts, AJobNeedsTheHostsRoute) {
   shell("h2", std::string(save_routes) + "ip -4 route flush table all dev r0a scope global");
-  EXPECT_EQ(job(), "failed");
+  EXPECT_THAT(why_the_job_fails(), HasSubstr("failed because h2 has no route by r0a to"));
   shell("h2", restore_routes);
   EXPECT_EQ(job(), "ok");
 }
@@ -68,7 +74,7 @@ TEST_F(RealHosts, AJobNeedsTheHostsRoute) {
 TEST_F(RealHosts, AJobObeysPolicyRules) {
   const std::string rule = "pref 100 from " + address_of("h2:r0a") + " prohibit";
   shell("h2", "ip rule add " + rule);
-  EXPECT_EQ(job(), "failed");
+  EXPECT_THAT(why_the_job_fails(), HasSubstr("failed because h2 has no route by r0a to"));
   shell("h2", "ip rule del " + rule);
   EXPECT_EQ(job(), "ok");
 }
@@ -77,7 +83,7 @@ TEST_F(RealHosts, AFirewallStopsRoce) {
   shell("h2",
         "nft 'add table inet wall; add chain inet wall in { type filter hook input priority 0; }; "
         "add rule inet wall in udp dport 4791 drop'");
-  EXPECT_EQ(job(), "failed");
+  EXPECT_THAT(why_the_job_fails(), HasSubstr("failed because h2 drops RoCE that comes in by r0a"));
   shell("h2", "nft delete table inet wall");
   EXPECT_EQ(job(), "ok");
 }
@@ -91,6 +97,17 @@ TEST_F(RealHosts, AnAddressThatIsPutBackWorksAgain) {
   EXPECT_EQ(job(), "failed");
   shell("h2", "ip address add " + address + "/31 dev r0a; " + restore_routes);
   EXPECT_EQ(job(), "ok");
+}
+
+TEST_F(RealHosts, AnAddressThatComesBackAtAnotherGidIndexIsNamed) {
+  const std::string add_own = "ip address add " + address_of("h2:r0a") + "/31 dev r0a; ";
+  const std::string flush = "ip -4 address flush dev r0a; sleep 1; ";
+  shell("h2", save_routes + flush + "ip address add 192.0.2.1/32 dev r0a; sleep 1; " + add_own +
+                  "sleep 1; ip address del 192.0.2.1/32 dev r0a; " + restore_routes);
+  EXPECT_THAT(why_the_job_fails("gid_index=1"),
+              HasSubstr("but the address of h2:r0a has moved to index 2"));
+  EXPECT_EQ(job(), "ok");
+  shell("h2", flush + add_own + restore_routes);
 }
 
 TEST_F(RealHosts, TheDeviceFollowsTheCarrierAndOutlivesAMiswire) {
@@ -165,6 +182,7 @@ topology:
     return most / least;
   };
   EXPECT_GT(most_over_least(), 1.5);
+  EXPECT_EQ(railyard_json(lab.on({"check"}), 1).at("findings").at(0).at("kind"), "arp_flux");
 
   for (const char* host : {"n1", "n2"}) {
     ASSERT_EQ(lab.exec(host, {"sh", "-ec",

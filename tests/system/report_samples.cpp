@@ -1,5 +1,7 @@
 #include "tests/system/report_samples.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <deque>
 
@@ -133,7 +135,8 @@ Result sample_result(const Fabric& fabric) {
                     .links = {{first.a, first.b}},
                     .summary = to_string(first.a) + " is slow",
                     .evidence = "a queue stood before it",
-                    .remedy = "replace the cable"}}});
+                    .remedy = "replace the cable"}},
+      .explanation = fmt::format("all-to-all is 2.2 times slower because {} is slow", first.a)});
   disturb(slow.workloads.front(), first.b, fabric.dilation);
 
   const Fault swap{.kind = FaultKind::swap,
@@ -143,13 +146,15 @@ Result sample_result(const Fabric& fabric) {
                           .workloads = {sample_workload(fabric, {swap})}});
 
   const std::string last = fabric.nodes.back().name;
-  CaseResult& dead = result.cases.emplace_back(CaseResult{
-      .name = "dead",
-      .faults = {{{.kind = FaultKind::switch_down, .node = last}, true}},
-      .workloads = {healthy},
-      .diagnosed = true,
-      .findings = {
-          {.kind = FindingKind::switch_down, .nodes = {last}, .summary = last + " is down"}}});
+  CaseResult& dead = result.cases.emplace_back(
+      CaseResult{.name = "dead",
+                 .faults = {{{.kind = FaultKind::switch_down, .node = last}, true}},
+                 .workloads = {healthy},
+                 .diagnosed = true,
+                 .findings = {{.kind = FindingKind::switch_down,
+                               .nodes = {last},
+                               .summary = last + " is down"}},
+                 .explanation = "all-to-all failed because " + last + " is down"});
   dead.workloads.front().figures.reset();
   dead.workloads.front().predicted = {};
   dead.workloads.front().paths.front().arrives = false;

@@ -18,8 +18,9 @@ constexpr std::size_t min_group_cables = 2;
 
 using States = std::map<Port, PortState>;
 
-/// If every cable that `belongs` to a switch or a plane has failed, adds one finding for them all.
-/// It takes their ports out of `dead`, so that they are not also reported one by one.
+/// If every cable that `belongs` to a switch or a plane has failed, adds one finding for them all,
+/// whose summary must so far be just its subject. It takes their ports out of `dead`, so that they
+/// are not also reported one by one.
 template <typename Belongs>
 void blame_group(DiagnosisContext& context, const std::set<Port>& failed, std::set<Port>& dead,
                  Finding finding, Belongs belongs) {
@@ -32,6 +33,10 @@ void blame_group(DiagnosisContext& context, const std::set<Port>& failed, std::s
   const std::size_t cables = group.size() / 2;
   if (cables >= min_group_cables && std::ranges::includes(failed, group) &&
       std::ranges::any_of(group, [&](const Port& port) { return dead.contains(port); })) {
+    const bool is_back = std::ranges::any_of(context.survey.ports, [&](const PortState& state) {
+      return state.carrier && group.contains(state.port);
+    });
+    finding.summary += is_back ? " was down for a time" : " is down";
     finding.evidence = fmt::format("all of its {} cables lost their carrier", cables);
     context.findings.push_back(std::move(finding));
     std::erase_if(dead, [&](const Port& port) { return group.contains(port); });
@@ -43,7 +48,7 @@ void blame_planes_and_switches(DiagnosisContext& context, std::set<Port>& dead) 
   const std::set<Port> failed = dead;
   for (int plane = 0; plane < plane_count(plan) && !dead.empty(); ++plane) {
     Finding finding{.kind = FindingKind::plane_down,
-                    .summary = fmt::format("plane {} is down", plane_name(plane)),
+                    .summary = "plane " + plane_name(plane),
                     .remedy =
                         "check what its switches share, such as power; `failover` keeps a job on "
                         "the other planes"};
@@ -62,7 +67,7 @@ void blame_planes_and_switches(DiagnosisContext& context, std::set<Port>& dead) 
       blame_group(context, failed, dead,
                   {.kind = FindingKind::switch_down,
                    .nodes = {node.name},
-                   .summary = node.name + " is down",
+                   .summary = node.name,
                    .remedy = "check its power, and whether it is restarting"},
                   [&](const Cable& cable) {
                     return cable.a.node == node.name || cable.b.node == node.name;

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
-#include <numeric>
 
 #include "common/lists.hpp"
 #include "controller/analysis/diagnose/locate.hpp"
@@ -19,6 +19,19 @@ constexpr Seconds min_added_delay{0.005};
 /// A cable that has no planned latency should be empty at nearly every reading. It takes this many
 /// readings with packets on it to blame it. It is chosen so that one is not enough; not measured.
 constexpr int min_occupied_readings = 2;
+
+std::vector<Seconds> sorted_delays(const Probe& probe) {
+  std::vector<Seconds> delays =
+      probe.delays.empty() ? std::vector{probe.delay.value_or(Seconds{})} : probe.delays;
+  std::ranges::sort(delays);
+  return delays;
+}
+
+/// Keeps two significant digits of a time above zero, which is as exact as the measurements are.
+Seconds rounded(Seconds time) {
+  const double unit = std::pow(10, std::floor(std::log10(time.count())) - 1);
+  return Seconds{std::round(time.count() / unit) * unit};
+}
 
 /// Says how long a probe may have waited in queues, whatever the delay of its cables.
 class ProbeTiming {
@@ -69,26 +82,22 @@ class ProbeTiming {
     return wait;
   }
 
-  /// Returns how much longer than planned the probe's packets took on average.
+  /// Returns how much longer than planned the probe's packets took, at the median.
   [[nodiscard]] Seconds excess(const Probe& probe) const {
-    const Seconds mean = probe.delays.empty()
-                             ? probe.delay.value_or(Seconds{})
-                             : std::reduce(probe.delays.begin(), probe.delays.end()) /
-                                   static_cast<double>(probe.delays.size());
-    return mean - context_.plan.hop_latency * context_.plan.dilation *
-                      static_cast<double>(probe.path.hops.size());
+    const std::vector<Seconds> delays = sorted_delays(probe);
+    const Seconds median = (delays[(delays.size() - 1) / 2] + delays[delays.size() / 2]) / 2;
+    return median - context_.plan.hop_latency * context_.plan.dilation *
+                        static_cast<double>(probe.path.hops.size());
   }
 
   /// Returns how far the probe's delay varies either way, or zero if queues could explain that. The
-  /// range of n evenly spread samples covers (n - 1) / (n + 1) of the whole, on average.
+  /// slowest packet is left out, because any one can be held up by chance. The others of n evenly
+  /// spread samples cover (n - 2) / (n + 1) of the whole range, on average.
   [[nodiscard]] Seconds jitter(const Probe& probe) const {
-    if (probe.delays.size() < 2) {
-      return {};
-    }
-    const auto [least, most] = std::ranges::minmax(probe.delays);
-    const auto samples = static_cast<double>(probe.delays.size());
-    return most - least > allowance(probe.path) ? (most - least) * (samples + 1) / (samples - 1) / 2
-                                                : Seconds{};
+    const std::vector<Seconds> delays = sorted_delays(probe);
+    const auto samples = static_cast<double>(delays.size());
+    const Seconds range = delays.size() > 2 ? delays.end()[-2] - delays.front() : Seconds{};
+    return range > allowance(probe.path) ? range * (samples + 1) / (samples - 2) / 2 : Seconds{};
   }
 
  private:
@@ -113,50 +122,15 @@ Finding& blame_delay(DiagnosisContext& context, const std::set<Port>& senders,
   const Seconds jitter = std::ranges::max(symptoms, {}, &Symptom::jitter).jitter;
   finding.summary = fmt::format(
       "{} {} {} of latency{}", describe_cables(finding), verb,
-      std::ranges::max(symptoms, {}, &Symptom::delay).delay,
-      jitter > Seconds{} ? fmt::format(", with a jitter of about {} that reorders packets", jitter)
-                         : "");
+      rounded(std::ranges::max(symptoms, {}, &Symptom::delay).delay),
+      jitter > Seconds{}
+          ? fmt::format(", with a jitter of about {} that reorders packets", rounded(jitter))
+          : "");
   finding.remedy = jitter > Seconds{}
                        ? "look for a queue or a second path that only some packets take: RoCE "
                          "takes reordering for loss"
                        : "check the cable's length and FEC mode; over a long one, use more QPs";
   return finding;
-}
-
-/// Returns the ports that prompt probes left by.
-std::set<Port> examine_probes(DiagnosisContext& context) {
-  const ProbeTiming timing(context);
-  Probes slow;
-  Probes prompt;
-  std::set<Port> cleared;
-  for (const Probe& probe : context.survey.probes) {
-    const auto allowance = timing.allowance(probe.path);
-    if (!probe.delay || !probe.path.arrives || !allowance) {
-      continue;
-    }
-    const bool is_late = timing.excess(probe) > *allowance;
-    (is_late ? slow : prompt).push_back(&probe);
-    if (!is_late) {
-      cleared.insert(probe.path.hops.begin(), probe.path.hops.end());
-    }
-  }
-  for (const auto& directions : locate(context, slow, prompt)) {
-    const double dilation = context.plan.dilation;
-    // Suspects that cannot be told apart lie on the same paths, so any one stands for them all.
-    const auto symptoms = transformed(directions, [&](const Suspects& suspects) {
-      const auto median = [&](auto figure) {
-        return lower_median(suspects.probes, std::bind_front(figure, &timing)) / dilation;
-      };
-      return Symptom{.port = *suspects.senders.begin(),
-                     .delay = median(&ProbeTiming::excess),
-                     .jitter = median(&ProbeTiming::jitter)};
-    });
-    const auto [senders, probes] = merged(directions);
-    blame_delay(context, senders, symptoms, "adds").evidence = fmt::format(
-        "probes on {} paths across it are that late, and those on {} others are on time",
-        probes.size(), prompt.size());
-  }
-  return cleared;
 }
 
 /// Finds a delay from readings of how many packets were on a cable. Packets leave a cable in the
@@ -203,6 +177,64 @@ std::optional<Symptom> delay_in_readings(const QueueHistory& history, Seconds pl
              : std::optional(Symptom{.port = history.port,
                                      .delay = added,
                                      .lasted = readings[last].time - readings[*first].time});
+}
+
+/// Probes cannot tell cables apart that lie on the same paths. If packets were seen to stay on some
+/// of those cables, the others are dropped.
+void narrow_down(const DiagnosisContext& context, std::set<Port>& suspects) {
+  std::set<Port> seen;
+  const auto look_at = [&](const std::vector<QueueHistory>& histories) {
+    for (const QueueHistory& history : histories) {
+      if (suspects.contains(history.port) &&
+          delay_in_readings(history, context.plan.hop_latency * context.plan.dilation)) {
+        seen.insert(history.port);
+      }
+    }
+  };
+  look_at(context.survey.loads);
+  for (const StageEvidence& stage : context.evidence.stages) {
+    look_at(stage.queues);
+  }
+  suspects = seen.empty() ? suspects : seen;
+}
+
+/// Returns the ports that prompt probes left by.
+std::set<Port> examine_probes(DiagnosisContext& context) {
+  const ProbeTiming timing(context);
+  Probes slow;
+  Probes prompt;
+  std::set<Port> cleared;
+  for (const Probe& probe : context.survey.probes) {
+    const auto allowance = timing.allowance(probe.path);
+    if (!probe.delay || !probe.path.arrives || !allowance) {
+      continue;
+    }
+    const bool is_late = timing.excess(probe) > *allowance;
+    (is_late ? slow : prompt).push_back(&probe);
+    if (!is_late) {
+      cleared.insert(probe.path.hops.begin(), probe.path.hops.end());
+    }
+  }
+  for (auto& directions : locate(context, slow, prompt)) {
+    for (Suspects& suspects : directions) {
+      narrow_down(context, suspects.senders);
+    }
+    const double dilation = context.plan.dilation;
+    // Suspects that cannot be told apart lie on the same paths, so any one stands for them all.
+    const auto symptoms = transformed(directions, [&](const Suspects& suspects) {
+      const auto median = [&](auto figure) {
+        return lower_median(suspects.probes, std::bind_front(figure, &timing)) / dilation;
+      };
+      return Symptom{.port = *suspects.senders.begin(),
+                     .delay = median(&ProbeTiming::excess),
+                     .jitter = median(&ProbeTiming::jitter)};
+    });
+    const auto [senders, probes] = merged(directions);
+    blame_delay(context, senders, symptoms, "adds").evidence = fmt::format(
+        "probes on {} paths across it are that late, and those on {} others are on time",
+        probes.size(), prompt.size());
+  }
+  return cleared;
 }
 
 void examine_readings(DiagnosisContext& context, const std::set<Port>& cleared) {

@@ -16,6 +16,8 @@ struct Account {
   /// The jobs that ran at the same time, if sharing cables with them is a cause too.
   std::vector<std::string> rivals;
   double explained = 0;  ///< The share of the extra time that these explain, or 1 for a failure.
+  /// One of the causes would be harmless, had another not moved the job's traffic onto its cable.
+  bool act_together = false;
   std::map<std::size_t, double> slowdowns;  ///< What each finding is predicted to cost alone.
 
   [[nodiscard]] bool is_complete() const { return explained >= min_explained_share; }

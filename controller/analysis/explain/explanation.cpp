@@ -31,6 +31,10 @@ std::string sentence_on(const JobAccount& worst, const std::vector<Finding>& fin
   if (causes.empty()) {
     return what + ", and no finding accounts for that";
   }
+  if (account.is_complete() && account.act_together) {
+    return fmt::format("{}, as one fault moves its traffic onto another: {}", what,
+                       join(causes, "; "));
+  }
   if (account.is_complete()) {
     return what + " because " + join(causes, ", and because ");
   }
@@ -53,13 +57,36 @@ void rank(std::vector<Finding>& findings, const std::vector<std::size_t>& foremo
   findings = transformed(order, [&](std::size_t i) { return std::move(findings[i]); });
 }
 
+/// A faulty cable that the job did not use when it was healthy is no cause by itself. Whatever
+/// moved the job's traffic there belongs with it.
+void add_detours(const JobView& view, Account& account) {
+  const auto was_unused = [&](std::size_t i) {
+    const std::set<Port> senders = senders_of(view.findings[i]);
+    return !changes_routes(view.findings[i].kind) && !senders.empty() &&
+           std::ranges::none_of(view.job.healthy->links, [&](const LinkCounters& link) {
+             return link.packets > 0 && senders.contains(link.from);
+           });
+  };
+  if (!view.job.healthy || std::ranges::none_of(account.causes, was_unused)) {
+    return;
+  }
+  for (std::size_t i = 0; i < view.findings.size(); ++i) {
+    // The job's data may have stayed where it was, while its acknowledgements moved.
+    if (view.displaced.empty()
+            ? changes_routes(view.findings[i].kind) && std::ranges::count(view.touching, i) > 0
+            : view.displaced.contains(i)) {
+      add_once(account.causes, i);
+      account.act_together = true;
+    }
+  }
+}
+
 JobAccount account_for(const JobView& view, const WhatIf& what_if) {
   const JobEvidence& job = view.job;
-  if (!job.time) {
-    return {&job, HUGE_VAL, account_for_failure(view)};
-  }
-  return {&job, job.reference ? *job.time / job.reference->time : 1,
-          account_for_slowdown(view, what_if)};
+  Account account = job.time ? account_for_slowdown(view, what_if) : account_for_failure(view);
+  add_detours(view, account);
+  const double slowdown = job.time && job.reference ? *job.time / job.reference->time : 1;
+  return {&job, job.time ? slowdown : HUGE_VAL, std::move(account)};
 }
 
 }  // namespace

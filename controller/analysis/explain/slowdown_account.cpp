@@ -15,10 +15,12 @@
 namespace railyard {
 namespace {
 
-/// Beside the costliest finding, another is a cause if alone it would be noticeable, and would cost
-/// this share of the first. It is chosen so that an error in the prices does not hide the worst
-/// one.
-constexpr double min_share_of_worst = 0.25;
+/// A finding that alone would be noticeable is a cause if it costs this share of the costliest one.
+/// It is chosen so that an error in the prices does not hide the worst fault.
+constexpr double rival_share = 0.6;
+/// One that costs this share is a cause too, unless those before it explain nearly everything.
+constexpr double lesser_share = 0.25;
+constexpr double nearly_everything = 0.9;
 /// A finding that costs less than this share of the healthy time is never a cause.
 constexpr double negligible_cost = 0.025;
 /// A delay can cost this many times what the planner says, or one crossing for each step of a ring,
@@ -77,8 +79,9 @@ class SlowdownAccountant {
                         0.0, 1.0);
     };
     for (const std::size_t i : ranked) {
+      const double share = explained() < nearly_everything ? lesser_share : rival_share;
       const bool stands_out = account.slowdowns[i] >= noticeable_slowdown &&
-                              cost_of(i) >= min_share_of_worst * cost_of(ranked.front());
+                              cost_of(i) >= share * cost_of(ranked.front());
       if (cost_of(i) >= negligible_cost * usual_ &&
           (stands_out || explained() < min_explained_share)) {
         account.causes.push_back(i);

@@ -12,7 +12,7 @@ namespace {
 
 using Kind = ProbeSockets::Kind;
 
-/// This many timed packets span most of a cable's jitter: on average, seven ninths of it.
+/// This many timed packets span most of a cable's jitter.
 constexpr int timed_probes = 8;
 /// Timed probes leave as far apart as these bytes take, which is about ten times their own size.
 constexpr Bytes timed_probe_spacing = 1_KiB;
@@ -36,9 +36,10 @@ class Prober {
   }
 
   void time_paths() {
-    for (int round = 0; round < timed_probes; ++round) {
+    // The first round is not timed. It may wait for ARP, or come before the kernel stamps packets.
+    for (int round = 0; round <= timed_probes; ++round) {
       for (std::size_t i = 0; i < probes_.size(); ++i) {
-        sockets_.send(i, Kind::timed);
+        sockets_.send(i, round == 0 ? Kind::counted : Kind::timed);
         // Probes that met at a port would wait for each other, and look late.
         std::this_thread::sleep_for(timed_probe_spacing / rates_.at(probes_[i].path.from));
       }
@@ -98,6 +99,9 @@ class Prober {
       for (const QueueHistory& history : loads) {
         auto known = std::ranges::find(survey_.loads, history.port, &QueueHistory::port);
         known = known != survey_.loads.end() ? known : survey_.loads.insert(known, {history.port});
+        if (history.cable.size() > known->cable.size()) {
+          known->cable = history.cable;  // Each round has its own clock, so only one is kept.
+        }
         known->peak = std::max(known->peak, history.peak);
         known->windows.insert(known->windows.end(), history.windows.begin(), history.windows.end());
       }

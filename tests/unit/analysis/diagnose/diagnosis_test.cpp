@@ -106,6 +106,110 @@ TEST_F(Diagnose, NamesBothCablesWhereProbesCannotSeparateThem) {
               ElementsAre(HasSubstr("delay: leaf-a1:swp5 to spine-a1:swp1 (one way) adds")));
 }
 
+TEST_F(Diagnose, InVirtualTimeAFewPercentOfRateAreFound) {
+  survey.loads = {backlog(nic, 0.94)};
+  EXPECT_THAT(found(), IsEmpty());
+  survey.exact_clock = true;
+  EXPECT_THAT(found(), ElementsAre(HasSubstr("carries 94% of its planned rate")));
+  survey.loads = {backlog(nic, 0.98)};
+  EXPECT_THAT(found(), IsEmpty());
+}
+
+TEST_F(Diagnose, TellsJitterFromOnePacketThatWasHeldUp) {
+  const auto time_probes = [&](const std::vector<double>& seconds) {
+    for (Probe& probe : survey.probes) {
+      probe.delays.clear();
+      for (const double delay : probe.path.from == nic ? seconds : std::vector{1e-4}) {
+        probe.delays.emplace_back(delay);
+      }
+    }
+  };
+  time_probes({0, 0, 0, 0.9, 0, 0, 0, 0});
+  EXPECT_THAT(found(), IsEmpty());
+  time_probes({0.014, 0.028, 0.043, 0.057, 0.071, 0.085, 0.1, 0.114});
+  EXPECT_THAT(found(), ElementsAre(HasSubstr("adds 1 us of latency, with a jitter of about 1 us")));
+}
+
+TEST_F(Diagnose, FindsADelayThatHasEndedFromThePacketsThatStayedOnTheCable) {
+  QueueHistory history{nic};
+  history.cable = {{Seconds{0}, 0, 0, 0, 0}};
+  for (int tenths = 1; tenths <= 6; ++tenths) {
+    history.cable.push_back({Seconds{tenths / 10.0}, 0, 0, 64, 0});
+  }
+  history.cable.push_back({Seconds{0.7}, 64, 0, 0, 64});
+  stages = {{.queues = {history}}};
+  EXPECT_THAT(found(), ElementsAre("delay: h3:r0a to leaf-a1:swp3 (one way) for a time added about "
+                                   "9.4 us of latency"));
+  fabric.hop_latency = Seconds{10e-6};
+  EXPECT_THAT(found(), IsEmpty());
+}
+
+TEST_F(Diagnose, ACableThatLostEverythingForATimeWasABlackHole) {
+  QueueHistory history{nic};
+  history.cable = {
+      {Seconds{1}, 400, 0}, {Seconds{2}, 500, 20}, {Seconds{3}, 500, 40}, {Seconds{4}, 500, 60}};
+  stages = {{.links = {{nic, {"leaf-a1", "swp3"}, 2_MiB, 500, 60, 60}}, .queues = {history}}};
+  EXPECT_THAT(found(), ElementsAre(HasSubstr("for a time dropped all data")));
+  stages[0].queues[0].cable[2].packets = 600;
+  EXPECT_THAT(found(),
+              ElementsAre(HasSubstr("lost 60 frames while workloads ran, and none later")));
+}
+
+TEST_F(Diagnose, BlamesAHostAndNotItsCableForItsRouteOrFirewall) {
+  survey.hosts = {{.port = nic, .arrived = 7, .delivered = 7}};
+  EXPECT_THAT(found(), IsEmpty());
+  survey.hosts[0].delivered = 0;
+  EXPECT_THAT(found(), ElementsAre("firewall: h3 drops RoCE that comes in by r0a"));
+  survey.hosts[0].unroutable = {{"h1", "r0a"}};
+  for (Probe& probe : survey.probes) {
+    probe.received *= probe.path.from == nic ? 0 : 1;
+  }
+  EXPECT_THAT(found(), ElementsAre("route: h3 has no route by r0a to h1:r0a"));
+  set_carriers([](const Port& port) { return port == nic; }, 1);
+  EXPECT_THAT(found(), ElementsAre(HasSubstr("down: h3:r0a")));
+}
+
+TEST_F(Diagnose, SaysThatAGidHasMovedAndWhichJobChoseItsOldIndex) {
+  GidTable& table = *std::ranges::find(survey.gids, nic, &GidTable::port);
+  table.first_index = 1;
+  EXPECT_THAT(found(), IsEmpty());
+  table.gids[1].index = 2;
+  EXPECT_THAT(found(), ElementsAre("gid: the GID of h3:r0a has moved from index 1 to index 2"));
+  stages = {{.jobs = {{.name = "ring", .gid_index = 1, .rank_ports = {{nic}}}}}};
+  EXPECT_THAT(found(), ElementsAre("gid: ring chose GID index 1, but the address of h3:r0a has "
+                                   "moved to index 2"));
+}
+
+TEST_F(Diagnose, ATimeoutIsTooShortOnlyIfNothingWasLostAndTheQueuesWereLong) {
+  JobEvidence job{.name = "incast", .timeout = 14};
+  job.paths = {std::ranges::find(survey.paths, nic, [](const TracedPath& traced) {
+                 return traced.path.from;
+               })->path};
+  stages = {{.jobs = {job}, .queues = {backlog(nic, 1)}, .nics = {{nic, {}, 2}}}};
+  EXPECT_THAT(found(), ElementsAre(HasSubstr("timeout: the retransmission timeout of incast")));
+  stages[0].jobs[0].timeout = 22;
+  EXPECT_THAT(found(), IsEmpty());
+  stages[0].jobs[0].timeout = 14;
+  stages[0].links = {{.from = nic, .to = {"leaf-a1", "swp3"}, .drops = 1}};
+  EXPECT_THAT(found(), IsEmpty());
+}
+
+TEST_F(Diagnose, AnMtuCanBeTooSmallOnlyForWhatATunnelAdds) {
+  fabric.generated = false;
+  for (Probe& probe : survey.probes) {
+    probe.large_size = 4176;
+  }
+  for (Cable& cable : fabric.cables) {
+    cable.mtu = 4176;
+  }
+  std::ranges::find(survey.ports, uplink, &PortState::port)->mtu = 4200;
+  survey.virtual_ports = {{{"leaf-a1", "vx0"}, "vxlan", 9000}};
+  EXPECT_THAT(found(), ElementsAre("mtu: leaf-a1:swp5 to spine-a1:swp1 has an MTU of 4200, too "
+                                   "small for packets of 4176 bytes with VXLAN's 50 bytes"));
+  survey.virtual_ports[0].mtu = 1500;
+  EXPECT_THAT(found(), ElementsAre(HasSubstr("the VXLAN tunnel leaf-a1:vx0 has an MTU of 1500")));
+}
+
 TEST_F(Diagnose, FindsDropsThatNoCounterShows) {
   for (Probe& probe : survey.probes) {
     probe.received *= probe.path.from == nic ? 0 : 1;
