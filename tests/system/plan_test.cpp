@@ -61,6 +61,9 @@ TEST(Plan, PricesTheDemoOnAPodThatItSized) {
   EXPECT_EQ(sized["leaves"], 64);
   EXPECT_EQ(sized["scale_up_ratio"], 9);
   EXPECT_EQ(sized["basis"]["scale_up_rate_Gbps"], "published");
+  EXPECT_THAT(sized.at("twin_questions").dump(),
+              testing::AllOf(testing::HasSubstr(R"("twin_answers":true)"),
+                             testing::HasSubstr(R"("twin_answers":false)")));
   EXPECT_EQ(railyard({"render", twin, "-o", folder.path() / "lab"}).status, 0);
 
   const json result = railyard_json(plan("scenario demo --seeds 1 --size 8GiB --fabric " + pod));

@@ -120,6 +120,22 @@ TEST_F(StandingLab, InjectedFaultsLastUntilHealed) {
   EXPECT_NEAR(bench()["slowdown"].get<double>(), 1, 0.01);
 }
 
+TEST_F(StandingLab, FramesOverTheMtuAreCountedWhereTheyAreDropped) {
+  railyard_json(lab->on({"inject", "mtu", "link=spine-a1:swp1", "bytes=1500", "direction=tx"}));
+  railyard_json(lab->on({"counters", "--clear"}));
+  const auto drops_after_pings = [](const char* host, const char* address, const char* count) {
+    EXPECT_NE(
+        lab->exec(host, {"ping", "-c", count, "-W", "1", "-s", "4000", "-M", "do", address}).status,
+        0);
+    return railyard_json(lab->on({"counters", "spine-a1:swp1"}))["ports"][0];
+  };
+  EXPECT_EQ(drops_after_pings("h1", h2_address, "3")["mtu_drops"], 3);
+  const json port = drops_after_pings("h2", "10.1.0.1", "1");
+  EXPECT_EQ(port["mtu_drops"], 4);
+  EXPECT_EQ(port["buffer_drops"], 0);
+  railyard_json(lab->on({"heal"}));
+}
+
 TEST_F(StandingLab, CheckFindsWhatIsWorseThanThePlanOrABaseline) {
   const TempDir folder;
   const std::string saved = folder.path() / "baseline.json";

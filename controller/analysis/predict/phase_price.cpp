@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "controller/analysis/predict/first_slice.hpp"
 #include "controller/model/fabric/wire.hpp"
 
 namespace railyard::predict {
@@ -18,10 +19,12 @@ using traffic::Stream;
 /// Soft-RoCE leaves at most this many packets of a queue pair unacknowledged.
 constexpr double window_packets = 128;
 
-/// The frames with which a receiver permits a message, and acknowledges one, without their headers:
-/// a table of 16 grants in an RDMA write with immediate data, and an ACK's own 4 bytes.
-constexpr double credit_bytes = 16 * 8 + 20;
+/// What verbs sends besides the payload, without the headers that every packet has. Each RDMA write
+/// has a header with its address and immediate data, and is acknowledged. A credit, with which a
+/// receiver lets a sender start, is a write of a table of 16 grants.
+constexpr double write_header_bytes = 16 + 4;
 constexpr double acknowledgement_bytes = 4;
+constexpr double credit_bytes = write_header_bytes + 16 * 8;
 
 PacketSize packet_of(const Fabric& fabric, const Workload& workload) {
   constexpr unsigned largest_path_mtu = 4096;
@@ -34,22 +37,17 @@ PacketSize packet_of(const Fabric& fabric, const Workload& workload) {
                       : roce_packet_size(static_cast<int>(path_mtu), ipv6);
 }
 
-/// The time in seconds that one slice of a stream needs to reach its receiver on an idle network.
-/// Switches cut through, so its time on the wire counts once, at the slowest link.
-struct Hop {
-  double latency = 0;
-  double on_wire = 0;
-};
-
 class PhaseFlows {
  public:
-  PhaseFlows(int group, const std::vector<int>& members, const Routing& routing)
+  PhaseFlows(int group, const std::vector<int>& members, const Routing& routing, bool sends_credits)
       : group_(group),
         members_(members),
         routing_(routing),
         network_(routing.network),
         qps_(routing.workload.qps),
-        packet_(packet_of(network_.fabric(), routing.workload)) {}
+        packet_(packet_of(network_.fabric(), routing.workload)),
+        sends_credits_(sends_credits),
+        control_bytes_(network_.capacities().size()) {}
 
   /// Reserves the arrays, since growing them would cost as much as routing their flows.
   void make_room(std::size_t streams) {
@@ -95,9 +93,7 @@ class PhaseFlows {
 
   /// Prices the transfer of the bytes. The caller adds the latency.
   PhasePrice price() && {
-    PhasePrice price{.flows = bytes_.size(),
-                     .credit = Seconds{credit_time_},
-                     .acknowledgement = Seconds{acknowledgement_time_}};
+    PhasePrice price{.flows = bytes_.size()};
     if (bytes_.empty()) {
       return price;
     }
@@ -115,8 +111,11 @@ class PhaseFlows {
     }
     const std::vector<double> busy = busy_times(routes_, bytes_, capacities);
     double senders = 0;
+    double longest_with_control = 0;
     for (std::size_t link = 0; link < used.size(); ++link) {
-      price.leg.busy.emplace_back(used[link], busy[link]);
+      const double with_control = busy[link] + control_bytes_[used[link]] / capacities[link];
+      price.leg.busy.emplace_back(used[link], with_control);
+      longest_with_control = std::max(longest_with_control, with_control);
       senders = std::max(senders, network_.leaves_switch(used[link]) ? 0 : busy[link]);
     }
     constexpr double margin = 1.01;
@@ -126,8 +125,9 @@ class PhaseFlows {
       }
     }
     price.leg.flow_bytes = std::ranges::max(bytes_);
-    price.leg.time = std::max(time_to_drain(routes_, std::move(bytes_), capacities),
-                              Seconds{routing_.workload.tcp ? 0 : window_time_});
+    price.leg.time =
+        std::max(time_to_drain(routes_, std::move(bytes_), capacities),
+                 Seconds{std::max(routing_.workload.tcp ? 0 : window_time_, longest_with_control)});
     return price;
   }
 
@@ -169,37 +169,28 @@ class PhaseFlows {
       adaptive_.emplace_back(first, routes_.size());
     }
     const double planes_used = std::min(pieces, flows / qps_);
+    const bool verbs = !routing_.workload.tcp;
+    const double writes = verbs ? slices_of_flow * pieces : 0;
+    const double credits = verbs && sends_credits_ ? 1.0 / qps_ : 0;  // There is one in each plane.
+    const double acknowledgement = headers + acknowledgement_bytes;
     Hop hop;
     for (std::size_t flow = first; flow < routes_.size(); ++flow) {
-      const Way out = way_of(flow, 0);
-      const Way back = way_of(flow, 1);
-      window_time_ = std::max(window_time_, slices_of_flow * slice_packets / window_packets *
-                                                (out.latency + back.latency));
-      hop.latency = std::max(hop.latency, out.latency);
-      hop.on_wire = std::max(hop.on_wire, slice_on_wire / planes_used / out.capacity);
-      if (!routing_.workload.tcp) {
-        credit_time_ = std::max(credit_time_, back.time_of(headers + credit_bytes));
-        acknowledgement_time_ =
-            std::max(acknowledgement_time_, back.time_of(headers + acknowledgement_bytes));
+      double latency = 0;
+      double back = 0;
+      for (const LinkId link : routes_.of(flow)) {
+        latency += network_.delay(link);
+        back += network_.delay(link ^ 1U);
+        hop.on_wire =
+            std::max(hop.on_wire, slice_on_wire / planes_used / network_.capacities()[link]);
+        control_bytes_[link] += writes * write_header_bytes + credits * acknowledgement;
+        control_bytes_[link ^ 1U] += writes * acknowledgement + credits * (headers + credit_bytes);
       }
+      window_time_ = std::max(window_time_,
+                              slices_of_flow * slice_packets / window_packets * (latency + back));
+      hop.latency = std::max(hop.latency, latency);
+      hop.back = verbs ? std::max(hop.back, back) : 0;
     }
     return hop;
-  }
-
-  struct Way {
-    double latency = 0;
-    double capacity = INFINITY;  ///< That of the slowest link.
-    [[nodiscard]] double time_of(double bytes) const { return latency + bytes / capacity; }
-  };
-
-  /// Returns the flow's own path if `reverse` is 0, and the way back if it is 1.
-  [[nodiscard]] Way way_of(std::size_t flow, LinkId reverse) const {
-    Way way;
-    for (const LinkId link : routes_.of(flow)) {
-      way.latency += network_.delay(link ^ reverse);
-      way.capacity = std::min(way.capacity, network_.capacities()[link ^ reverse]);
-    }
-    return way;
   }
 
   /// Adds a flow for each queue pair in the plane. If one has no route, it adds none and returns
@@ -231,11 +222,12 @@ class PhaseFlows {
   Network& network_;
   int qps_;
   PacketSize packet_;
+  bool sends_credits_;
+  /// For each link, the bytes of write headers, acknowledgements and credits. They are too few to
+  /// be worth flows of their own, but they outweigh a small message.
+  std::vector<double> control_bytes_;
   /// The longest time, in seconds, that any flow needs if it sends one window per round trip.
   double window_time_ = 0;
-  /// The longest times, in seconds, that a credit and an acknowledgement take to reach a sender.
-  double credit_time_ = 0;
-  double acknowledgement_time_ = 0;
   Routes routes_;
   std::vector<double> bytes_;
   /// For each connection with adaptive failover, its first flow and the one after its last.
@@ -244,45 +236,26 @@ class PhaseFlows {
 
 }  // namespace
 
-PhasePrice price_phase(const traffic::Phase& phase, int group, const std::vector<int>& members,
-                       const Routing& routing) {
-  struct Arrival {
-    int channel = -1;
-    double time = 0;
-  };
-  // The latency is found by following the first slice of data from rank to rank. In a ring, that
-  // slice makes all hops but one.
-  const bool ring = phase.ring_steps > 0;
-  const double part = ring ? phase.ring_steps / (phase.ring_steps + 1.0) : 1;
-  std::vector<Arrival> arrivals(members.size());
-  double longest_chain = 0;
-  double longest_hop = 0;
-  PhaseFlows flows(group, members, routing);
+PhasePrice price_phase(const std::vector<traffic::Phase>& outline, std::size_t index, int group,
+                       const std::vector<int>& members, const Routing& routing) {
+  const traffic::Phase& phase = outline[index];
+  const bool is_last = index + 1 == outline.size();
+  FirstSlice slice(members.size(), index == 0, is_last);
+  PhaseFlows flows(group, members, routing, index == 0);
   flows.make_room(phase.streams.size());
   for (const Stream& stream : phase.streams) {
-    if (stream.bytes == 0) {
-      continue;
+    if (stream.bytes > 0 && phase.ring_steps > 0) {
+      slice.add_to_ring(stream, flows.add(stream), phase.ring_steps);
+    } else if (stream.bytes > 0) {
+      slice.add(stream, flows.add(stream));
     }
-    const auto arrival_at = [&](int rank) {
-      return arrivals[rank].channel == stream.channel ? arrivals[rank].time : 0;
-    };
-    const Hop hop = flows.add(stream);
-    double time = hop.latency * part;
-    if (stream.forwards) {
-      time += arrival_at(stream.from) + hop.on_wire * part;
-    }
-    arrivals[stream.to] = {stream.channel, std::max(time, arrival_at(stream.to))};
-    longest_chain = std::max(longest_chain, time);
-    longest_hop = std::max(longest_hop, hop.latency);
   }
   if (routing.workload.failover == FailoverMode::adaptive) {
     flows.balance_planes();
   }
   PhasePrice price = std::move(flows).price();
-  // Every rank of a ring starts at once, so its pipeline is full from the start. Others fill first.
   Seconds& time = price.leg.time;
-  time = ring ? std::max(time + Seconds{longest_hop}, Seconds{longest_chain})
-              : time + Seconds{longest_chain};
+  time = phase.ring_steps > 0 ? slice.ring_time(time, !is_last) : slice.time(time);
   return price;
 }
 

@@ -41,16 +41,12 @@ struct PhasePrice {
   /// The most bytes that cross any congested switch port, or 0 if there is none. A port is
   /// congested if it needs longer for its bytes than the slowest sender does.
   double congested_bytes = 0;
-  /// A sender waits for the receiver's credit before it starts, and is done only when its last
-  /// message is acknowledged. Between the phases of one collective, these waits overlap the data.
-  Seconds credit{};
-  Seconds acknowledgement{};
 };
 
-/// Predicts the phase for one group of ranks that run the collective together. `group` is the
-/// group's index in the workload's program, and `members` lists its ranks. Throws Unpriced if two
-/// ranks that must communicate have no route.
-PhasePrice price_phase(const traffic::Phase& phase, int group, const std::vector<int>& members,
-                       const Routing& routing);
+/// Predicts the phase number `index` of a collective's `outline`, for one group of ranks that run
+/// the collective together. `group` is the group's index in the workload's program, and `members`
+/// lists its ranks. Throws Unpriced if two ranks that must communicate have no route.
+PhasePrice price_phase(const std::vector<traffic::Phase>& outline, std::size_t index, int group,
+                       const std::vector<int>& members, const Routing& routing);
 
 }  // namespace railyard::predict

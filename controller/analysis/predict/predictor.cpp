@@ -113,25 +113,17 @@ class Pricing {
   const std::vector<Leg>& legs_of(const traffic::Communicate& call) {
     const std::vector<traffic::Phase>& outline = seating_.outline_of(call);
     const auto [entry, is_new] = legs_.try_emplace(&outline);
-    Seconds credit{};
-    Seconds acknowledgement{};
     for (std::size_t phase = 0; is_new && phase < outline.size(); ++phase) {
       PhasePrice price =
-          price_phase(outline[phase], call.group, seating_.program.groups[call.group], routing_);
+          price_phase(outline, phase, call.group, seating_.program.groups[call.group], routing_);
       if (const auto reason =
               unpriced_congestion(routing_.network.fabric(), price.congested_bytes)) {
         throw Unpriced{*reason};
       }
       flows_ += price.flows;
       if (price.flows > 0) {
-        credit = entry->second.empty() ? price.credit : credit;
-        acknowledgement = price.acknowledgement;
         entry->second.push_back(std::move(price.leg));
       }
-    }
-    if (is_new && !entry->second.empty()) {
-      entry->second.front().time += credit;
-      entry->second.back().time += acknowledgement;
     }
     for (const Leg& leg : entry->second) {
       for (const auto& [link, time] : leg.busy) {

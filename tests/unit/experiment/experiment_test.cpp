@@ -125,8 +125,8 @@ TEST(Accounting, EfficiencyNeverCreditsPortsWithSharedMemory) {
   EXPECT_EQ(efficiency(result, 8_Mbps), 0.25);
   result.flows.erase(result.flows.begin());
   EXPECT_FALSE(efficiency(result, 8_Mbps));
-  EXPECT_DOUBLE_EQ(payload_share({.path_mtu = 4096}, 9000, false), 4096.0 / 4154);
-  EXPECT_DOUBLE_EQ(payload_share({.transport = "tcp"}, 1500, true), 1428.0 / 1514);
+  EXPECT_DOUBLE_EQ(payload_share({.path_mtu = 4096}, 9000, false), 4096.0 / 4178);
+  EXPECT_DOUBLE_EQ(payload_share({.transport = "tcp"}, 1500, true), 1428.0 / 1538);
 }
 
 WorkloadResult read(const Workload& workload, const std::string& keys) {

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <span>
 
+#include "controller/model/fabric/wire.hpp"
 #include "tests/unit/switch/test_bench.hpp"
 
 namespace railyard::asic {
 namespace {
 
-constexpr Seconds packet_time = frame_size / 25_Gbps;
+constexpr Seconds packet_time = wire_bytes(frame_size) / 25_Gbps;
 constexpr Seconds long_enough{0.1};
 
 /// Among the first `count` arrivals.
@@ -35,6 +36,21 @@ TEST(AsicPort, KeepsItsRateAndDelay) {
   EXPECT_EQ(star.link(star.hub, 0).bytes.count, 1000 * frame_size.count);
   EXPECT_EQ(star.link(1).held, Seconds{});
   EXPECT_FALSE(star.holds_packets());
+}
+
+TEST(AsicPort, GivesSmallFramesTheirTimeOnTheWire) {
+  Star star(2, lossy_profile());
+  star.change(star.hub, [](DeviceSettings& hub) { hub.ports[0].received_whole = true; });
+  for (const std::uint64_t size : {40, 100, 1000}) {
+    Packet packet = roce_packet(1, 0, 26, 1, static_cast<std::uint32_t>(size));
+    packet.header.size = {size};
+    star.offer(1, packet);
+  }
+  star.run_for(long_enough);
+  ASSERT_EQ(star.arrivals.size(), 3);
+  EXPECT_NEAR(star.arrivals[0].time / (Bytes{84} / 25_Gbps), 1, 1e-9);
+  EXPECT_NEAR(star.arrivals[2].time / (Bytes{84 + 124 + 1024} / 25_Gbps), 1, 1e-9);
+  EXPECT_EQ(star.link(1).bytes.count, 1140);
 }
 
 TEST(AsicPort, ServesStrictFirstAndTheRestByWeight) {
@@ -119,7 +135,12 @@ TEST(AsicPfc, LosesNothingAndKeepsThePortFull) {
     ASSERT_EQ(star.arrivals.size(), 3500);
     EXPECT_LT(star.arrivals.back().time, 3510 * packet_time);
     EXPECT_GT(star.queue(star.hub, 1, 3).pause_frames, 0);
-    EXPECT_GT(star.queue(1, 0, 3).paused, 2000 * packet_time);
+    // Which sender a full buffer favours is chance, so this is the mean of all seven.
+    Seconds paused{};
+    for (std::size_t host = 1; host < star.hub; ++host) {
+      paused += star.queue(host, 0, 3).paused / 7;
+    }
+    EXPECT_GT(paused, 2000 * packet_time);
     EXPECT_NEAR(star.link(1).held / star.queue(1, 0, 3).paused, 1, 0.1);
   }
 }

@@ -76,6 +76,8 @@ void Star::send(int from, int to, std::uint32_t packets, int dscp, std::uint32_t
   }
 }
 
+void Star::offer(int from, const Packet& packet) { members_[from].device.offer(now, 0, packet); }
+
 void Star::run_for(Seconds time) {
   for (const Seconds end = now + time;;) {
     for (; !deliveries_.empty(); deliveries_.pop_front()) {

@@ -34,6 +34,7 @@ class Star {
   void change(std::size_t device, const std::function<void(DeviceSettings&)>& edit);
   void send(int from, int to, std::uint32_t packets, int dscp = 26, std::uint32_t queue_pair = 17,
             std::uint32_t first_sequence = 0);
+  void offer(int from, const Packet& packet);
   void run_for(Seconds time);
 
   [[nodiscard]] LinkCounters link(std::size_t device, std::size_t port = 0) const;

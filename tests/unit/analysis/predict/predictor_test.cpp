@@ -17,7 +17,14 @@ using testing::HasSubstr;
 using traffic::Algorithm;
 using traffic::Collective;
 
-constexpr double headers = 4154.0 / 4096;
+constexpr double headers = 4178.0 / 4096;
+
+/// The bytes that a ring of 64 MiB on 8 ranks puts on a port, for each byte of its size, if it has
+/// `planes` planes. Each slice of 512 KiB adds a write header and an acknowledgement in each plane,
+/// and the ring begins with a credit.
+constexpr double ring_bytes(double planes) {
+  return 1.75 * (headers / planes + (20.0 + 86) / (512 << 10)) + (230.0 + 86) / (64 << 20);
+}
 
 const Workload ring{.name = "ring", .call = {.size = 64_MiB}};
 
@@ -80,7 +87,7 @@ TEST(Outline, HasTheBytesOfTheSchedulesOnEveryConnection) {
 
 TEST(Predictor, ARingMovesAtThePaceOfItsSlowestCable) {
   const Fabric fabric = dual_plane();
-  EXPECT_NEAR(*predict(fabric, ring).time / (64_MiB / 800_Gbps), 1.75 * headers, 1e-6);
+  EXPECT_NEAR(*predict(fabric, ring).time / (64_MiB / 400_Gbps), ring_bytes(2), 1e-6);
   EXPECT_NEAR(slowdown(fabric, ring, {"rate link=h3:r0a factor=0.25"}), 4, 1e-6);
   const auto link = predict(fabric, ring, {"rate link=h3:r0a factor=0.25 direction=rx"}).bottleneck;
   EXPECT_EQ(link.value().name, "leaf-a1:swp3 -> h3:r0a");
@@ -92,16 +99,28 @@ TEST(Predictor, ARingPaysTheLatencyOfEveryStep) {
     spec.hosts_per_leaf = 8;
     spec.hop_latency = Seconds{1e-6};
   });
-  EXPECT_NEAR(predict(fabric, {.call = {.size = {128}}}).time->count(), 14 * 2e-6, 1e-8);
+  // Each step's frame has 98 bytes. A credit comes before them, and an acknowledgement after.
+  EXPECT_NEAR(predict(fabric, {.call = {.size = {128}}}).time->count(), 16 * 2e-6 + 14 * 98 / 50e9,
+              1e-8);
+}
+
+TEST(Predictor, AChainWaitsForOnlyItsFirstCreditAndItsLastAcknowledgement) {
+  const Fabric fabric = dual_plane([](ClosSpec& spec) {
+    spec.hosts_per_leaf = 8;
+    spec.hop_latency = Seconds{1e-6};
+  });
+  EXPECT_NEAR(predict(fabric, {.call = {Collective::broadcast, {8}}}).time->count(), 9 * 2e-6,
+              1e-7);
 }
 
 TEST(Predictor, OneQueuePairCannotFillALongLink) {
   const Fabric fabric = dual_plane([](ClosSpec& spec) { spec.dilation = 1; });
   Workload stream{.call = {Collective::send_recv, 1_GiB}};
   const auto time = [&] { return predict(fabric, stream, {"delay link=h1:r0a time=50us"}).time; };
-  EXPECT_NEAR(time()->count(), 1024 * 100e-6, 1e-4);
+  constexpr Seconds credit_data_and_acknowledgement{3 * 50e-6};
+  EXPECT_NEAR((*time() - credit_data_and_acknowledgement).count(), 1024 * 100e-6, 1e-4);
   stream.qps = 16;
-  EXPECT_NEAR(*time() / *predict(fabric, stream).time, 1, 0.01);
+  EXPECT_NEAR((*time() - credit_data_and_acknowledgement) / *predict(fabric, stream).time, 1, 0.01);
 }
 
 TEST(Predictor, RoutesAroundDeadAndMiswiredUplinks) {
@@ -135,7 +154,8 @@ TEST(Predictor, FailoverUsesWhatIsLeft) {
   Workload workload = ring;
   EXPECT_TRUE(predict(fabric, workload, {"plane_down plane=a"}).fails);
   workload.failover = FailoverMode::on;
-  EXPECT_NEAR(slowdown(fabric, workload, {"plane_down plane=a"}), 2, 1e-6);
+  EXPECT_NEAR(slowdown(fabric, workload, {"plane_down plane=a"}), ring_bytes(1) / ring_bytes(2),
+              1e-6);
   EXPECT_TRUE(predict(fabric, workload, {"plane_down plane=a", "down link=h1:r0b"}).fails);
   workload.failover = FailoverMode::adaptive;
   EXPECT_NEAR(slowdown(fabric, workload, {"rate link=h3:r0a factor=0.25"}), 2 / 1.25, 0.01);
@@ -170,8 +190,10 @@ TEST(Predictor, TenantsShareTheirLinks) {
   const Workload half{.call = {.size = 32_MiB}};
   const auto together = Predictor(fabric).predict({{&ring, &half}});
   const Seconds alone = *predict(fabric, ring).time;
-  EXPECT_NEAR(*together[0].time / alone, 1.5, 1e-6);
-  EXPECT_NEAR(*together[1].time / alone, 1, 1e-6);
+  // The smaller ring has half the data, but a whole credit.
+  const double credit = (230.0 + 86) / (64 << 20) / ring_bytes(2);
+  EXPECT_NEAR(*together[0].time / alone, 1.5 + credit / 2, 1e-6);
+  EXPECT_NEAR(*together[1].time / alone, 1 + credit, 1e-6);
 }
 
 TEST(Predictor, MoreQueuePairsNarrowTheSpreadOverSeeds) {
