@@ -2,7 +2,7 @@
 #include "controller/input/files/checkup_file.hpp"
 #include "controller/lessons/lesson_attempt.hpp"
 #include "controller/report/text/checkup_report.hpp"
-#include "controller/system/files.hpp"
+#include "controller/system/output_files.hpp"
 
 namespace railyard {
 namespace {
@@ -26,7 +26,7 @@ int check_lab(const CheckArguments& options) {
   const int code =
       finish(printout, options.json, fabric_verdict(checkup.diagnosis.findings.empty()));
   if (options.save) {
-    write_file(options.save.text, printout.json);
+    write_output(options.save.text, printout.json);
   }
   return code;
 }

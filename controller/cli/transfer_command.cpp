@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "controller/cli/commands.hpp"
-#include "controller/lab/capture/recording.hpp"
 #include "controller/lab/launch/standing_lab.hpp"
 #include "controller/lessons/lesson_attempt.hpp"
 #include "controller/lessons/transfer/transfer_report.hpp"
+#include "controller/system/output_files.hpp"
 
 namespace railyard {
 namespace {
@@ -58,7 +58,7 @@ int transfer(const TransferArguments& options) {
                        : (options.packets ? packet_lists(result) : "") + transfer_tables(result));
   }
   if (options.output) {
-    write_all(open_capture_file(options.output.text).get(), result.pcap);
+    write_all(OutputStream(options.output.text).descriptor(), result.pcap);
   }
   const bool all_ran = std::ranges::all_of(
       result.methods, [](const MethodResult& row) { return row.outcome.has_value(); });

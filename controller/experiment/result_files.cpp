@@ -13,6 +13,7 @@
 #include "controller/report/text/json.hpp"
 #include "controller/report/text/junit.hpp"
 #include "controller/report/text/markdown.hpp"
+#include "controller/system/output_files.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {
@@ -56,30 +57,36 @@ bool holds_complete_result(const fs::path& file) {
 }
 
 void retire_result_files(const fs::path& folder, const fs::path& baseline) {
-  const auto check_retired = [](const fs::path& file, std::error_code error) {
-    // Another run that shares the folder may have been first.
-    if (error && error != std::errc::no_such_file_or_directory) {
-      throw InputError("cannot replace {}: {}; remove it, or give another folder with -o",
-                       file.string(), error.message());
+  const auto refuse_folder = [](const fs::path& file) {
+    if (std::error_code error;
+        fs::is_directory(fs::symlink_status(file, error)) && !fs::is_empty(file, error)) {
+      throw InputError(
+          "cannot replace {}: it is a folder; remove it, or give another folder with -o",
+          file.string());
     }
   };
+  for (const ResultFile& file : result_files) {
+    refuse_folder(folder / file.name);
+  }
   std::error_code error;
   const fs::path last = folder / "result.json";
   const fs::path previous = folder / "result.previous.json";
-  if (fs::is_regular_file(last, error) && holds_complete_result(last) &&
-      !fs::equivalent(previous, baseline, error)) {
-    fs::rename(last, previous, error);
-    check_retired(previous, error);
-  }
-  for (const ResultFile& file : result_files) {
-    fs::remove(folder / file.name, error);
-    check_retired(folder / file.name, error);
+  try {
+    if (fs::is_regular_file(last, error) && holds_complete_result(last) &&
+        !fs::equivalent(previous, baseline, error)) {
+      move_output(last, previous);
+    }
+    for (const ResultFile& file : result_files) {
+      remove_output(folder / file.name);
+    }
+  } catch (const MachineError& failure) {
+    throw InputError(failure.what());
   }
 }
 
 void save_result_files(const Result& result, const fs::path& folder) {
   for (const ResultFile& file : result_files) {
-    write_file(folder / file.name, file.content(result));
+    write_output(folder / file.name, file.content(result));
   }
 }
 
@@ -105,7 +112,7 @@ void report_stored_result(const fs::path& path, const std::string& output) {
     }
   }
   for (const auto& [name, content] : reports) {
-    write_file(folder / name, content);
+    write_output(folder / name, content);
   }
 }
 

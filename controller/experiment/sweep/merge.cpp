@@ -6,6 +6,8 @@
 #include <map>
 
 #include "common/lists.hpp"
+#include "controller/system/output_files.hpp"
+
 namespace railyard {
 namespace {
 
@@ -26,7 +28,7 @@ std::vector<fs::path> shard_files_in(const fs::path& path) {
     if (const fs::path name = entry->path().filename();
         name == shard_file_name || name == binary_shard_file_name) {
       files.push_back(entry->path());
-    } else if (entry.depth() == deepest) {
+    } else if (entry.depth() == deepest || name == backup_folder_name) {
       entry.disable_recursion_pending();
     }
   }

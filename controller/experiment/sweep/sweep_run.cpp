@@ -10,6 +10,7 @@
 #include "controller/experiment/sweep/merge.hpp"
 #include "controller/experiment/sweep/sweep_files.hpp"
 #include "controller/lab/launch/temporary_lab.hpp"
+#include "controller/system/output_files.hpp"
 
 namespace railyard {
 namespace {
@@ -92,10 +93,10 @@ void run_shard(const std::vector<Batch>& batches, Shard shard, const fs::path& p
   const std::uint64_t fingerprint = fingerprint_of(sweep);
   // The shard is first marked as unfinished. If it is then killed, `merge` cannot mistake an
   // earlier run's finished file for this one's.
-  write_file(folder / shard_file_name, encode_shard({shard, fingerprint, false, sweep}));
-  fs::remove(folder / binary_shard_file_name);
+  write_output(folder / shard_file_name, encode_shard({shard, fingerprint, false, sweep}));
+  remove_output(folder / binary_shard_file_name);
   run_batches(batches, folder, sweep);
-  write_file(folder / shard_file_name, encode_shard({shard, fingerprint, true, sweep}));
+  write_output(folder / shard_file_name, encode_shard({shard, fingerprint, true, sweep}));
   if (batches.empty()) {
     show_progress("the other shards leave this one nothing to run");
   }

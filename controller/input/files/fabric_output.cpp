@@ -4,6 +4,7 @@
 
 #include "controller/input/files/fabric_writer.hpp"
 #include "controller/system/files.hpp"
+#include "controller/system/output_files.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {
@@ -16,7 +17,7 @@ Names write_lab_files(const LabSource& source, const fs::path& folder) {
   }
   Names written;
   for (const auto& [name, file] : source.files) {
-    write_file(written.emplace_back(folder / name), file.content, file.executable);
+    write_output(written.emplace_back(folder / name), file.content, file.executable);
   }
   return written;
 }
@@ -43,8 +44,8 @@ void write_planned_fabrics(const std::vector<PlannedFabric>& fabrics) {
   }
   for (const auto& [path, spec, title] : fabrics) {
     try {
-      write_file(fs::absolute(path.text),
-                 fmt::format("{} {}.\n{}", heading, title, fabric_toml(spec)));
+      write_output(fs::absolute(path.text),
+                   fmt::format("{} {}.\n{}", heading, title, fabric_toml(spec)));
     } catch (const std::exception& error) {
       path.fail(error.what());
     }

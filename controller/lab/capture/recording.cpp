@@ -33,17 +33,6 @@ std::vector<std::string> tcpdump_arguments(const LabInfo& lab, const Port& port)
           "-"};
 }
 
-Fd open_capture_file(const std::string& path) {
-  if (path == "-") {
-    return Fd(dup(STDOUT_FILENO));
-  }
-  try {
-    return open_file(path, O_WRONLY | O_CREAT | O_TRUNC);
-  } catch (const MachineError& error) {
-    throw InputError("{}; give a writable file with -o", error.what());
-  }
-}
-
 Recording::Recording(AgentLink& agent, const LabInfo& lab, const Port& port,
                      const std::string& filter) {
   ExecRequest request{

@@ -13,10 +13,6 @@ namespace railyard {
 /// may append a count and a filter.
 std::vector<std::string> tcpdump_arguments(const LabInfo& lab, const Port& port);
 
-/// Opens the file for writing, and empties it. The path "-" stands for standard output. Throws
-/// InputError if the file cannot be written.
-Fd open_capture_file(const std::string& path);
-
 /// A capture into memory. The constructor returns once tcpdump is listening.
 class Recording {
  public:

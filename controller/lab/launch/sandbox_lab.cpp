@@ -6,10 +6,10 @@
 #include <set>
 
 #include "common/text.hpp"
-#include "controller/lab/sandbox/digest.hpp"
 #include "controller/lab/sandbox/images.hpp"
 #include "controller/lab/sandbox/sandbox.hpp"
 #include "controller/lab/sandbox/snapshot_cache.hpp"
+#include "controller/system/digest.hpp"
 
 namespace railyard {
 namespace {

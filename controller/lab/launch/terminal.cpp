@@ -6,8 +6,9 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <optional>
 
-#include "controller/lab/capture/recording.hpp"
+#include "controller/system/output_files.hpp"
 
 namespace railyard {
 namespace {
@@ -67,14 +68,16 @@ int exec_attached(AgentLink& agent, ExecRequest request) {
 
 bool capture_attached(AgentLink& agent, const ExecRequest& tcpdump, const std::string& path) {
   const Fd stop = signal_events({SIGINT, SIGTERM, SIGHUP});
-  Fd file;  // Opened at the first byte, so that a bad filter does not empty an earlier capture.
+  // The file is opened at the first byte, so that a bad filter does not empty an earlier capture.
+  std::optional<OutputStream> file;
   const auto save = [&](const Output& output) {
     if (!output.is_error && !file) {
-      file = open_capture_file(path);
+      file.emplace(path);
     }
-    return write_all(output.is_error ? STDERR_FILENO : file.get(), output.data);
+    return write_all(output.is_error ? STDERR_FILENO : file->descriptor(), output.data);
   };
-  return exec(agent, tcpdump, {.on_output = save, .stop = stop.get()}).value_or(0) == 0 || file;
+  return exec(agent, tcpdump, {.on_output = save, .stop = stop.get()}).value_or(0) == 0 ||
+         file.has_value();
 }
 
 }  // namespace railyard

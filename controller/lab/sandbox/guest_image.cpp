@@ -10,10 +10,10 @@
 #include "common/errors.hpp"
 #include "controller/lab/protocol/multiplexer.hpp"
 #include "controller/lab/sandbox/archive.hpp"
-#include "controller/lab/sandbox/digest.hpp"
 #include "controller/lab/sandbox/images.hpp"
 #include "controller/lab/sandbox/packages.hpp"
 #include "controller/system/capacity.hpp"
+#include "controller/system/digest.hpp"
 #include "controller/system/progress.hpp"
 
 namespace railyard {

@@ -11,7 +11,7 @@
 #include <random>
 
 #include "common/errors.hpp"
-#include "controller/lab/sandbox/digest.hpp"
+#include "controller/system/digest.hpp"
 #include "controller/system/progress.hpp"
 #include "controller/system/setting.hpp"
 

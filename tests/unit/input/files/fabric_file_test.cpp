@@ -34,7 +34,8 @@ TEST(ShippedTopologies, AreUpToDate) {
     }
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
       const std::string key = entry.path().lexically_relative(folder);
-      EXPECT_TRUE(entry.is_directory() || key.starts_with("clab-") || lab.files.contains(key))
+      EXPECT_TRUE(entry.is_directory() || key.starts_with("clab-") ||
+                  key.find(".railyard-") != key.npos || lab.files.contains(key))
           << key;
     }
     EXPECT_THAT(lab.topology.needs_containerlab, IsEmpty());

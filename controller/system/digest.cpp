@@ -1,4 +1,4 @@
-#include "controller/lab/sandbox/digest.hpp"
+#include "controller/system/digest.hpp"
 
 #include <fmt/core.h>
 #include <xxhash.h>

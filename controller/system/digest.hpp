@@ -1,6 +1,7 @@
 // A Digest computes one hash of a series of strings and files. The cache of saved QEMU guests
 // (snapshots) uses it for two things. Each entry's key is the hash of everything that its guest was
-// built from, and each entry holds a checksum that reveals damage. The inputs are large files, so
+// built from, and each entry holds a checksum that reveals damage. Output files have such a
+// checksum too (see output_files.hpp). The inputs are large files, so
 // the algorithm is the fast 128-bit XXH3, which is not cryptographic.
 #pragma once
 
