@@ -43,7 +43,7 @@ traffic::Collective collective_of(const TestsRun& run) {
 /// only some GPUs of each host.
 int domain_of(const TestsRun& run, const Hardware& hardware) {
   const int domain = hardware.domain.value;
-  if (run.hosts.empty()) {
+  if (run.hosts.empty() || !run.lists_all_ranks) {
     return domain;
   }
   const std::int64_t in_host = std::max<std::int64_t>(1, *run.ranks / std::ssize(run.hosts));

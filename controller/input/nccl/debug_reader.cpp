@@ -163,7 +163,7 @@ void DebugReader::read_message(const std::optional<Origin>& origin, std::string_
   message = trim(message.substr(std::min(message.size(), info_mark.size())));
   if (is_warning) {
     warnings_.add(line_, fmt::format("NCCL warns{}{}: {}", origin ? " on " : "",
-                                     origin ? origin->host : "", in_quotes(message)));
+                                     origin ? origin->host : "", quoted_message(message)));
   } else if (message.find("opCount") != none && message.find("sendbuff") != none) {
     if (origin) {
       read_call(*origin, message);

@@ -124,7 +124,9 @@ void RunReader::read_comment(RunPart part, const Words& words, std::uint64_t lin
 }
 
 void RunReader::read_device(const Words& words) {
-  ++group_sizes_[std::string(word_after(words, "Group"))];
+  if (const auto rank = to_number<int>(word_after(words, "Rank")); rank >= 0) {
+    listed_[std::string(word_after(words, "Group"))].insert(*rank);
+  }
   const std::string_view host = word_after(words, "on");
   if (!host.empty() &&
       std::find(run_.hosts.rbegin(), run_.hosts.rend(), host) == run_.hosts.rend()) {
@@ -232,12 +234,7 @@ void RunReader::end_row(bool is_last) {
 
 TestsRun RunReader::finish() {
   end_row(true);
-  if (!group_sizes_.empty()) {
-    run_.ranks = group_sizes_.begin()->second;
-    run_.groups = static_cast<int>(group_sizes_.size());
-  } else if (!run_.rows.empty()) {
-    warnings_.add(run_.line, "the run has no list of devices, so its number of ranks is unknown");
-  }
+  run_.ranks = least_ranks(run_, listed_);
   if (run_.collectives.empty()) {
     run_.collectives = infer_collectives(run_, op_column_);
     if (!hint_.empty() &&
@@ -246,6 +243,7 @@ TestsRun RunReader::finish() {
     }
     run_.inferred = run_.collectives.size() == 1;
   }
+  count_ranks(run_, listed_, warnings_);
   if (!run_.complete) {
     warnings_.add(last_line_,
                   fmt::format("the {} run from line {} is truncated: it stops here, after {}",

@@ -4,9 +4,9 @@
 // decides which lines belong to which run.
 #pragma once
 
-#include <map>
 #include <span>
 
+#include "controller/model/logs/rank_count.hpp"
 #include "controller/model/logs/tests_run.hpp"
 #include "controller/model/logs/words.hpp"
 
@@ -53,7 +53,7 @@ class RunReader {
   std::string hint_;
   std::optional<RunPart> reached_;
   std::uint64_t last_line_ = 0;
-  std::map<std::string, int> group_sizes_;  ///< The number of ranks in each communicator.
+  ListedRanks listed_;
 
   bool has_columns_ = false;
   bool has_root_ = false;

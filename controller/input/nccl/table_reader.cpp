@@ -106,7 +106,7 @@ void TableReader::read_comment(std::string_view text) {
 
 void TableReader::read_other(std::string_view line) {
   if (reports_failure(line)) {
-    warnings_.add(line_, "the test reports a failure: " + in_quotes(trim(line)));
+    warnings_.add(line_, "the test reports a failure: " + quoted_message(trim(line)));
   } else if (line.find("_perf") != absent && line.find("Collective test") == absent) {
     // Scripts often echo the command line, which is all that names an old run's collective.
     split_words(line, words_);

@@ -24,6 +24,15 @@ std::vector<LogWarning> LogWarnings::sorted() const {
   return all;
 }
 
+std::string quoted_message(std::string_view message) {
+  // NCCL formats a message into 1024 bytes, so only a damaged line is longer than this.
+  constexpr std::size_t longest = 4096;
+  std::string shown(message.substr(0, longest));
+  std::ranges::replace_if(
+      shown, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
+  return fmt::format("\"{}{}\"", shown, message.size() > longest ? "..." : "");
+}
+
 std::string describe(const LogWarning& warning, const std::string& file) {
   return warning.line > 0 ? fmt::format("{}:{}: {}", file, warning.line, warning.message)
                           : fmt::format("{}: {}", file, warning.message);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace railyard {
@@ -26,6 +27,10 @@ class LogWarnings {
   std::uint64_t left_out_ = 0;
   std::uint64_t first_left_out_ = 0;
 };
+
+/// Quotes a warning or a failure from a log. Unlike in_quotes(), it keeps a long one whole, since
+/// the addresses at its end are what an operator needs.
+std::string quoted_message(std::string_view message);
 
 /// Formats the warning as "file:line: message".
 std::string describe(const LogWarning& warning, const std::string& file);

@@ -46,6 +46,7 @@ struct TestsRun {
   std::optional<int> ranks;  ///< The number of ranks in one communicator.
   int groups = 1;            ///< The number of communicators that ran side by side.
   std::vector<std::string> hosts;
+  bool lists_all_ranks = true;  ///< If this is false, `hosts` may lack some.
   std::optional<int> iterations;
   std::optional<bool> validated;
   bool cpu_time = false;  ///< The times are those of launching the calls, not of finishing them.

@@ -17,7 +17,8 @@ std::string heading(const TestsRun& run) {
   if (run.ranks) {
     text +=
         fmt::format(", {}{} on {}", run.groups > 1 ? fmt::format("{} groups of ", run.groups) : "",
-                    counted(*run.ranks, "rank"), counted(run.hosts.size(), "host"));
+                    counted(*run.ranks, "rank"),
+                    (run.lists_all_ranks ? "" : "at least ") + counted(run.hosts.size(), "host"));
   }
   text += run.program.empty() ? "" : ", " + run.program;
   text += run.line > 0 ? fmt::format(", line {}", run.line) : "";

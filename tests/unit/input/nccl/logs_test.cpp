@@ -79,6 +79,41 @@ TEST(Import, ReadsTheSameTableBehindAnyPrefixAndLineEnd) {
   }
 }
 
+TEST(Import, CountsTheRanksOfAListWithLinesLeftOut) {
+  const auto rank = [](int number) {
+    return "#  Rank " + std::to_string(number) + " Group 0 Pid 1 on h device 0 [0x00] GPU\n";
+  };
+  const string reduce = "1073741824 268435456 float sum -1 10000 107.37 208.04 0 1 1 1 0\n";
+  const string slow = "1024 256 float sum -1 10.0 0.10 0.19 0 10.0 0.10 0.19 0\n";
+  const string gather = "4096 32 float none -1 10.0 0.41 0.40 0 10.0 0.41 0.40 0\n";
+  struct Shortened {
+    string text;
+    std::optional<int> ranks;
+    string collective;
+  };
+  for (const auto& [text, ranks, collective] :
+       std::vector<Shortened>{{rank(0) + rank(31) + reduce, 32, "all_reduce"},
+                              {rank(31) + reduce, 32, "all_reduce"},
+                              {rank(0) + reduce, 32, "all_reduce"},
+                              {rank(0) + rank(1) + reduce, 32, "all_reduce"},
+                              {reduce, 32, "all_reduce"},
+                              {rank(0) + rank(31) + slow, 32, "all_reduce"},
+                              {rank(0) + rank(1) + slow, std::nullopt, "all_reduce"},
+                              {rank(0) + rank(47) + reduce, std::nullopt, "all_reduce"},
+                              {rank(0) + gather, 32, "all_gather"}}) {
+    const NcclLog log = log_of(text + foot);
+    EXPECT_EQ(log.runs.at(0).ranks, ranks) << text;
+    EXPECT_THAT(log.runs.at(0).collectives, ElementsAre(collective)) << text;
+    EXPECT_THAT(warnings_of(log), HasSubstr("list of devices")) << text;
+  }
+}
+
+TEST(Import, KeepsALongWarningWhole) {
+  const string message = "NET/IB : " + string(200, 'x') + " remoteGids::ffff:192.0.2.77 hca mlx5_1";
+  EXPECT_THAT(warnings_of(log_of("a:1:2 [0] net_ib.cc:20 NCCL WARN " + message + "\n")),
+              HasSubstr(message));
+}
+
 TEST(Import, JoinsARowThatMessagesCutEvenIfTheHostStartsWithADigit) {
   const NcclLog log = log_of(head + "  1024  256  float  sum  -1" + call("7gpu", "AllReduce") +
                              call("gpu8", "AllReduce") + "  10.0  0.10  0.10  0" +
