@@ -10,7 +10,8 @@ struct CablingArguments : Subcommand {
   Option plan{this, "plan", "FILE", "DOT, CSV, NVIDIA Air JSON, containerlab or a fabric",
               required};
   OptionList dumps{this, "--lldp", "NODE=FILE",
-                   "A node's `lldpctl -f json`; or NODE.json, or a folder of such files", required};
+                   "A node's LLDP JSON, from lldpctl or EOS; or NODE.json, or a folder of them",
+                   required};
   OptionList more_dumps{this, "dumps", "FILE", "More of the same, after --lldp"};
   JsonFlag json{this};
 };

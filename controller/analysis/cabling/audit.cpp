@@ -1,6 +1,7 @@
 #include "controller/analysis/cabling/audit.hpp"
 
 #include "common/text.hpp"
+#include "controller/analysis/cabling/port_labels.hpp"
 #include "controller/analysis/cabling/sightings.hpp"
 #include "controller/analysis/diagnose/cabling.hpp"
 
@@ -46,6 +47,7 @@ void warn_of_strangers(CablingAudit& audit) {
 
 CablingAudit audit_cabling(const CablingRecords& records) {
   Sightings sightings = match_to_plan(records.plan, records.dumps);
+  match_port_labels(records.plan, sightings);
   CablingAudit audit{.plan = records.plan,
                      .lldp = std::move(sightings.lldp),
                      .notes = std::move(sightings.notes),

@@ -47,11 +47,26 @@ TEST(LldpDumps, EveryShapeGivesTheSameNeighbour) {
   EXPECT_EQ(fields_of(dump_from(R"({"lldp": [{}]})")), "");
 }
 
+TEST(LldpDumps, ReadsBothFormsOfEos) {
+  EXPECT_EQ(fields_of(dump_from(R"({"lldpNeighbors": [
+      {"port": "Ethernet1", "neighborDevice": "h1", "neighborPort": "ens1", "ttl": 120},
+      {"port": "Ethernet2", "neighborDevice": "h2", "neighborPort": "0200.0000.00a1"}]})")),
+            "Ethernet1|h1||ens1||;Ethernet2|h2||02:00:00:00:00:a1|mac|;");
+  EXPECT_EQ(fields_of(dump_from(R"({"result": [{"lldpNeighbors": {
+      "Ethernet1": {"lldpNeighborInfo": [{"systemName": "h1", "chassisId": "0200.0000.0001",
+          "neighborInterfaceInfo": {"interfaceIdType": "interfaceName",
+                                    "interfaceId": "\"ens1\"", "interfaceDescription": "up"}}]},
+      "Ethernet2": {"lldpNeighborInfo": []}}}]})")),
+            "Ethernet1|h1|02:00:00:00:00:01|ens1|ifname|up;");
+}
+
 TEST(LldpDumps, OtherFilesAreRefused) {
   for (const BadInput& bad : std::vector<BadInput>{
            {"", "holds no JSON object"},
            {"lldp.eth1.via=LLDP\n", "save the output of `lldpctl -f json`"},
-           {R"({"lldpNeighbors": []})", "no \"lldp\" key"},
+           {R"({"neighbours": []})", "no \"lldp\" key"},
+           {R"({"lldpNeighbors": [{"ttl": 120}]})", "a neighbour lacks"},
+           {R"({"TABLE_nbor": {}})", "NX-OS"},
            {R"({"lldp": {"ports": []}})", "no \"interface\" key"},
            {R"({"lldp": {"interface": {"p1": 3}}})", "\"p1\" lacks"},
            {"$ lldpctl\n{\n\"lldp\": {", ":3: the JSON is cut short"},
