@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "controller/cli/commands.hpp"
 #include "controller/input/qos/qos_file.hpp"
 #include "controller/input/qos/vendors.hpp"
@@ -30,18 +31,17 @@ qos::Given read_given(const QosArguments& options) {
   return given;
 }
 
-/// Reads one device from each file. Switches' files often share a name, such as config_db.json, so
+/// Reads the devices of each file. Switches' files often share a name, such as config_db.json, so
 /// devices whose names clash are named by their paths instead.
 std::vector<qos::Device> read_devices(const std::vector<std::string>& files) {
   std::vector<qos::Device> devices;
-  Names names;
   for (const auto& file : files) {
-    devices.push_back(read_qos_device(input_path(file)));
-    names.push_back(devices.back().name);
+    append(devices, read_qos_devices(input_path(file)));
   }
+  const Names names = transformed(devices, &qos::Device::name);
   for (qos::Device& device : devices) {
     if (std::ranges::count(names, device.name) > 1) {
-      device.name = device.file;
+      device.name.insert(0, std::filesystem::path(device.file).remove_filename());
     }
   }
   return devices;

@@ -3,6 +3,7 @@
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/predict/predictor.hpp"
+#include "controller/experiment/assumed_values.hpp"
 #include "controller/experiment/expectations.hpp"
 #include "controller/system/progress.hpp"
 
@@ -72,6 +73,9 @@ Result run_scenario(const Scenario& scenario, Testbed& testbed,
     for (const auto& warning : workload.warnings) {
       show_warning(result.warnings.emplace_back("workload \"" + workload.name + "\": " + warning));
     }
+  }
+  for (const std::string& warning : assumed_qos_values(result.plan, scenario)) {
+    show_warning(result.warnings.emplace_back(warning));
   }
   testbed.announce(scenario.cases, "");
   auto waiting = transformed(scenario.cases, [](const Case& trial) { return &trial; });

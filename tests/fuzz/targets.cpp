@@ -87,7 +87,7 @@ void fuzz_containerlab(const std::string& bytes) {
 }
 
 void fuzz_qos(const std::string& bytes) {
-  const std::vector devices{parse_qos_device(clean_text(bytes, "input"), "input")};
+  const std::vector devices = parse_qos_devices(clean_text(bytes, "input"), "input");
   const qos::Review review = qos::review(devices);
   qos::review_text(devices, review);
   if (devices[0].classifies) {

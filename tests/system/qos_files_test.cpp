@@ -38,6 +38,17 @@ TEST(QosCommand, NamesANicAndASwitchThatDisagree) {
                     HasSubstr("queue 6* (strict*)"), HasSubstr("2 findings.")));
 }
 
+TEST(QosCommand, ReportsEachDeviceOfAFile) {
+  const TempDir folder;
+  const std::string good = read_file(sample("nxos.cfg"));
+  const json result = railyard_json(
+      {"qos",
+       folder.write("pod.cfg", "hostname a\n" + good + "no policy-map SORT\nhostname b\n" + good)},
+      1);
+  EXPECT_EQ(result["devices"].size(), 2U);
+  EXPECT_EQ(result["findings"].at(0)["nodes"], json({"pod.cfg:a"}));
+}
+
 TEST(QosCommand, FindingsHaveTheKeysOfAResult) {
   const json finding =
       railyard_json({"qos", sample("sonic.json"), "--cable", "300m"}, 1)["findings"].at(0);

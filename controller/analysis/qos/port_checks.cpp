@@ -40,7 +40,7 @@ std::string origin(const Traffic& traffic) {
   if (traffic.dscp.assumed) {
     return "assumed";
   }
-  return traffic.senders.empty() ? "from --dscp" : "from " + join(traffic.senders, ", ");
+  return "from " + (traffic.senders.empty() ? traffic.dscp_source : join(traffic.senders, ", "));
 }
 
 void check_loss(const Passage& passage, const std::vector<Passage>& all, Remarks& remarks) {
@@ -101,8 +101,9 @@ void check_trust(const Passage& passage, const std::vector<Passage>& all, Remark
        fmt::format("RoCE gets class {} only in a VLAN tag with PCP {}; untagged, it gets class {}",
                    passage.roce.traffic_class.value, passage.traffic.pcp,
                    land(passage.port(), passage.traffic.dscp.value, untagged).traffic_class.value),
-       is_nic(passage) ? "run mlnx_qos -i INTERFACE --trust dscp, unless every hop is tagged"
-                       : "classify by DSCP, unless every hop is tagged"});
+       passage.device->format == "mlnx_qos"
+           ? "run mlnx_qos -i INTERFACE --trust dscp, unless every hop is tagged"
+           : "classify by DSCP, unless every hop is tagged"});
 }
 
 void check_marking(const Passage& passage, Remarks& remarks) {
@@ -149,7 +150,7 @@ void check_buffer(const Passage& passage, Remarks& remarks) {
   }
 }
 
-void check_scheduling(const Passage& passage, Remarks& remarks) {
+void check_scheduling(const Passage& passage, const std::vector<Passage>& all, Remarks& remarks) {
   const std::string& name = passage.device->name;
   const int data_queue = passage.roce.queue.value;
   const int queue = passage.cnp.queue.value;
@@ -166,9 +167,14 @@ void check_scheduling(const Passage& passage, Remarks& remarks) {
     cause = "which has no share of the bandwidth";
   }
   if (!cause.empty()) {
-    // A device that is set up for a fabric without ECN sees no CNPs, so it only gets a note.
-    const bool sent = passage.queue().ecn.value || is_nic(passage) ||
-                      (passage.device->role != Role::profile && passage.port().is_tuned());
+    // Where no switch marks, there are no CNPs, so a switch only gets a note.
+    const bool marked = std::ranges::any_of(all, [](const Passage& other) {
+      return std::ranges::any_of(other.port().queues,
+                                 [](const Queue& each) { return each.ecn.value.has_value(); });
+    });
+    const bool sent =
+        passage.queue().ecn.value || is_nic(passage) ||
+        (passage.device->role != Role::profile && passage.port().is_tuned() && marked);
     remarks.add(
         sent ? Weight::finding : Weight::note, "cnp_behind_data", passage,
         {fmt::format("CNPs queue behind data on {}", name),
@@ -232,7 +238,7 @@ void check_passage(const Passage& passage, const std::vector<Passage>& all, cons
   if (passage.device->classifies) {
     check_loss(passage, all, remarks);
     check_trust(passage, all, remarks);
-    check_scheduling(passage, remarks);
+    check_scheduling(passage, all, remarks);
     if (!is_nic(passage)) {
       check_marking(passage, remarks);
       check_buffer(passage, remarks);

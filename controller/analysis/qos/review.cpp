@@ -21,6 +21,7 @@ Traffic traffic_of(const PortQos& port, const Given& given) {
   Traffic traffic{first_of(given.roce_dscp, port.roce_dscp, usual.roce_dscp),
                   first_of(given.cnp_dscp, port.cnp_dscp, usual.cnp_dscp)};
   const auto pcp = [&](int dscp) { return land(port, dscp, top_bits(dscp)).priority; };
+  traffic.dscp_source = given.roce_dscp ? "--dscp" : port.roce_dscp_source;
   traffic.pcp = pcp(traffic.dscp.value);
   traffic.cnp_pcp = pcp(traffic.cnp_dscp.value);
   return traffic;

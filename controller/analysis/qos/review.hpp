@@ -25,6 +25,7 @@ struct Traffic {
   int pcp = 0;
   int cnp_pcp = 0;
   std::vector<std::string> senders;
+  std::string dscp_source;  ///< The flag or the NIC's setting that gives `dscp`.
 };
 
 /// How one group of a device's ports treats one kind of Traffic. `roce` and `cnp` give the class

@@ -21,10 +21,17 @@ struct Draft {
   std::optional<int> default_dscp;
 };
 
+/// A port's "no" line for PFC also overrides its profile, so the reader has to see it.
+bool is_eos_setting(const Line& line) {
+  return is_link_setting(line) || line.starts_any({"no priority", "no qos trust"}) ||
+         (line.starts("no priority-flow-control") && !line.has("all") && !line.has("default") &&
+          !line.has("port") && !line.has("action"));
+}
+
 class EosReader {
  public:
   EosReader(const std::vector<Line>& lines, Device& device)
-      : device_(device), config_(lines, device) {
+      : device_(device), config_(lines, device, is_eos_setting) {
     // EOS puts unmarked traffic in class 1, above a class of bulk traffic.
     for (int dscp = 0; dscp < 16; ++dscp) {
       common_.by_dscp.at(dscp).value ^= 1;
@@ -118,11 +125,13 @@ class EosReader {
   static bool read_pfc(const Line& line, Draft& draft) {
     if (line.starts_any({"priority-flow-control on", "priority-flow-control mode on"})) {
       draft.pfc_on = true;
-    } else if (line.starts("no priority-flow-control pause watchdog")) {
+    } else if (is_eos_setting(line) && line.starts("no priority-flow-control pause watchdog")) {
       draft.watchdog_on = false;
-    } else if (line.starts("no priority-flow-control") && !line.has("priority")) {
+    } else if (is_eos_setting(line) && line.starts("no priority-flow-control") &&
+               !line.has("priority")) {
       draft.pfc_on = false;
-    } else if (line.starts_any({"priority-flow-control priority", "no priority-flow-control"})) {
+    } else if (line.starts_any(
+                   {"priority-flow-control priority", "no priority-flow-control priority"})) {
       const std::size_t list = line.find("priority") + 1;
       for (const int priority : line.numbers(list, list + 1, "a priority", 7)) {
         draft.no_drop.erase(priority);
@@ -244,9 +253,14 @@ bool is_eos(const Line& line) {
        "! device:", "service routing protocols model", "transceiver qsfp default-mode"});
 }
 
+bool is_only_eos(const Line& line) {
+  return line.starts_any({"qos profile", "service-profile", "uc-tx-queue", "tx-queue", "! device:",
+                          "priority-flow-control on", "service routing protocols model"});
+}
+
 Match recognise_eos(const Source& source) {
   const auto lines = source.count(is_eos);
-  return {lines > 0 ? Sign::keywords : Sign::none, lines};
+  return {lines > 0 ? Sign::keywords : Sign::none, lines, source.first(is_only_eos)};
 }
 
 void read_eos(const Source& source, Device& device) { EosReader(source.lines, device).read(); }

@@ -60,31 +60,51 @@ std::string without_terminal_codes(std::string_view text) {
   return line;
 }
 
-bool begins_section(const Line& line) {
-  return line.starts_any({"interface",
-                          "class-map",
-                          "policy-map",
-                          "system qos",
-                          "qos profile",
-                          "qos map",
-                          "qos rewrite",
-                          "qos random-detect",
-                          "ip access-list",
-                          "ipv6 access-list",
-                          "mac access-list",
-                          "router",
-                          "route-map",
-                          "control-plane",
-                          "system control-plane",
-                          "hardware",
-                          "platform",
-                          "switchport default",
-                          "priority-flow-control all",
-                          "priority-flow-control pause watchdog default",
-                          "priority-flow-control pause watchdog action"});
+/// Returns the host that a prompt such as "admin@leaf1:~" or "[root@gpu1" names, or nothing if the
+/// text cannot be a prompt's beginning.
+std::optional<std::string> prompt_host(std::string_view text) {
+  constexpr std::string_view letters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
+  const std::size_t at = text.find('@');
+  text.remove_prefix(at == std::string_view::npos ? 0 : at + 1);
+  const std::size_t end = std::min(text.find_first_not_of(letters), text.size());
+  const bool ends_well = end == text.size() || (at != std::string_view::npos && text[end] == ':');
+  return end > 0 && ends_well ? std::optional(std::string(text.substr(0, end))) : std::nullopt;
+}
+
+/// Returns the length of the prompt that the text begins with, or 0, and stores its host's name.
+/// The forms are "leaf1(config-if)#", "leaf1 [standalone: master] (config) #", "leaf1#",
+/// "admin@leaf1>", "root@gpu1:~#" and "[root@gpu1 tmp]$".
+std::size_t find_prompt(std::string_view text, std::string& host) {
+  const std::size_t mark = text.find_first_of("#>$", 1);
+  if (mark == std::string_view::npos) {
+    return 0;
+  }
+  const std::string_view prompt = trim(text.substr(0, mark));
+  const std::string_view first = prompt.substr(0, prompt.find_first_of(" ("));
+  const std::string_view rest = trim(prompt.substr(first.size()));
+  const bool configures = text[mark] == '#' && prompt.ends_with(')') &&
+                          (rest.starts_with("(conf") ||
+                           (rest.starts_with('[') && rest.find("(conf") != std::string_view::npos));
+  const bool has_user = first.find('@') != std::string_view::npos;
+  const bool bracketed = (has_user ? first : rest).starts_with('[') && prompt.ends_with(']');
+  // A number after "#", as in "APP#0", is no command.
+  const bool plain = rest.empty() && text[mark - 1] != ' ' && (has_user || text[mark] != '$') &&
+                     text.find_first_of("0123456789", mark) != mark + 1;
+  const auto name = prompt_host(first);
+  if (!configures && !(name && (bracketed || plain))) {
+    return 0;
+  }
+  host = name.value_or("");
+  return mark + 1;
 }
 
 }  // namespace
+
+Line Line::from(std::size_t count) const {
+  const auto first = words.begin() + static_cast<std::ptrdiff_t>(std::min(count, words.size()));
+  return {place, indent, text, {first, words.end()}, host};
+}
 
 const std::string& Line::word(std::size_t index) const {
   static const std::string none;
@@ -171,69 +191,82 @@ void Line::fail(std::string_view problem) const {
 Line make_line(const Place& place, std::string_view text) {
   const std::string spaced = without_terminal_codes(without_no_break_spaces(text));
   Line line{place, spaced.find_first_not_of(' '), "", split(spaced, ' ')};
-  if (line.word(0).find("(config") != std::string::npos) {
-    if (const auto end = spaced.find(")#"); end != std::string::npos) {
-      line.words = split(spaced.substr(end + 2), ' ');
-      line.indent = 0;
-    }
+  const std::string_view shown = trim(spaced);
+  if (const std::size_t end = find_prompt(shown, line.host); end > 0) {
+    line.words = split(shown.substr(end), ' ');
+    line.indent = 0;
   }
   line.text = join(line.words, " ");
   return line;
 }
 
-std::vector<Line> lines_of(std::string_view text, const std::string& file) {
+std::vector<Line> lines_of(std::string_view text, const std::string& file, int first) {
   constexpr std::ptrdiff_t max_lines = 1'000'000;
   if (std::ranges::count(text, '\n') > max_lines) {
     fail_at({file}, "the file has more than {} lines; check that it is the right one", max_lines);
   }
   std::vector<Line> lines;
-  for (int number = 1; !text.empty(); ++number) {
-    if (Line line = make_line({file, number}, take_line(text)); !line.words.empty()) {
+  for (int number = first; !text.empty(); ++number) {
+    std::string_view whole = take_line(text);
+    // `cat` joins two files' lines if the first file does not end in a newline.
+    for (const std::string_view joint :
+         {"}system {", "}groups {", "}version ", "}## ", "end!", "endhostname "}) {
+      if (whole.starts_with(joint)) {
+        const std::size_t end = joint.starts_with('}') ? 1 : 3;
+        lines.push_back(make_line({file, number}, whole.substr(0, end)));
+        whole.remove_prefix(end);
+      }
+    }
+    if (Line line = make_line({file, number}, whole); !line.words.empty()) {
       lines.push_back(std::move(line));
     }
   }
   return lines;
 }
 
-std::vector<Section> sections_of(const std::vector<Line>& lines) {
-  std::vector<Section> sections;
-  bool open = false;
-  for (Line line : lines) {
-    line.words.erase(std::ranges::find_if(line.words,
-                                          [](const std::string& word) {
-                                            return word.starts_with('!') || word.starts_with('#');
-                                          }),
-                     line.words.end());
-    if (line.words.empty() || line.starts_any({"exit", "end"})) {
-      continue;
-    }
-    bool inside = false;
-    if (open) {
-      const auto& [head, body] = sections.back();
-      const bool indented = (body.empty() ? line : body.front()).indent > head.indent;
-      inside = indented ? line.indent > head.indent : !begins_section(line);
-    }
-    if (inside) {
-      sections.back().body.push_back(std::move(line));
-    } else {
-      open = begins_section(line) &&
-             !line.starts_any({"qos map", "qos rewrite", "hardware", "platform",
-                               "priority-flow-control", "qos random-detect", "switchport"});
-      sections.push_back({std::move(line)});
-    }
-  }
-  return sections;
+Line split_at(Line line, std::string_view marks) {
+  std::string text = line.text;
+  std::ranges::replace_if(
+      text, [&](char letter) { return marks.find(letter) != std::string_view::npos; }, ' ');
+  line.words = split(text, ' ');
+  return line;
+}
+
+bool is_negation(const Line& line) {
+  return line.words.size() > 1 && line.starts_any({"no", "default"});
 }
 
 bool concerns_qos(const Line& line) {
   if (line.starts_any({"description", "remark", "name", "alias", "hostname"})) {
     return false;
   }
-  return std::ranges::any_of(
-      std::array{"qos", "priority-flow-control", "pfc", "flowcontrol", "dcbx", "ecn", "wred",
-                 "random-detect", "shape", "service-policy", "service-profile", "mmu", "buffer",
-                 "headroom", "queue-monitor", "mc-tx-queue", "traffic-policy", "queuing"},
-      [&](const char* word) { return line.has(word); });
+  return std::ranges::any_of(std::array{"qos",
+                                        "priority-flow-control",
+                                        "pfc",
+                                        "flowcontrol",
+                                        "dcbx",
+                                        "ecn",
+                                        "wred",
+                                        "random-detect",
+                                        "shape",
+                                        "service-policy",
+                                        "service-profile",
+                                        "mmu",
+                                        "buffer",
+                                        "headroom",
+                                        "queue-monitor",
+                                        "qos-map",
+                                        "scheduler-policy",
+                                        "wred-policy",
+                                        "mc-tx-queue",
+                                        "traffic-policy",
+                                        "queuing"},
+                             [&](const char* word) { return line.has(word); });
+}
+
+bool configures_ports(const Line& line) {
+  return concerns_qos(line) || line.has("interface") || line.has("interfaces") ||
+         line.has("class-of-service") || line.starts_any({"qos:", "interface:"});
 }
 
 void skip(Device& device, const Line& line) { device.skip(line.place.line, line.text); }
@@ -253,6 +286,18 @@ Wred checked_wred(const Place& place, Wred wred) {
             wred.kmax);
   }
   return wred;
+}
+
+Wred relative_wred(const Place& place, int least_percent, int most_percent, double pmax,
+                   Device& device) {
+  // This is a round number of the usual order. It is not measured, and is no vendor's value.
+  constexpr Bytes assumed_queue{1'000'000};
+  device.assume(
+      fmt::format("ECN thresholds that are percentages count a queue's buffer as {} bytes",
+                  assumed_queue.count));
+  return checked_wred(place, {{assumed_queue.count / 100 * least_percent},
+                              {assumed_queue.count / 100 * most_percent},
+                              pmax});
 }
 
 }  // namespace railyard::qos

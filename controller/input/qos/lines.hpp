@@ -18,7 +18,10 @@ struct Line {
   std::size_t indent = 0;
   std::string text;
   Names words;
+  std::string host;  ///< The host whose prompt stood before the line, if one did.
 
+  /// Returns the line without its first `count` words. Messages still quote its whole text.
+  [[nodiscard]] Line from(std::size_t count) const;
   /// Returns an empty word for an index past the end.
   [[nodiscard]] const std::string& word(std::size_t index) const;
   /// Returns the word in lower case, for comparing with a keyword. Use `word` for names, whose case
@@ -52,22 +55,18 @@ struct Line {
 
 Line make_line(const Place& place, std::string_view text);
 /// Cuts a file into lines. It leaves out blank lines, and removes prompts such as
-/// "leaf1(config-if)#".
-std::vector<Line> lines_of(std::string_view text, const std::string& file);
-
-/// A top-level command, such as "interface Ethernet1", and the lines that belong under it.
-struct Section {
-  Line head;
-  std::vector<Line> body;
-};
-
-/// Groups lines into sections by their indentation. Where pasted text has lost its indentation, a
-/// section runs until the next command that is known to begin one.
-std::vector<Section> sections_of(const std::vector<Line>& lines);
+/// "leaf1(config-if)#". The text's first line gets the number `first`.
+std::vector<Line> lines_of(std::string_view text, const std::string& file, int first = 1);
+/// Returns the line with its words split at these marks as well as at spaces.
+Line split_at(Line line, std::string_view marks);
+/// Returns true for a command that begins with "no" or "default".
+bool is_negation(const Line& line);
 
 /// Returns true if the line has a QoS keyword. If a vendor's reader does not understand such a
 /// line, it should tell the user with skip().
 bool concerns_qos(const Line& line);
+/// Returns true if the line is about QoS or an interface, in any vendor's syntax.
+bool configures_ports(const Line& line);
 /// Records the line as a setting of the device that Railyard does not model.
 void skip(Device& device, const Line& line);
 
@@ -75,5 +74,9 @@ void skip(Device& device, const Line& line);
 std::optional<BitRate> port_speed(std::string_view word);
 /// Returns `wred` unchanged. Throws InputError if its minimum threshold is above its maximum.
 Wred checked_wred(const Place& place, Wred wred);
+/// Makes thresholds from percentages of a queue's buffer. The file does not give that buffer's
+/// size, so the device gets an assumption.
+Wred relative_wred(const Place& place, int least_percent, int most_percent, double pmax,
+                   Device& device);
 
 }  // namespace railyard::qos

@@ -17,21 +17,11 @@ struct Nic {
   PortQos port;
   std::optional<int> forced_tos;  ///< The device's traffic_class, which overrides `asked_tos`.
   std::optional<int> asked_tos;   ///< The traffic class that RDMA CM or NCCL asks for.
+  std::string asker;              ///< The setting that gave `asked_tos`.
   /// The DCQCN roles ("np" or "rp") that are switched off, each with its priority.
   std::set<std::pair<std::string, int>> ecn_off;
   bool printed = false;  ///< mlnx_qos has printed this NIC's state since the last command.
 };
-
-/// Returns the line with its words split at punctuation as well as at spaces.
-Line finely(Line line) {
-  std::string text = line.text;
-  std::ranges::replace_if(
-      text,
-      [](char letter) { return std::string_view(":=,%'\";>|").find(letter) != std::string::npos; },
-      ' ');
-  line.words = split(text, ' ');
-  return line;
-}
 
 std::size_t find_ending(const Line& line, std::string_view ending) {
   return std::ranges::find_if(line.words,
@@ -50,7 +40,7 @@ class MlnxReader {
       if (is_script && whole.text.starts_with('#')) {
         continue;
       }
-      const Line line = finely(whole);
+      const Line line = split_at(whole, ":=,%'\";>|");
       const auto awaited = std::exchange(awaited_, nullptr);
       if (awaited && line.words.size() == 1 && to_number<int>(line.word(0))) {
         awaited(line, 0);
@@ -118,7 +108,8 @@ class MlnxReader {
         continue;
       }
       if (line.word(i + 1).starts_with('$') ||
-          !contains({"--trust", "--pfc", "-f", "--dscp2prio"}, option)) {
+          !contains({"--trust", "--pfc", "-f", "--dscp2prio"}, option) ||
+          line.word(i + 1) == "flush") {
         skip(device_, line);
       } else if (option == "--trust") {
         read_trust(line, i + 1);
@@ -128,6 +119,8 @@ class MlnxReader {
         nic()
             .port.by_dscp.at(line.number(i + 2, "a DSCP", 63))
             .state(line.number(i + 3, "a priority", 7));
+      } else if (line.word(i + 1) == "del") {
+        nic().port.by_dscp.at(line.number(i + 2, "a DSCP", 63)).state(0);
       }
     }
     return true;
@@ -167,8 +160,9 @@ class MlnxReader {
   /// If the line names a sysfs file or a setting that matters, returns a function that stores its
   /// value, and the index of that name in the line.
   std::pair<Setter, std::size_t> knob_of(const Line& line) {
-    const auto into = [this](std::optional<int> Nic::* tos) {
-      return [this, tos](const Line& value, std::size_t index) {
+    const auto into = [this](std::optional<int> Nic::* tos, const std::string& name) {
+      return [this, tos, name](const Line& value, std::size_t index) {
+        nic().asker = tos == &Nic::asked_tos ? name : nic().asker;
         // -1 clears the device's traffic class.
         nic().*tos = value.word(index) == "-1"
                          ? std::nullopt
@@ -179,11 +173,11 @@ class MlnxReader {
       const std::string& word = line.word(i);
       const Names path = split(word, '/');
       if (word == "tclass" || word.ends_with("/traffic_class")) {
-        return {into(&Nic::forced_tos), i};
+        return {into(&Nic::forced_tos, word), i};
       }
       if (word.ends_with("cma_roce_tos") || word.ends_with("default_roce_tos") ||
           word == "NCCL_IB_TC") {
-        return {into(&Nic::asked_tos), i};
+        return {into(&Nic::asked_tos, path.back()), i};
       }
       if (word.ends_with("cnp_dscp")) {
         return {[this](const Line& value, std::size_t index) {
@@ -211,6 +205,10 @@ class MlnxReader {
     if (!set) {
       return false;
     }
+    if (line.has("unset") && line.word(name) == nic().asker) {
+      nic().asked_tos.reset();
+      return true;
+    }
     const std::size_t index = line.has("echo") ? line.find("echo") + 1
                               : line.has("-t") ? line.find("-t") + 1
                                                : name + 1;
@@ -235,6 +233,7 @@ class MlnxReader {
     }
     if (const auto tos = each.forced_tos ? each.forced_tos : each.asked_tos) {
       port.roce_dscp = *tos / 4;
+      port.roce_dscp_source = each.forced_tos ? "the device's traffic_class" : each.asker;
       if (each.asked_tos && *each.asked_tos / 4 != port.roce_dscp) {
         device_.assume(
             fmt::format("the device's traffic_class, {}, overrides the {} that is asked "
@@ -264,9 +263,7 @@ bool is_mlnx_qos(const Line& line) {
          (line.has("mlnx_qos") && line.text.find(" --") != std::string::npos);
 }
 
-Match recognise_mlnx_qos(const Source& source) {
-  return {source.count(is_mlnx_qos) > 0 ? Sign::syntax : Sign::none};
-}
+Match recognise_mlnx_qos(const Source& source) { return source.match_syntax(is_mlnx_qos); }
 
 void read_mlnx_qos(const Source& source, Device& device) {
   device.role = Role::nic;

@@ -13,8 +13,6 @@ constexpr Wred default_wred{{150'000}, {1'500'000}, 1};
 constexpr int roce_priority = 3;
 constexpr int cnp_priority = 6;
 const std::string global_profile = "default-global";
-const Names features{"mapping", "egress-queue-mapping", "egress-scheduler", "congestion-control",
-                     "pfc"};
 
 bool is_on(const Line& line, std::string_view key) {
   const std::string word = line.keyword(line.find(key) + 1);
@@ -208,7 +206,7 @@ class NvueReader {
  public:
   NvueReader(const std::vector<Line>& settings, Device& device) : device_(device) {
     for (const Line& line : settings) {
-      if (line.starts("qos") && contains(features, line.keyword(1))) {
+      if (line.starts("qos") && contains(nvue_features, line.keyword(1))) {
         profiles_[{line.keyword(1), line.word(2)}].push_back(line);
       } else if (!(line.starts("qos") ? read_global(line) : read_interface(line))) {
         skip(device, line);
@@ -261,8 +259,8 @@ class NvueReader {
 
   bool read_interface(const Line& line) {
     NvuePort& interface = interfaces_[line.word(1)];
-    if (interfaces_.size() > most_nvue_interfaces) {
-      line.fail("more than {} interfaces are named", most_nvue_interfaces);
+    if (interfaces_.size() > most_ports) {
+      line.fail("more than {} interfaces are named", most_ports);
     }
     if (line.keyword(2) == "link") {
       interface.rate = line.keyword(3) == "speed" ? port_speed(line.word(4)) : interface.rate;
@@ -270,7 +268,7 @@ class NvueReader {
     }
     if (line.keyword(3) == "pfc-watchdog") {
       interface.watched = !line.has("state") || is_on(line, "state");
-    } else if (contains(features, line.keyword(3)) && line.keyword(4) == "profile") {
+    } else if (contains(nvue_features, line.keyword(3)) && line.keyword(4) == "profile") {
       interface.profiles[line.keyword(3)] = line.word(5);
     } else {
       return false;
@@ -281,7 +279,7 @@ class NvueReader {
 
   PortQos read_port(const NvuePort& interface, const PortQos& defaults) {
     PortReader reader(defaults);
-    for (const auto& feature : features) {
+    for (const auto& feature : nvue_features) {
       const std::pair key{feature, value_or(interface.profiles, feature, global_profile)};
       used_.insert(key);
       if (const auto profile = profiles_.find(key); profile != profiles_.end()) {
@@ -319,7 +317,7 @@ Match recognise_nvue(const Source& source) {
   if (is_nvue_tree(source)) {
     return {Sign::keys};
   }
-  return {source.count(is_nvue_command) > 0 ? Sign::syntax : Sign::none};
+  return source.match_syntax(is_nvue_command);
 }
 
 void read_nvue(const Source& source, Device& device) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "common/lists.hpp"
 #include "common/numbers.hpp"
 
 namespace railyard::qos {
@@ -31,8 +32,8 @@ Names nvue_interfaces(const Line& line, const std::string& list) {
       names.push_back(piece);
       continue;
     }
-    if (names.size() + *high - *low > most_nvue_interfaces) {
-      line.fail("more than {} interfaces are named", most_nvue_interfaces);
+    if (names.size() + *high - *low > most_ports) {
+      line.fail("more than {} interfaces are named", most_ports);
     }
     for (std::uint64_t number = *low; number <= *high; ++number) {
       names.push_back(stem + std::to_string(number));
@@ -41,14 +42,54 @@ Names nvue_interfaces(const Line& line, const std::string& list) {
   return names;
 }
 
+/// Makes one setting for each value and each member of a list, so that a later command can unset
+/// any of them. For example, "qos pfc NAME switch-priority 3,4 cable-length 5" makes three.
+std::vector<Line> profile_settings(const Line& line) {
+  const auto members = [&](std::size_t key) {
+    const bool is_list =
+        line.words.size() > key + 1 &&
+        contains({"switch-priority", "traffic-class", "dscp", "pcp"}, line.keyword(key));
+    if (!is_list) {
+      return Names{line.word(key + 1)};
+    }
+    const int most = line.keyword(key) == "dscp" ? dscp_count - 1 : priority_count - 1;
+    const std::vector<int> numbers = line.numbers(key + 1, key + 2, line.keyword(key), most);
+    return transformed(std::set(numbers.begin(), numbers.end()),
+                       [](int number) { return std::to_string(number); });
+  };
+  // In every profile but PFC's, a first list selects what the values after it apply to.
+  const bool selects =
+      line.keyword(1) != "pfc" && line.words.size() > 5 &&
+      contains({"switch-priority", "traffic-class", "dscp", "pcp"}, line.keyword(3));
+  const std::size_t first = selects ? 5 : 3;
+  std::vector<Line> each;
+  for (const std::string& selected : selects ? members(3) : Names{""}) {
+    for (std::size_t key = first; key < line.words.size(); key += 2) {
+      for (const std::string& value : members(key)) {
+        Names words{line.word(0), line.word(1),   line.word(2), selects ? line.word(3) : "",
+                    selected,     line.word(key), value};
+        std::erase(words, "");
+        each.push_back({line.place, 0, line.text, words});
+      }
+    }
+  }
+  return each;
+}
+
 /// Makes one setting for each interface, so that a later command can unset a part of a range.
-std::vector<Line> settings_of(const Place& place, const Names& words) {
+std::vector<Line> settings_of(const Place& place, const Names& words, bool unset) {
   const Line line{place, 0, join(words, " "), words};
-  if (line.starts("qos")) {
+  constexpr std::size_t longest_command = 32;
+  if (line.starts("qos") && contains(nvue_features, line.keyword(1)) && words.size() > 3 &&
+      words.size() < longest_command) {
+    return profile_settings(line);
+  }
+  if (line.starts("qos") || (unset && line.starts("interface") && words.size() == 1)) {
     return {line};
   }
   std::vector<Line> each;
-  if (line.starts("interface") && contains({"qos", "link"}, line.keyword(2))) {
+  if (line.starts("interface") &&
+      (contains({"qos", "link"}, line.keyword(2)) || (unset && words.size() == 2))) {
     const std::string text = words[1].size() <= 40
                                  ? line.text
                                  : fmt::format("interface {}... {}", words[1].substr(0, 30),
@@ -61,24 +102,25 @@ std::vector<Line> settings_of(const Place& place, const Names& words) {
   return each;
 }
 
-/// `unset` are the settings of one command, which differ only in their second word.
+/// `unset` are the settings of one command.
 void remove_settings(std::vector<Line>& settings, const std::vector<Line>& unset) {
-  std::map<std::string, std::string> paths;
+  std::multimap<std::string, std::string> paths;
   for (const Line& line : unset) {
-    paths[line.keyword(1)] = join(line.words, " ");
+    paths.emplace(line.keyword(1), join(line.words, " "));
   }
-  std::erase_if(settings, [&](const Line& earlier) {
-    const auto path = paths.find(unset[0].words.size() > 1 ? earlier.keyword(1) : "");
-    return path != paths.end() && earlier.starts(path->second);
+  const std::size_t removed = std::erase_if(settings, [&](const Line& earlier) {
+    const auto [first, last] =
+        paths.equal_range(unset[0].words.size() > 1 ? earlier.keyword(1) : "");
+    return std::any_of(first, last, [&](const auto& path) { return earlier.starts(path.second); });
   });
   // Without its mode, RoCE stays on, in the default mode.
-  if (unset[0].starts("qos roce mode")) {
+  if (removed > 0 && unset[0].starts("qos roce mode")) {
     settings.push_back(make_line(unset[0].place, "qos roce"));
   }
 }
 
 void apply(std::vector<Line>& settings, bool unset, const Place& place, const Names& words) {
-  std::vector<Line> named = settings_of(place, words);
+  std::vector<Line> named = settings_of(place, words, unset);
   if (!unset) {
     std::ranges::move(named, std::back_inserter(settings));
   } else if (!named.empty()) {
@@ -112,9 +154,10 @@ void flatten(const Value& value, Names path, bool unset, std::vector<Line>& sett
   }
 }
 
+bool is_nvue_wrapper(const Line& line) { return line.starts_any({"- set:", "set:", "- header:"}); }
+
 bool is_nvue_yaml(const Line& line) {
-  return line.starts_any({"- set:", "set:", "- header:"}) ||
-         (line.indent == 0 && line.starts("qos:"));
+  return is_nvue_wrapper(line) || (line.indent == 0 && line.starts("qos:"));
 }
 
 bool is_nvue_json(const Line& line) {
@@ -157,6 +200,18 @@ std::vector<Line> nvue_settings(const Source& source) {
   }
   std::vector<Line> settings;
   flatten(parse_yaml(source.text, source.file), {}, false, settings);
+  // Other systems' trees have a "qos" key too.
+  const auto foreign = std::ranges::find_if(
+      settings, [](const Line& line) { return line.starts("qos") && line.words.size() > 1; });
+  if (foreign != settings.end() && source.count(is_nvue_wrapper) == 0 &&
+      std::ranges::none_of(settings, [](const Line& line) {
+        return contains(nvue_features, line.keyword(1)) || line.starts("qos roce") ||
+               line.has("pfc-watchdog");
+      })) {
+    fail_at(foreign->place,
+            "this \"qos\" has none of NVUE's keys, such as \"roce\", so it is another system's, "
+            "which is not read; give the switch's own configuration");
+  }
   return settings;
 }
 

@@ -4,11 +4,14 @@
 // names at most one interface.
 #pragma once
 
+#include "controller/input/qos/port_names.hpp"
 #include "controller/input/qos/vendors.hpp"
 
 namespace railyard::qos {
 
-inline constexpr std::size_t most_nvue_interfaces = 4096;
+/// The QoS features that have named profiles.
+inline const Names nvue_features{"mapping", "egress-queue-mapping", "egress-scheduler",
+                                 "congestion-control", "pfc"};
 
 bool is_nvue_command(const Line& line);
 bool is_nvue_tree(const Source& source);

@@ -34,7 +34,7 @@ void read_pause_buffer(const Line& line, Thresholds& thresholds) {
 class NxosReader {
  public:
   NxosReader(const std::vector<Line>& lines, Device& device)
-      : device_(device), config_(lines, device) {}
+      : device_(device), config_(lines, device, is_link_setting) {}
 
   void read() {
     for (const auto& [head, body] : config_.sections()) {
@@ -236,9 +236,14 @@ bool is_nxos(const Line& line) {
                           "!Command: show running-config"});
 }
 
+bool is_only_nxos(const Line& line) {
+  return line.starts_any({"policy-map type network-qos", "service-policy type network-qos",
+                          "priority-flow-control watch-dog-interval", "boot nxos"});
+}
+
 Match recognise_nxos(const Source& source) {
   const auto lines = source.count(is_nxos);
-  return {lines > 0 ? Sign::keywords : Sign::none, lines};
+  return {lines > 0 ? Sign::keywords : Sign::none, lines, source.first(is_only_nxos)};
 }
 
 void read_nxos(const Source& source, Device& device) { NxosReader(source.lines, device).read(); }

@@ -1,6 +1,9 @@
 #include "controller/input/qos/qos_file.hpp"
 
+#include <algorithm>
+
 #include "controller/input/document/file_path.hpp"
+#include "controller/input/qos/device_parts.hpp"
 #include "controller/input/qos/toml.hpp"
 #include "controller/input/qos/vendors.hpp"
 #include "controller/model/qos/profile.hpp"
@@ -10,19 +13,61 @@ namespace {
 
 constexpr Bytes largest_file = 16_MiB;
 
-}  // namespace
-
-qos::Device parse_qos_device(const std::string& text, const std::string& file) {
-  const qos::Source source{file, text, qos::lines_of(text, file)};
-  const qos::Vendor& vendor = qos::vendor_of(source);
-  qos::Device device{.name = std::filesystem::path(file).filename(), .file = file};
+qos::Device read_device(const qos::Source& source, const qos::Vendor& vendor) {
+  qos::refuse_mixed_vendors(source);
+  qos::Device device{.name = std::filesystem::path(source.file).filename(), .file = source.file};
   vendor.read(source, device);
   device.format = vendor.name;
+  if (const qos::Match match = vendor.recognise(source);
+      match.sign == qos::Sign::keywords && match.telltale == nullptr) {
+    device.assume(
+        fmt::format("the file is {}'s, though other vendors have its commands too", vendor.name));
+  }
   return device;
 }
 
-qos::Device read_qos_device(const std::filesystem::path& file) {
-  return parse_qos_device(read_text(file, largest_file), file);
+}  // namespace
+
+std::vector<qos::Device> parse_qos_devices(const std::string& text, const std::string& file) {
+  const qos::Source whole{file, text, qos::lines_of(text, file)};
+  const qos::Vendor& usual = qos::vendor_of(whole);
+  const std::vector<qos::DevicePart> parts = qos::device_parts(whole);
+  if (parts.size() == 1 || lower(file).ends_with(".toml")) {
+    return {read_device(whole, usual)};
+  }
+  std::vector<qos::Device> devices;
+  Names labels;
+  for (const auto& [host, lines, piece] : parts) {
+    const int first = lines.front().place.line;
+    const std::string numbered = std::string(first - 1, '\n').append(piece);
+    const qos::Source source{file, numbered, lines};
+    // A part that no vendor claims is a switch without QoS, or else only a stop on the way to one.
+    const qos::Vendor* vendor = qos::find_vendor(source);
+    if (vendor != nullptr || std::ranges::any_of(lines, qos::configures_ports)) {
+      devices.push_back(read_device(source, vendor != nullptr ? *vendor : usual));
+      labels.push_back(host.empty() || contains(labels, host) ? std::to_string(first) : host);
+      if (std::ranges::count(labels, labels.back()) > 1) {
+        labels.back() += fmt::format("#{}", labels.size());
+      }
+    }
+  }
+  for (std::size_t i = 0; devices.size() > 1 && i < devices.size(); ++i) {
+    devices[i].name += ":" + labels[i];
+  }
+  return devices.empty() ? std::vector{read_device(whole, usual)} : devices;
+}
+
+std::vector<qos::Device> read_qos_devices(const std::filesystem::path& file) {
+  return parse_qos_devices(read_text(file, largest_file), file);
+}
+
+qos::Device parse_qos_device(const std::string& text, const std::string& file) {
+  std::vector<qos::Device> devices = parse_qos_devices(text, file);
+  if (devices.size() > 1) {
+    fail_at({file}, "the file holds {} devices, such as {} and {}; give a file with only one",
+            devices.size(), devices[0].name, devices[1].name);
+  }
+  return std::move(devices.front());
 }
 
 QosProfile read_qos_profile(const Value& path, const std::filesystem::path& folder) {

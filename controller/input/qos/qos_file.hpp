@@ -15,9 +15,13 @@ namespace qos {
 struct Device;
 }
 
-/// Works out the file's vendor from its content, and reads it. Throws InputError if it cannot.
+/// Finds the devices in a file, works out each one's vendor from its content, and reads it. Throws
+/// InputError if it cannot. A device is named after the file, and if there are several, also after
+/// its host name or its first line, as in "pod.cfg:leaf1".
+std::vector<qos::Device> parse_qos_devices(const std::string& text, const std::string& file);
+std::vector<qos::Device> read_qos_devices(const std::filesystem::path& file);
+/// Reads a file that must hold exactly one device.
 qos::Device parse_qos_device(const std::string& text, const std::string& file);
-qos::Device read_qos_device(const std::filesystem::path& file);
 
 /// Reads the QoS file that `path` names, relative to `folder`, and reduces it to a profile.
 QosProfile read_qos_profile(const Value& path, const std::filesystem::path& folder);

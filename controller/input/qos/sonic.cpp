@@ -21,11 +21,22 @@ const Names read_tables{
 Names keys_of(const JsonInput& table) { return table ? table.keys() : Names{}; }
 
 /// The tables of a config_db.json. A dump of SONiC's database has keys such as "QUEUE|Ethernet0|3"
-/// instead of tables, so those keys are first sorted into tables.
+/// instead of tables, so those keys are first sorted into tables. A file may have both forms.
 JsonInput sonic_tables(std::string_view json, const std::string& file) {
   JsonInput root = JsonInput::parse(json, file);
-  nlohmann::json tables;
-  for (const auto& key : root.keys()) {
+  const Names keys = root.keys();
+  if (std::ranges::none_of(keys, [](const auto& key) { return key.find('|') != key.npos; })) {
+    return root;
+  }
+  nlohmann::json tables = nlohmann::json::object();
+  for (const auto& key : keys) {
+    // A dump may also have a plain value, such as CONFIG_DB_INITIALIZED.
+    if (auto table = nlohmann::json::parse(root[key].shown(), nullptr, false);
+        key.find('|') == std::string::npos && table.is_object()) {
+      tables[key] = std::move(table);
+    }
+  }
+  for (const auto& key : keys) {
     const auto bar = key.find('|');
     if (bar != std::string::npos && root[key]) {
       // redis-dump wraps each entry's fields.
@@ -34,7 +45,7 @@ JsonInput sonic_tables(std::string_view json, const std::string& file) {
           nlohmann::json::parse(fields.shown(), nullptr, false);
     }
   }
-  return tables.empty() ? root : JsonInput::parse(tables.dump(), file);
+  return JsonInput::parse(tables.dump(), file);
 }
 
 /// Puts Ethernet8 before Ethernet16.

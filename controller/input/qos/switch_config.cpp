@@ -3,35 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
+#include "controller/input/qos/port_names.hpp"
 
 namespace railyard::qos {
 namespace {
 
-/// Returns what a section defines, such as "policy-map qos", "class-map queuing", "profile" or
-/// "access-list". The result is empty for any other section.
-std::string type_of(const Line& head) {
-  if (head.starts_any({"class-map", "policy-map"})) {
-    const std::string type = head.keyword(1) == "type" ? head.keyword(2) : "qos";
-    return lower(head.word(0)) + " " + (type == "quality-of-service" ? "qos" : type);
-  }
-  if (head.starts("qos profile")) {
-    return "profile";
-  }
-  return head.starts_any({"ip access-list", "ipv6 access-list"}) ? "access-list" : "";
-}
-
-std::string interface_name(const Line& head) {
-  return join({head.words.begin() + 1, head.words.end()}, "");
-}
-
-bool is_front_port(const std::string& name) {
-  const std::string letters = lower(name.substr(0, name.find_first_of("0123456789")));
-  return !letters.empty() && name.find('.') == std::string::npos &&
-         (std::string_view("ethernet").starts_with(letters) ||
-          std::string_view("port-channel").starts_with(letters));
+bool is_front_port(const Line& head) {
+  return head.starts("interface") && !front_port_key(head.word(1)).empty();
 }
 
 template <std::size_t Count>
@@ -66,12 +48,50 @@ std::optional<std::bitset<dscp_count>> entry_dscps(const Line& entry, std::size_
 
 }  // namespace
 
-SwitchConfig::SwitchConfig(const std::vector<Line>& lines, Device& device)
-    : device_(&device), sections_(sections_of(lines)) {
-  for (const auto& [head, body] : sections_) {
-    if (const std::string type = type_of(head); !type.empty()) {
+SwitchConfig::SwitchConfig(const std::vector<Line>& lines, Device& device, IsSetting& is_setting)
+    : device_(&device), is_setting_(&is_setting), sections_(sections_of(lines, is_setting)) {
+  Section* system = nullptr;
+  for (Section& section : sections_) {
+    auto& [head, body] = section;
+    if (const std::string type = defined_type(head); !type.empty()) {
       append(definitions_.try_emplace({type, head.words.back()}, Section{head}).first->second.body,
              body);
+    } else if (head.starts("system qos") && system == nullptr) {
+      system = &section;
+    } else if (head.starts("system qos")) {
+      append(system->body, std::exchange(body, {}));
+    }
+  }
+  for (auto& [key, section] : definitions_) {
+    section.body = apply_negations(section.body, is_setting);
+  }
+  if (system != nullptr) {
+    system->body = apply_negations(system->body, is_setting);
+  }
+  check_interfaces();
+}
+
+void SwitchConfig::check_interfaces() const {
+  const bool has_ports = std::ranges::any_of(sections_, is_front_port, &Section::head);
+  std::map<std::string, int> first_lines;
+  for (const auto& [head, body] : sections_) {
+    if (!head.starts("interface") || std::ranges::none_of(body, concerns_qos)) {
+      continue;
+    }
+    const std::string name = head.keyword(1);
+    const bool is_logical = name.find('.') != std::string::npos ||
+                            contains({"vl", "vx", "lo", "ma", "mg", "tu", "nv"}, name.substr(0, 2));
+    if (!has_ports && !is_logical) {
+      fail_at(head.place,
+              "{} is no port of EOS, NX-OS or Dell Enterprise SONiC, so this seems to be another "
+              "vendor's configuration, which is not read; write its settings as a Railyard profile",
+              in_quotes(head.word(1)));
+    }
+    if (first_lines.try_emplace(head.text, head.place.line).first->second != head.place.line &&
+        head.host.empty()) {
+      device_->assume(
+          "an interface that the file configures twice is on one switch; if there are several, "
+          "begin each with its hostname");
     }
   }
 }
@@ -80,22 +100,25 @@ std::vector<Interface> SwitchConfig::interfaces() const {
   Names order;
   std::map<std::string, std::vector<Line>> bodies;
   for (const auto& [head, body] : sections_) {
-    if (head.starts("interface") && is_front_port(interface_name(head))) {
-      const auto [entry, is_new] = bodies.try_emplace(lower(interface_name(head)));
+    if (is_front_port(head)) {
+      const auto [entry, is_new] = bodies.try_emplace(front_port_key(head.word(1)));
       append(entry->second, body);
       if (is_new) {
-        order.push_back(interface_name(head));
+        order.push_back(head.word(1));
       }
     }
+  }
+  for (auto& [key, body] : bodies) {
+    body = apply_negations(body, *is_setting_);
   }
   std::vector<Interface> all;
   std::set<std::string> channels;
   for (const auto& name : order) {
-    Interface port{name, bodies.at(lower(name))};
+    Interface port{name, bodies.at(front_port_key(name))};
     bool shut = false;
-    for (const Line& line : bodies.at(lower(name))) {
+    for (const Line& line : bodies.at(front_port_key(name))) {
       shut = line.starts("shutdown") || (shut && !line.starts("no shutdown"));
-      const auto channel = bodies.find("port-channel" + line.word(1));
+      const auto channel = bodies.find(front_port_key("po" + line.word(1)));
       if (line.starts("channel-group") && channel != bodies.end()) {
         port.lines.insert(port.lines.begin(), channel->second.begin(), channel->second.end());
         channels.insert(channel->first);
@@ -105,7 +128,11 @@ std::vector<Interface> SwitchConfig::interfaces() const {
       all.push_back(std::move(port));
     }
   }
-  std::erase_if(all, [&](const Interface& port) { return channels.contains(lower(port.name)); });
+  std::erase_if(
+      all, [&](const Interface& port) { return channels.contains(front_port_key(port.name)); });
+  if (all.empty() && !order.empty()) {
+    fail_at({device_->file}, "every port is shut down; give the configuration of a switch in use");
+  }
   return all;
 }
 
@@ -142,7 +169,7 @@ std::bitset<dscp_count> SwitchConfig::permitted(const std::string& access_list) 
   }
   for (const Line& entry : list->body) {
     const std::size_t action = std::min(entry.find("permit"), entry.find("deny"));
-    if (action > 1 || action == entry.words.size()) {
+    if (action > 1 || is_negation(entry) || action == entry.words.size()) {
       continue;
     }
     if (const auto dscps = entry_dscps(entry, action + 1)) {
@@ -234,14 +261,14 @@ std::vector<Rule> SwitchConfig::rules(const std::string& policy) {
 void SwitchConfig::skip_rest(const std::function<bool(const Line&)>& read) {
   for (const auto& [key, section] : definitions_) {
     if (!used_.contains(&section) &&
-        contains({"profile", "policy-map qos", "policy-map queuing", "policy-map network-qos"},
+        contains({"profile", "policy-map qos", "policy-map queuing", "policy-map network-qos",
+                  "dscp-tc", "wred-policy", "scheduler-policy"},
                  key.first)) {
       device_->skip(section.head.place.line, section.head.text + " (applied to no port)");
     }
   }
   for (const auto& [head, body] : sections_) {
-    if (!type_of(head).empty() || read(head) ||
-        (head.starts("interface") && is_front_port(interface_name(head)))) {
+    if (!defined_type(head).empty() || read(head) || is_front_port(head)) {
       continue;
     }
     if (concerns_qos(head)) {
@@ -255,13 +282,18 @@ void SwitchConfig::skip_rest(const std::function<bool(const Line&)>& read) {
   }
 }
 
+bool is_link_setting(const Line& line) {
+  return line.starts("no shutdown") || (line.starts("no switchport") && line.words.size() == 2);
+}
+
 bool read_link(const Line& line, PortQos& port) {
   if (line.starts("speed")) {
     port.rate = port_speed(line.words.back());
   } else if (line.starts("mtu")) {
     port.mtu = line.number(1, "the MTU", 65535);
-  } else if (line.starts_any({"no switchport", "switchport mode access"})) {
-    port.may_be_tagged = port.may_be_tagged && line.starts("no") && line.words.size() > 2;
+  } else if ((line.starts("no switchport") && line.words.size() == 2) ||
+             line.starts("switchport mode access")) {
+    port.may_be_tagged = false;
   } else if (line.starts("switchport mode trunk")) {
     port.may_be_tagged = true;
   } else {

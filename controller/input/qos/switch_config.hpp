@@ -1,9 +1,9 @@
 // Arista EOS and Cisco NX-OS write interfaces, access lists, class maps and policy maps in nearly
-// the same way. SwitchConfig reads those parts of a running-config for both vendors' readers, and
-// could serve any other vendor with such a syntax.
+// the same way, and Dell Enterprise SONiC is close to them. SwitchConfig reads those parts of a
+// running-config for their readers, with every "no" and "default" line applied.
 #pragma once
 
-#include "controller/input/qos/lines.hpp"
+#include "controller/input/qos/sections.hpp"
 
 namespace railyard::qos {
 
@@ -14,15 +14,14 @@ struct Interface {
 
 class SwitchConfig {
  public:
-  SwitchConfig(const std::vector<Line>& lines, Device& device);
+  SwitchConfig(const std::vector<Line>& lines, Device& device, IsSetting& is_setting);
 
   [[nodiscard]] const std::vector<Section>& sections() const { return sections_; }
   /// Returns the Ethernet ports that are not shut down. A port channel (a link aggregation group)
   /// is listed only if it has no member port; otherwise its members carry its settings.
   [[nodiscard]] std::vector<Interface> interfaces() const;
-  /// Returns the section that defines `name`, or null. `type` is "profile", "access-list", or a
-  /// kind of map such as "policy-map qos" or "class-map queuing". If the file defines a name twice,
-  /// the section holds the lines of both definitions.
+  /// Returns the section that defines `name`, or null. `type` is as defined_type() gives it. If the
+  /// file defines a name twice, the section holds the lines of both definitions.
   [[nodiscard]] const Section* find(const std::string& type, const std::string& name) const;
   /// Works like `find`, but also records that the definition is used. If the file lacks the
   /// definition, the name is added to Device::undefined.
@@ -41,12 +40,17 @@ class SwitchConfig {
   std::optional<Rule> match(const Line& line);
   std::vector<Rule> matches(const std::string& class_map);
 
+  void check_interfaces() const;
+
   Device* device_;
+  IsSetting* is_setting_;
   std::vector<Section> sections_;
   std::map<std::pair<std::string, std::string>, Section> definitions_;
   std::set<const Section*> used_;
 };
 
+/// Returns true for "no shutdown" and "no switchport", which are settings on every such switch.
+bool is_link_setting(const Line& line);
 /// Reads a line about the link itself: its speed, MTU or VLAN tagging. Returns false for any other
 /// line.
 bool read_link(const Line& line, PortQos& port);

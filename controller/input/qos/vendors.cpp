@@ -2,6 +2,10 @@
 
 #include <boost/describe/enumerators.hpp>
 
+#include <tuple>
+
+#include "controller/input/qos/other_formats.hpp"
+
 namespace railyard::qos {
 namespace {
 
@@ -36,58 +40,72 @@ std::string list_vendors(std::string_view Vendor::* phrase) {
   return alternatives(phrases, ", or ");
 }
 
-/// Names the format that the line gives away, if it is one that no vendor reads. Some of these look
-/// so much like EOS or NX-OS that they would be misread.
-std::string_view unsupported_format(const Line& line) {
-  if (line.starts_any({"trust-map", "qos-map traffic-class", "trust dscp-map"})) {
-    return "a Dell OS10 configuration";
-  }
-  if (line.starts_any({"dcb priority-flow-control", "roce lossless"})) {
-    return "an Onyx configuration";
-  }
-  if (line.starts_any({"set class-of-service", "class-of-service {"})) {
-    return "a Junos configuration";
-  }
-  if (line.starts("traffic.packet_priority_source_set")) {
-    return "Cumulus Linux's qos_features.conf";
-  }
-  return line.starts("RoCE PCP/DSCP->SP mapping") ? "the output of \"nv show\"" : "";
-}
+std::string format_remedy() { return "give " + list_vendors(&Vendor::in_errors); }
 
 }  // namespace
 
-bool Source::starts_like_json() const {
-  const std::string& first = lines.front().text;
-  return first.starts_with('{') || first == "[" || first.starts_with("[{");
+const Line* Source::first(bool (&test)(const Line&)) const {
+  const auto found = std::ranges::find_if(lines, test);
+  return found == lines.end() ? nullptr : &*found;
 }
 
-const Vendor& vendor_of(const Source& source) {
-  const std::string remedy = "give " + list_vendors(&Vendor::in_errors);
-  if (source.lines.empty()) {
-    fail_at({source.file}, "the file is empty; " + remedy);
-  }
+Match Source::match_syntax(bool (&test)(const Line&)) const {
+  const Line* telltale = first(test);
+  return {telltale != nullptr ? Sign::syntax : Sign::none, 0, telltale};
+}
+
+bool Source::starts_like_json() const {
+  const std::string& start = lines.front().text;
+  // Junos prints a line such as "{master:0}" above its prompt.
+  return (start.starts_with('{') && !start.starts_with("{master") &&
+          !start.starts_with("{backup")) ||
+         start == "[" || start.starts_with("[{");
+}
+
+const Vendor* find_vendor(const Source& source) {
   const Vendor* chosen = nullptr;
   Match best;
   for (const Vendor& vendor : all_vendors()) {
-    if (const Match match = vendor.recognise(source); match.sign != Sign::none && match > best) {
+    if (const Match match = vendor.recognise(source);
+        match.sign != Sign::none &&
+        std::tie(match.sign, match.lines) > std::tie(best.sign, best.lines)) {
       chosen = &vendor;
       best = match;
     }
   }
-  if (best.sign < Sign::syntax) {
-    for (const Line& line : source.lines) {
-      if (const std::string_view format = unsupported_format(line); !format.empty()) {
-        fail_at(line.place, "this is {}, which is not read; {}", format, remedy);
-      }
-    }
+  if (const auto other = find_other_format(source, best.sign)) {
+    fail_at(other->place, "this is {}, which is not read; {}", other->name, format_remedy());
   }
-  if (chosen != nullptr) {
-    return *chosen;
+  return chosen;
+}
+
+const Vendor& vendor_of(const Source& source) {
+  if (source.lines.empty()) {
+    fail_at({source.file}, "the file is empty; " + format_remedy());
+  }
+  if (const Vendor* vendor = find_vendor(source)) {
+    return *vendor;
   }
   if (std::ranges::count(source.lines, "{", &Line::text) > 0) {
     fail_at(source.lines.front().place, "this text stands before the JSON; remove it");
   }
-  fail_at({source.file}, "the file has no QoS settings of a known kind; " + remedy);
+  fail_at({source.file}, "the file has no QoS settings of a known kind; " + format_remedy());
+}
+
+void refuse_mixed_vendors(const Source& source) {
+  std::map<int, std::string_view> by_line;
+  for (const Vendor& vendor : all_vendors()) {
+    if (const Line* telltale = vendor.recognise(source).telltale) {
+      by_line.emplace(telltale->place.line, vendor.name);
+    }
+  }
+  if (by_line.size() > 1) {
+    const auto [first_line, first] = *by_line.begin();
+    const auto [line, second] = *std::next(by_line.begin());
+    fail_at({source.file, line},
+            "this line is for {}, and line {} is for {}; give each device its own file", second,
+            first_line, first);
+  }
 }
 
 std::string known_formats() { return list_vendors(&Vendor::in_help); }

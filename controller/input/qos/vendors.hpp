@@ -15,19 +15,6 @@
 
 namespace railyard::qos {
 
-/// A QoS file, both as text and as lines of words. Vendors are only given a Source that has at
-/// least one line.
-struct Source {
-  const std::string& file;
-  const std::string& text;
-  std::vector<Line> lines;
-
-  [[nodiscard]] std::ptrdiff_t count(bool (&test)(const Line&)) const {
-    return std::ranges::count_if(lines, test);
-  }
-  [[nodiscard]] bool starts_like_json() const;
-};
-
 /// What shows that a file is a vendor's, from the weakest sign to the strongest.
 enum class Sign {
   none,
@@ -41,7 +28,25 @@ enum class Sign {
 struct Match {
   Sign sign = Sign::none;
   std::ptrdiff_t lines = 0;  ///< How many lines show the sign, to choose between equal signs.
-  auto operator<=>(const Match&) const = default;
+  /// A line that no other vendor's file would have, if there is one.
+  const Line* telltale = nullptr;
+};
+
+/// One device's part of a QoS file, both as text and as lines of words. Vendors are only given a
+/// Source that has at least one line.
+struct Source {
+  const std::string& file;
+  const std::string& text;
+  std::vector<Line> lines;
+
+  [[nodiscard]] std::ptrdiff_t count(bool (&test)(const Line&)) const {
+    return std::ranges::count_if(lines, test);
+  }
+  /// Returns the first line that passes the test, or null.
+  [[nodiscard]] const Line* first(bool (&test)(const Line&)) const;
+  /// Returns the match of a vendor whose own syntax the test finds.
+  [[nodiscard]] Match match_syntax(bool (&test)(const Line&)) const;
+  [[nodiscard]] bool starts_like_json() const;
 };
 
 /// The constructor takes every part, so a vendor that lacks one does not compile.
@@ -67,18 +72,24 @@ struct Vendor {
 
 // This is the list of vendors: an ordinary enum class, whose values Boost can also enumerate.
 // Messages name the vendors in this order, and of two equal matches the earlier vendor's wins.
-BOOST_DEFINE_ENUM_CLASS(VendorId, sonic, nvue, eos, nxos, mlnx_qos, railyard_profile)
+BOOST_DEFINE_ENUM_CLASS(VendorId, sonic, nvue, eos, nxos, onyx, junos, dell_sonic, mlnx_qos, niccli,
+                        railyard_profile)
 
 /// Each vendor's source file specialises this function. A file whose vendor is not in VendorId does
 /// not compile, and a VendorId without a file does not link.
 template <VendorId Id>
 Vendor declare_vendor();
 
-/// Returns the vendor that matches the file best. Throws InputError if the file is empty, or if no
-/// vendor recognises it.
+/// Returns the vendor that matches the file best, or null if none does. Throws InputError if the
+/// file has a known format that is not read.
+const Vendor* find_vendor(const Source& source);
+/// Works like `find_vendor`, but also throws if the file is empty or no vendor recognises it.
 const Vendor& vendor_of(const Source& source);
+/// Throws InputError if the file has the telltale lines of two vendors. One reader would ignore the
+/// other's device.
+void refuse_mixed_vendors(const Source& source);
 
-/// Lists the formats for the help: "SONiC, NVUE, EOS or NX-OS configuration, mlnx_qos output, or a
+/// Lists the formats for the help, as in "SONiC or NVUE configuration, mlnx_qos output, or a
 /// profile".
 std::string known_formats();
 

@@ -75,6 +75,8 @@ struct QosProfile {
   std::optional<Pfc> pfc;
   std::optional<Ecn> ecn;
   std::optional<Dcqcn> dcqcn;
+  /// What had to be assumed to make this profile from a vendor's file, as clauses for a warning.
+  std::vector<std::string> assumptions;
 
   [[nodiscard]] int priority_of(int dscp) const {
     return priorities.contains(dscp) ? priorities.at(dscp) : 0;

@@ -119,6 +119,7 @@ struct PortQos {
   // Only NICs and files in Railyard's own QoS format set `roce_dscp`, `cnp_dscp` and
   // `without_dcqcn`.
   std::optional<int> roce_dscp;
+  std::string roce_dscp_source;  ///< The setting that gives a NIC's DSCP, such as "cma_roce_tos".
   std::optional<int> cnp_dscp;
   std::set<int> without_dcqcn;  ///< The priorities for which DCQCN congestion control is off.
 

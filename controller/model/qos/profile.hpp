@@ -11,7 +11,7 @@ Device device_of(const QosProfile& profile);
 
 /// A Device groups the ports that are configured alike. This returns the profile of the largest
 /// group that carries RoCE. Values that the file leaves to the switch, such as the size of its
-/// buffer, are filled in with assumed ones.
+/// buffer, are filled in with assumed ones, which the profile lists.
 QosProfile profile_of(const Device& device);
 
 }  // namespace railyard::qos

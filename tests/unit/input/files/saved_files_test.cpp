@@ -44,7 +44,7 @@ std::string times(std::size_t count, const std::string& piece) {
 }
 
 std::string qos_digest(const FilePath& file) {
-  const std::vector devices{read_qos_device(file)};
+  const std::vector devices = read_qos_devices(file);
   return qos::review_text(devices, qos::review(devices));
 }
 

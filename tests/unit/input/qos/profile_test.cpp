@@ -1,3 +1,4 @@
+#include "controller/experiment/assumed_values.hpp"
 #include "controller/input/qos/toml.hpp"
 #include "tests/support/temp_dir.hpp"
 #include "tests/unit/input/qos/samples.hpp"
@@ -104,8 +105,30 @@ TEST(QosProfile, ALossyClassStaysLossyInAQueueWithALosslessNumber) {
       profile_of(device(sample("sonic.json", {{R"("6": "6")", R"("6": "3")"}})));
   EXPECT_THAT(profile.priorities, ElementsAre(Pair(26, 3), Pair(48, 6)));
   EXPECT_EQ(profile.ecn, (Ecn{{3}, {200'000}, {800'000}, 0.1}));
-  EXPECT_EQ(profile.pfc->xoff, Bytes{400'000});
+  EXPECT_EQ(profile.pfc->xoff, 256_KiB);
   EXPECT_EQ(profile.buffer, Bytes{18'000'000});
+}
+
+TEST(QosProfile, AnAssumedXoffDoesNotFollowEcnAndIsNamed) {
+  const QosProfile low = profile_of(device(sample("eos.cfg")));
+  const QosProfile high =
+      profile_of(device(sample("eos.cfg", {{"200 kbytes", "3 mbytes"}, {"1 mbytes", "6 mbytes"}})));
+  EXPECT_EQ(low.pfc, high.pfc);
+  EXPECT_EQ(low.assumptions.at(0), "XOFF is 256 KiB");
+  EXPECT_THAT(high.assumptions.at(0), HasSubstr("below the ECN minimum of 3 MiB"));
+  EXPECT_THAT(profile_of(device(sample("nxos.cfg"))).assumptions,
+              testing::Not(testing::Contains(HasSubstr("XOFF"))));
+}
+
+TEST(QosProfile, ARunWarnsOnceOfEachFilesAssumedValues) {
+  Fabric fabric;
+  fabric.qos = fabric_qos("qos = \"profile.toml\"\n[node_qos]\na = \"eos.cfg\"\nb = \"eos.cfg\"");
+  Scenario scenario;
+  scenario.cases.emplace_back().faults.emplace_back().profile =
+      fabric_qos("qos = \"nvue.txt\"").common;
+  EXPECT_THAT(assumed_qos_values(fabric, scenario),
+              ElementsAre(HasSubstr("\"eos.cfg\", the lab has assumed: XOFF is 256 KiB"),
+                          HasSubstr("\"nvue.txt\"")));
 }
 
 TEST(QosProfile, ANicsFileSetsTheDscpAndDcqcn) {

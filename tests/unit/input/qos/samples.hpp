@@ -28,6 +28,8 @@ inline Device device(const std::string& text) { return parse_qos_device(text, "f
 
 inline PortQos first_port(const std::string& text) { return device(text).roce_groups().at(0)->qos; }
 
+inline bool is_lossless(const std::string& text) { return land(first_port(text), 26, 3).lossless; }
+
 inline Names unmodelled(const std::string& text) {
   return transformed(device(text).unmodelled, &UnmodelledLine::text);
 }

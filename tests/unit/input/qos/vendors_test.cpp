@@ -13,8 +13,6 @@ int queue_of(const std::string& text, int dscp = 26) {
   return land(first_port(text), dscp, dscp / 8).queue.value;
 }
 
-bool is_lossless(const std::string& text) { return land(first_port(text), 26, 3).lossless; }
-
 TEST(QosSonic, FollowsTheMapsAndBuffers) {
   const Device sonic = device(sample("sonic.json"));
   ASSERT_EQ(sonic.groups.size(), 1U);
@@ -182,10 +180,13 @@ TEST(QosNic, TheLastOutputForEachInterfaceCounts) {
 
 TEST(QosFiles, MessagesListEveryVendor) {
   EXPECT_EQ(known_formats(),
-            "SONiC, NVUE, EOS or NX-OS configuration, mlnx_qos output, or a profile");
-  expect_refusals({{"Dear reader",
-                    "give a SONiC config_db.json, NVUE's YAML or \"nv set\" commands, an EOS or "
-                    "NX-OS running-config, the output of mlnx_qos, or a Railyard profile"}});
+            "SONiC, NVUE, EOS, NX-OS, Onyx or Junos configuration, Dell SONiC commands, mlnx_qos "
+            "or niccli output, or a profile");
+  expect_refusals(
+      {{"Dear reader",
+        "give a SONiC config_db.json, NVUE's YAML or \"nv set\" commands, an EOS, NX-OS or Onyx "
+        "running-config, a Junos configuration, Dell Enterprise SONiC's running-configuration, the "
+        "output of mlnx_qos or niccli, or a Railyard profile"}});
 }
 
 TEST(QosFiles, TheStrongestMatchReadsAFile) {
