@@ -5,6 +5,7 @@
 #include "controller/input/files/digest_file.hpp"
 #include "controller/input/files/gate.hpp"
 #include "controller/input/files/result_file.hpp"
+#include "controller/system/progress.hpp"
 
 namespace railyard {
 namespace {
@@ -29,7 +30,13 @@ double read_tolerance(std::string_view given) {
 
 }  // namespace
 
-void GateArguments::add_expectations(Scenario& scenario) const {
+void GateArguments::add_gates(Scenario& scenario, const Fabric* fabric) const {
+  if (each_switch && fabric == nullptr) {
+    throw InputError("--each-switch takes emulated switches down: leave it out with --on hardware");
+  }
+  if (each_switch && add_switch_cases(scenario, *fabric) == 0) {
+    show_warning("--each-switch adds no case, as every switch of this fabric has hosts");
+  }
   for (const std::string& words : expect) {
     add_gate(scenario, words);
   }

@@ -24,9 +24,12 @@ struct GateArguments : Subcommand {
                    "With --baseline: how much longer is allowed (default 5%)"};
   Flag allow_unmatched{this, "--allow-unmatched",
                        "With --baseline: only warn of cases and workloads that cannot be compared"};
+  Flag each_switch{this, "--each-switch",
+                   "Add a case for each switch without hosts, in which that switch is down"};
 
-  /// Adds the limits of --expect to the scenario's cases.
-  void add_expectations(Scenario& scenario) const;
+  /// Adds the cases of --each-switch to the scenario, and then the limits of --expect to its cases.
+  /// `fabric` is null on hardware.
+  void add_gates(Scenario& scenario, const Fabric* fabric) const;
   /// Reads the earlier result, or returns nothing if --baseline is not given. `start` is this run's
   /// result before any case has run, and `output` is the result.json that it will write.
   [[nodiscard]] std::optional<Baseline> read_baseline(const Result& start, const Scenario& scenario,

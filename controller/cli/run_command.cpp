@@ -65,7 +65,7 @@ int run_command(const RunArguments& options) {
   check_combination(options, on_hardware);
   LoadedScenario loaded = load_scenario(file_or_shipped(options.scenario.text, Shipped::scenario),
                                         {on_hardware, options.site.frr_folder()});
-  options.gates.add_expectations(loaded.scenario);
+  options.gates.add_gates(loaded.scenario, on_hardware ? nullptr : &loaded.lab.value().fabric);
   const auto site =
       on_hardware ? std::nullopt
                   : std::optional(options.site.options_for(loaded.lab.value(), options.jobs.text));
@@ -79,6 +79,9 @@ int run_command(const RunArguments& options) {
   catch_interrupts();
   const Result result = run_and_save(loaded, start, request);
   print(options.json ? result_json(result) : result_table(result));
+  if (result.error) {
+    throw FabricError(*result.error);
+  }
   return static_cast<int>(verdict(result));
 }
 

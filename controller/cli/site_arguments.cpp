@@ -12,7 +12,8 @@ SiteOptions SiteArguments::options_for(const LabSource& source, const std::strin
                    .on_host = on_host,
                    .launcher = containerlab ? LauncherKind::containerlab : LauncherKind::netns,
                    .wall_clock = clock.text == "wall",
-                   .snapshot = !no_snapshot};
+                   .snapshot = !no_snapshot,
+                   .allow_config_errors = allow_config_errors};
   if (on_host && clock.text == "virtual") {
     throw InputError("--clock virtual: only the sandbox has that clock; leave out --on host");
   }

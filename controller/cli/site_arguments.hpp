@@ -17,6 +17,8 @@ struct SiteArguments : Subcommand {
   Option name{this, "--lab", "NAME", "The lab's name (default: the fabric's)"};
   Option frr_configs{this, "--frr-configs", "DIR",
                      "Use DIR/NODE/frr.conf or DIR/NODE.conf in place of the lab's own"};
+  Flag allow_config_errors{this, "--allow-config-errors",
+                           "Only warn of lines of --frr-configs that FRR refuses"};
   Option clock{this, "--clock", "", "The sandbox's time (default virtual); wall uses KVM if it can",
                one_of({"virtual", "wall"})};
   Flag no_snapshot{this, "--no-snapshot", "Boot one sandbox, and neither read nor keep a snapshot"};

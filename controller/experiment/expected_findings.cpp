@@ -5,22 +5,37 @@
 #include "controller/experiment/expectations.hpp"
 
 namespace railyard {
+namespace {
+
+std::string first_of(const std::vector<Finding>& findings) {
+  return findings.empty() ? "there is no finding"
+                          : fmt::format("the first finding is {}: {}", to_string(findings[0].kind),
+                                        findings[0].summary);
+}
+
+std::vector<Finding> counted_findings(std::vector<Finding> findings, const Expectation& expected) {
+  std::erase_if(findings, [&](const Finding& finding) {
+    return expected.switch_taken_down && names(finding, *expected.switch_taken_down) &&
+           (finding.kind == FindingKind::switch_down || finding.kind == FindingKind::down);
+  });
+  return findings;
+}
+
+}  // namespace
 
 std::vector<std::string> failed_diagnosis(const std::vector<Expectation>& expectations,
                                           const CaseResult& outcome) {
   const std::vector<Finding>& findings = outcome.findings;
-  const std::string first = findings.empty()
-                                ? "there is no finding"
-                                : fmt::format("the first finding is {}: {}",
-                                              to_string(findings[0].kind), findings[0].summary);
+  const std::string first = first_of(findings);
   std::vector<std::string> failures;
   for (const Expectation& expected : expectations) {
     if (!outcome.diagnosed && expected.needs_diagnosis()) {
       return {"findings are expected, and no diagnosis ran"};
     }
-    if (expected.max_findings && findings.size() > *expected.max_findings) {
+    if (const auto counted = counted_findings(findings, expected);
+        expected.max_findings && counted.size() > *expected.max_findings) {
       failures.push_back(fmt::format("the count of findings is {}, expected at most {}; {}",
-                                     findings.size(), *expected.max_findings, first));
+                                     counted.size(), *expected.max_findings, first_of(counted)));
     }
     if (expected.finding && (findings.empty() || findings[0].kind != *expected.finding)) {
       failures.push_back(

@@ -8,6 +8,7 @@
 #include "controller/experiment/output_folder.hpp"
 #include "controller/experiment/result_files.hpp"
 #include "controller/lab/launch/temporary_lab.hpp"
+#include "controller/model/observation/start_failure.hpp"
 
 namespace railyard {
 namespace {
@@ -71,6 +72,11 @@ Result run_and_save(const LoadedScenario& loaded, Result result, const RunReques
   };
   try {
     std::visit([&](const auto& place) { run_at(place, loaded, {begin, save}); }, request.place);
+  } catch (const StartFailure& failure) {
+    result.error = failure.what();
+    result.findings = failure.findings;
+    save_cut_short(result, failure.what(), folder);
+    return result;
   } catch (const std::exception& error) {
     if (!folder.empty()) {
       save_cut_short(result, error.what(), folder);

@@ -22,7 +22,8 @@ struct RunRequest {
 };
 
 /// Runs every case, and returns the final result. `result` comes from result_before_cases(), and is
-/// what the files hold until the first case ends.
+/// what the files hold until the first case ends. If the lab does not start through a fault of its
+/// fabric, the result has an `error` and `findings`, and no case.
 Result run_and_save(const LoadedScenario& loaded, Result result, const RunRequest& request);
 
 }  // namespace railyard

@@ -10,6 +10,7 @@
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/diagnosis.hpp"
+#include "controller/analysis/diagnose/routers.hpp"
 #include "controller/model/observation/probe_plan.hpp"
 
 namespace railyard {
@@ -26,7 +27,7 @@ class Checker {
   Checkup run() && {
     using enum FindingKind;
     measure();
-    const auto leaking = find_leaks();
+    const auto leaking = leaking_switches();
     if (baseline_) {
       compare();
     }
@@ -202,26 +203,12 @@ class Checker {
         narrow.empty() ? "every leaf uses all of its uplinks" : join(narrow, ", "), narrow.empty());
   }
 
-  /// Gives the number of switches that have routes into another plane.
-  std::size_t find_leaks() {
+  [[nodiscard]] std::size_t leaking_switches() const {
     std::set<std::string> leaking;
-    for (const Forwarding& row : survey_.routes) {
-      if (!row.by_default &&
-          find_node(plan_, row.node)->plane != find_host_port(plan_, row.destination)->plane) {
-        leaking.insert(row.node);
-      }
+    for (const Forwarding* row : routes_between_planes(plan_, survey_)) {
+      leaking.insert(row->node);
     }
-    const std::vector<std::string> nodes(leaking.begin(), leaking.end());
-    if (plan_.generated && !nodes.empty() && result_.diagnosis.findings.empty()) {
-      result_.diagnosis.findings.push_back(
-          {.kind = FindingKind::config,
-           .nodes = nodes,
-           .summary = "routes leak between planes",
-           .evidence = join(nodes, ", ") + " have routes to another plane's hosts",
-           .remedy =
-               "remove the static routes or announcements that cover another plane's prefix"});
-    }
-    return nodes.size();
+    return leaking.size();
   }
 
   const Fabric& plan_;

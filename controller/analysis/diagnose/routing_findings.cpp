@@ -1,25 +1,51 @@
-// Finds BGP sessions and routes that working cables should have, and do not.
+// Finds BGP sessions and routes that working cables should have, and do not. Each of these symptoms
+// is first put to the routers' own tables (see routers.hpp). Those that they do not explain are
+// blamed on the node that the most of them have in common.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <deque>
+#include <tuple>
+#include <utility>
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/context.hpp"
+#include "controller/analysis/diagnose/routers.hpp"
 
 namespace railyard {
 namespace {
 
-constexpr const char* established = "Established";
-constexpr const char* shut_down = "Idle (Admin)";
+/// The symptoms that have one cause.
+struct SharedCause {
+  Blame blame;
+  std::set<Port> ports;  ///< The ports whose sessions are down, or that routes avoid.
+  std::set<Port> destinations;
+  std::set<std::string> prefixes;
+};
+
+/// Returns the one item, or else their number, as in "2 host ports".
+std::string one_or_count(const Names& items, const char* plural) {
+  return items.size() == 1 ? items.front() : fmt::format("{} {}", items.size(), plural);
+}
+
+std::string sessions_are_down(const std::string& node, const Names& ports) {
+  return ports.size() == 1 ? fmt::format("{}'s BGP session on {} is down", node, ports.front())
+                           : fmt::format("{} of {}'s BGP sessions are down", ports.size(), node);
+}
 
 class RoutingExaminer {
  public:
-  explicit RoutingExaminer(DiagnosisContext& context)
-      : context_(context), plan_(context.plan), avoided_(context.broken_ports) {
+  RoutingExaminer(DiagnosisContext& context, const Routers& routers)
+      : context_(context), plan_(context.plan), routers_(routers), avoided_(context.broken_ports) {
     for (const BgpSession& session : context.survey.sessions) {
-      sessions_[session.end] = &session;
+      const auto port =
+          routers.empty() ? std::nullopt : routers.port_to(session.end.node, session.end.name);
+      const BgpSession*& entry = sessions_[port.value_or(session.end)];
+      entry = entry == nullptr || entry->state == session_established ? &session : entry;
+    }
+    for (const HostPort& host : plan_.host_ports) {
+      host_ports_.insert(host.port);
     }
     for (const Cable& cable : plan_.cables) {
       ports_[cable.a.node].push_back(cable.a);
@@ -31,17 +57,22 @@ class RoutingExaminer {
   }
 
   void examine_sessions() {
+    if (!routers_.empty()) {
+      explain_sessions();
+    }
     std::map<std::string, std::vector<Port>> down;
     for (const auto& node : context_.survey.silent_routers) {
-      if (std::ranges::any_of(ports_[node], [this](const Port& end) { return has_session(end); })) {
+      const bool is_explained = !routers_.empty() && routers_.at(node).runs_bgp();
+      if (!is_explained &&
+          std::ranges::any_of(ports_[node], [this](const Port& end) { return has_session(end); })) {
         down[node] = ports_[node];
       }
     }
     for (const auto& [end, session] : sessions_) {
       const bool is_cabled = std::ranges::count(ports_[end.node], end) > 0;
       const bool is_excused = is_cabled ? avoided_.contains(end) : !avoided_.empty();
-      if (session->state != established && !is_excused &&
-          (plan_.generated || session->state != shut_down)) {
+      if (session->state != session_established && !is_excused &&
+          (plan_.generated || session->state != session_shut_down)) {
         const Port blamed = is_cabled && !is_at_fault(end) && is_at_fault(context_.peer(end))
                                 ? context_.peer(end)
                                 : end;
@@ -63,8 +94,31 @@ class RoutingExaminer {
   void examine_routes() {
     Gaps gaps;
     for (const HostPort& host : plan_.host_ports) {
-      find_gaps(host.port, gaps);
+      const auto blame = routers_.empty() || context_.broken_ports.contains(host.port)
+                             ? std::nullopt
+                             : blame_gateway(routers_, host);
+      if (blame) {
+        add_symptom(*blame, context_.peer(host.port), host.port);
+      } else {
+        find_gaps(host.port, gaps);
+      }
     }
+    explain_gaps(gaps);
+    while (!gaps.empty()) {
+      report_gaps(gaps);
+    }
+  }
+
+  /// Nothing says which paths a user's own topology should use. So its routes are examined only
+  /// between hosts that cannot reach each other.
+  void examine_dead_ends() {
+    Gaps gaps;
+    for (const Probe& probe : context_.survey.probes) {
+      if (probe.received == 0 && !probe.path.arrives) {
+        find_dead_end(probe.path.from, probe.path.to, gaps);
+      }
+    }
+    explain_gaps(gaps);
     while (!gaps.empty()) {
       report_gaps(gaps);
     }
@@ -73,6 +127,147 @@ class RoutingExaminer {
  private:
   /// Ports that should be next hops, each with the host ports that it should lead to.
   using Gaps = std::map<Port, std::vector<Port>>;
+
+  void add_symptom(const Blame& blame, const Port& port, const std::optional<Port>& destination) {
+    auto cause = std::ranges::find_if(causes_, [&](const SharedCause& known) {
+      return std::tie(known.blame.nodes, known.blame.summary, known.blame.config) ==
+             std::tie(blame.nodes, blame.summary, blame.config);
+    });
+    if (cause == causes_.end()) {
+      cause = causes_.insert(cause, {blame});
+    }
+    cause->ports.insert(port);
+    cause->prefixes.insert(blame.prefix);
+    if (destination) {
+      cause->destinations.insert(*destination);
+    }
+  }
+
+  void report_causes() {
+    for (const SharedCause& cause : std::exchange(causes_, {})) {
+      Finding finding = finding_of(cause.blame);
+      const Finding cables = context_.finding_on(FindingKind::config, cause.ports);
+      const bool is_session = finding.summary.starts_with("<sessions>");
+      finding.links = cables.links;
+      finding.direction = is_session ? Direction::both : cables.direction;
+      const std::string& node = finding.nodes.front();
+      const Names own_ports = transformed(cables.links, [&](const auto& link) {
+        return (link.first.node == node ? link.first : link.second).name;
+      });
+      const Names hosts =
+          transformed(cause.destinations, [](auto& port) { return to_string(port); });
+      for (const auto& [mark, words] :
+           {std::pair("<sessions>", sessions_are_down(node, own_ports)),
+            {"<hosts>", one_or_count(hosts, "host ports")},
+            {"<prefixes>",
+             one_or_count({cause.prefixes.begin(), cause.prefixes.end()}, "prefixes")}}) {
+        finding.summary = replace_each(finding.summary, mark, words);
+      }
+      context_.findings.push_back(std::move(finding));
+    }
+  }
+
+  /// In a user's own topology, a session may be shut down on purpose, or have only one end yet.
+  [[nodiscard]] bool lacks_wanted_session(const Port& port) const {
+    Names states;
+    for (const Port& end : {port, context_.peer(port)}) {
+      if (const auto session = sessions_.find(end); session != sessions_.end()) {
+        states.push_back(session->second->state);
+      }
+    }
+    const auto up = std::ranges::count(states, session_established);
+    return plan_.generated ? has_session(port) && up == 0
+                           : up < std::ssize(states) && !contains(states, session_shut_down);
+  }
+
+  void explain_sessions() {
+    for (const Cable& cable : plan_.cables) {
+      // Routers that peer between their loopbacks have no session on the cable.
+      const bool has_an_end = sessions_.contains(cable.a) || sessions_.contains(cable.b);
+      if (avoided_.contains(cable.a) || !has_an_end || !lacks_wanted_session(cable.a)) {
+        continue;
+      }
+      if (const auto blame = blame_session(routers_, cable.a)) {
+        add_symptom(*blame, cable.a, std::nullopt);
+        avoided_.insert({cable.a, cable.b});
+      }
+    }
+    report_causes();
+  }
+
+  /// Reports the gaps whose cause the routers show, and removes them.
+  void explain_gaps(Gaps& gaps) {
+    for (auto& [port, destinations] : gaps) {
+      std::erase_if(destinations, [&, &gap = port](const Port& destination) {
+        const auto blame =
+            routers_.empty() ? std::nullopt : blame_route(routers_, gap, destination);
+        if (blame) {
+          add_symptom(*blame, gap, destination);
+        }
+        return blame.has_value();
+      });
+    }
+    std::erase_if(gaps, [](const auto& entry) { return entry.second.empty(); });
+    report_causes();
+  }
+
+  /// Returns each node's distance in cables from a host port, on ways that pass no other host.
+  std::map<std::string, int> distances_from(const Port& destination) {
+    const std::string& first = context_.peer(destination).node;
+    std::map<std::string, int> distances{{first, 1}};
+    for (std::deque<std::string> queue{first}; !queue.empty(); queue.pop_front()) {
+      for (const Port& out : ports_[queue.front()]) {
+        const std::string& next = context_.peer(out).node;
+        if (!is_host(plan_, next) && distances.try_emplace(next, distances[out.node] + 1).second) {
+          queue.push_back(next);
+        }
+      }
+    }
+    return distances;
+  }
+
+  /// Follows the routes from one host towards another. If they end at a router, it searches from
+  /// there towards the destination for the nearest router that does have a route. The port that
+  /// faces that router is the gap. A bridge or a VRF does not show in the routes that were read, so
+  /// the search gives up at one.
+  void find_dead_end(const Port& from, const Port& to, Gaps& gaps) {
+    const auto is_routed = [&](const Port& port) {
+      const auto& addresses = routers_.at(port.node).state.addresses;
+      return addresses.contains(port.name) &&
+             (!addresses.at(port.name).empty() || sessions_.contains(port));
+    };
+    std::set<std::string> passed;
+    Port at = context_.peer(from);
+    for (Names hops; is_routed(at) && passed.insert(at.node).second &&
+                     !(hops = next_hops(at.node, to)).empty();) {
+      const Port out{at.node, hops.front()};
+      if (std::ranges::count(ports_[at.node], out) == 0 ||
+          is_host(plan_, context_.peer(out).node)) {
+        return;
+      }
+      at = context_.peer(out);
+    }
+    const auto distances = distances_from(to);
+    if (!is_routed(at) || !distances.contains(at.node)) {
+      return;
+    }
+    std::set<std::string> searched;
+    for (std::deque<std::string> queue{at.node}; !queue.empty(); queue.pop_front()) {
+      for (const Port& port : ports_[queue.front()]) {
+        const Port& far = context_.peer(port);
+        if (avoided_.contains(port) ||
+            (far != to && value_or(distances, far.node, -1) != distances.at(port.node) - 1)) {
+          continue;
+        }
+        const auto route = routes_.find({far.node, to});
+        if (far == to || (route != routes_.end() && !route->second->by_default)) {
+          add_once(gaps[port], to);
+        } else if (is_routed(far) && searched.insert(far.node).second) {
+          queue.push_back(far.node);
+        }
+      }
+    }
+  }
 
   /// Whether the plan has a BGP session on this cable.
   [[nodiscard]] bool has_session(const Port& end) const {
@@ -83,7 +278,7 @@ class RoutingExaminer {
   /// Whether this end has no session configured, or has shut it down.
   [[nodiscard]] bool is_at_fault(const Port& end) const {
     const auto session = sessions_.find(end);
-    return session == sessions_.end() || session->second->state == shut_down;
+    return session == sessions_.end() || session->second->state == session_shut_down;
   }
 
   void report_sessions(const std::string& node, const std::vector<Port>& ends) {
@@ -110,12 +305,13 @@ class RoutingExaminer {
     }
     if (std::ranges::count(context_.survey.silent_routers, node) > 0) {
       finding.summary = "BGP is off on " + node;
-    } else if (ends.size() == 1) {
-      finding.summary = fmt::format("{}'s BGP session on {} is down", node, ends.front().name);
     } else {
-      finding.summary = fmt::format("{} of {}'s BGP sessions are down", ends.size(), node);
+      finding.summary = sessions_are_down(node, transformed(ends, &Port::name));
     }
     finding.evidence = "the cables are up, and " + join(states, ", ");
+    if (finding.nodes.size() > 1) {
+      finding.evidence += "; nothing shows which end is at fault";
+    }
     finding.remedy = fmt::format("check bgpd and its neighbours on {}: `show bgp summary`",
                                  join(finding.nodes, " and "));
     context_.findings.push_back(std::move(finding));
@@ -133,7 +329,7 @@ class RoutingExaminer {
       const std::string& node = queue.front();
       for (const Port& out : node == destination.node ? std::vector{destination} : ports_[node]) {
         const Port& back = far_end(context_.planned_cable(out), out);
-        if (find_host_port(plan_, back) != nullptr) {
+        if (host_ports_.contains(back)) {
           continue;
         }
         const auto [entry, is_new] = distances.try_emplace(back.node, distances.at(node) + 1);
@@ -212,10 +408,13 @@ class RoutingExaminer {
                                              : "{} has no route to {}"),
                       node, lost);
     }
-    finding.evidence = fmt::format(
-        "the cable and session at {} are up and {} reaches {}, yet {} sends that way by {}", first,
-        neighbour, example, first.node,
-        has_route ? join(next_hops(first.node, example), ", ") + " alone" : "no port");
+    finding.evidence =
+        fmt::format("the cable at {} is up and {} reaches {}, yet {} sends that way by {}", first,
+                    neighbour, example, first.node,
+                    has_route ? join(next_hops(first.node, example), ", ") + " alone" : "no port");
+    if (finding.nodes.size() > 1) {
+      finding.evidence += "; nothing shows which of the two is at fault";
+    }
     finding.remedy =
         fmt::format("check maximum-paths, network statements, filters and static routes on {}",
                     join(finding.nodes, " and "));
@@ -224,6 +423,9 @@ class RoutingExaminer {
 
   DiagnosisContext& context_;
   const Fabric& plan_;
+  const Routers& routers_;
+  std::vector<SharedCause> causes_;  ///< The causes that are yet to be reported.
+  std::set<Port> host_ports_;
   std::set<Port> avoided_;  ///< Ports that are broken, or have no session.
   std::map<Port, const BgpSession*> sessions_;
   std::map<std::string, std::vector<Port>> ports_;
@@ -233,12 +435,19 @@ class RoutingExaminer {
 }  // namespace
 
 void examine_routing(DiagnosisContext& context) {
-  RoutingExaminer examiner(context);
+  const Routers routers(context);
+  RoutingExaminer examiner(context, routers);
   examiner.examine_sessions();
   // A flapping cable changes routes while the switches are being read, so their tables would
   // disagree.
-  if (context.plan.generated && !context.found(FindingKind::flap)) {
+  if (context.found(FindingKind::flap)) {
+    return;
+  }
+  if (context.plan.generated) {
     examiner.examine_routes();
+    examine_leaks(context, routers);
+  } else if (!routers.empty()) {
+    examiner.examine_dead_ends();
   }
 }
 

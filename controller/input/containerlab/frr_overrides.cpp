@@ -114,6 +114,9 @@ void replace_frr_configs(LabSource& lab, const fs::path& folder) {
               "the file is empty; check what wrote it, or write \"!\" for a node without routing");
     }
     lab.files[first->first].content = text;
+    if (replacement.name == "frr.conf") {
+      lab.files[first->first].given_as = replacement.file.lexically_normal();
+    }
   }
   lab.original_path.clear();
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "common/lists.hpp"
+#include "common/text.hpp"
 #include "controller/input/document/shell_syntax.hpp"
 #include "controller/input/files/expectation_table.hpp"
 #include "controller/input/files/scenario_tables.hpp"
@@ -33,6 +35,8 @@ Value without_keys(Value table, const Names& keys) {
 /// the keys that bound something.
 void gate_case(Case& trial, const Scenario& scenario, const Names& workloads, Value bounds,
                std::set<std::string>& used) {
+  const auto taken_down =
+      trial.expectations.empty() ? std::nullopt : trial.expectations.front().switch_taken_down;
   for (const std::string& name : trial.workloads) {
     if (!contains(workloads, name)) {
       continue;
@@ -42,6 +46,7 @@ void gate_case(Case& trial, const Scenario& scenario, const Names& workloads, Va
     const Value own = without_keys(bounds, keys_without_figure(workload, fails));
     Expectation expected = read_expectations(&own, {workload}).at(0);
     expected.workload = name;
+    expected.switch_taken_down = taken_down;
     expected.status = fails ? "failed" : "ok";
     trial.expectations.push_back(std::move(expected));
     for (const Value& entry : own.items) {
@@ -51,7 +56,43 @@ void gate_case(Case& trial, const Scenario& scenario, const Names& workloads, Va
   }
 }
 
+/// In a user's own topology, a node with a single cable is an end system that takes no part.
+bool is_switch_without_hosts(const Fabric& fabric, const Node& node) {
+  int cables = 0;
+  for (const Cable& cable : fabric.cables) {
+    if (cable.a.node == node.name || cable.b.node == node.name) {
+      if (is_host(fabric, cable.a.node) || is_host(fabric, cable.b.node)) {
+        return false;
+      }
+      ++cables;
+    }
+  }
+  return cables >= (fabric.generated ? 1 : 2);
+}
+
+std::string unused_case_name(const Scenario& scenario, const std::string& wanted) {
+  const Names taken = transformed(scenario.cases, [](const Case& old) { return lower(old.name); });
+  std::string name = wanted;
+  for (int number = 2; contains(taken, lower(name)); ++number) {
+    name = wanted + "-" + std::to_string(number);
+  }
+  return name;
+}
+
 }  // namespace
+
+std::size_t add_switch_cases(Scenario& scenario, const Fabric& fabric) {
+  const std::size_t before = scenario.cases.size();
+  for (const Node& node : fabric.nodes) {
+    if (is_switch_without_hosts(fabric, node)) {
+      scenario.cases.push_back({.name = unused_case_name(scenario, node.name + "-down"),
+                                .faults = {{.kind = FaultKind::switch_down, .node = node.name}},
+                                .workloads = names_of(scenario.workloads),
+                                .expectations = {{.switch_taken_down = node.name}}});
+    }
+  }
+  return scenario.cases.size() - before;
+}
 
 void add_gate(Scenario& scenario, const std::string& words) {
   const Value given = parse_words(split_command(words, {gate_option}), gate_option);

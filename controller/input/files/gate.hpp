@@ -14,4 +14,9 @@ namespace railyard {
 /// bandwidth. Throws InputError if a bound applies to no workload at all.
 void add_gate(Scenario& scenario, const std::string& words);
 
+/// Adds a case for each switch that has no host, in which the switch is down and every workload
+/// must finish. Returns the number of cases added. Call it before `add_gate`, so that the bounds
+/// apply to these cases too.
+std::size_t add_switch_cases(Scenario& scenario, const Fabric& fabric);
+
 }  // namespace railyard

@@ -8,6 +8,7 @@
 #include "common/text.hpp"
 #include "controller/lab/agent/nodes/convergence.hpp"
 #include "controller/lab/agent/nodes/ping.hpp"
+#include "controller/lab/agent/nodes/start_checks.hpp"
 #include "controller/lab/agent/ranks/case_runner.hpp"
 #include "controller/system/capacity.hpp"
 #include "controller/system/namespaces.hpp"
@@ -46,7 +47,8 @@ Lab::Lab(StartRequest request, const Progress& progress)
   parts_.emplace(LabParts{info_.fabric, nodes_, host_ports_, panel_->wiring(),
                           [this](const std::string& node, std::vector<std::string> argv) {
                             return command_for({node, std::move(argv)});
-                          }});
+                          },
+                          frr_files_});
   surveyor_.emplace(*parts_, *panel_, *routing_, devices_.get());
   injector_.emplace(*parts_, *panel_, *routing_, devices_.get());
   // In a user's own lab, lldpd would have to start again for each interface that is added later.
@@ -56,16 +58,27 @@ Lab::Lab(StartRequest request, const Progress& progress)
   }
 }
 
+void Lab::await_routing(bool allow_config_errors) {
+  Convergence outcome{info_.fabric.host_ports, await_daemons(*daemons_)};
+  check_configs(*parts_, allow_config_errors, info_.warnings);
+  for (const auto& [node, file] : frr_files_) {
+    routing_->allow_for_timers(file.text);
+  }
+  if (outcome.problems.empty()) {
+    outcome = converge(info_.fabric, nodes_, *routing_, info_.warnings);
+  }
+  host_ports_ = outcome.ports;
+  if (!outcome.problems.empty()) {
+    fail_to_converge(*parts_, outcome, surveyor_->survey_routing(), info_.warnings);
+  }
+}
+
 void Lab::configure(const FrrConfigs& configs, const Progress& progress) {
   progress("configuring FRR, and waiting for sessions and routes");
   deployment_->configure(configs);
   info_.warnings = deployment_->warnings;
-  try {
-    host_ports_ = converge(info_.fabric, nodes_, *routing_, info_.warnings);
-  } catch (const FabricError& error) {
-    info_.warnings.insert(info_.warnings.begin(), error.what());  // One of them may be the cause.
-    throw FabricError(join(info_.warnings, "\nAlso: "));
-  }
+  frr_files_ = frr_files_of(request_.source, configs);
+  await_routing(configs.allow_errors);
   const Names devices = devices_ ? devices_->connect(host_ports_) : Names(host_ports_.size());
   for (const HostPort& host : host_ports_) {
     RunningNode& node = nodes_.at(host.port.node);

@@ -36,6 +36,8 @@ class Lab {
   [[nodiscard]] Command command_for(const ExecRequest& request) const;
 
  private:
+  /// Throws StartFailure if FRR refuses a configuration under test, or routing does not converge.
+  void await_routing(bool allow_config_errors);
   Health probe_health();
 
   StartRequest request_;
@@ -50,6 +52,7 @@ class Lab {
   /// the last call of `status`, so a user may have stopped them on purpose.
   std::set<std::string> known_stopped_;
   std::optional<Routing> routing_;
+  std::map<std::string, FrrFile> frr_files_;
   std::vector<HostPort> host_ports_;
   std::optional<PatchPanel> panel_;
   std::optional<LabParts> parts_;

@@ -124,7 +124,7 @@ Recipe recipe_for(const LabSource& source, const SiteOptions& options) {
   std::optional<FrrConfigs> configs;
   // Under containerlab, the containers read their files as they start.
   if (uses_snapshot(options) && options.launcher == LauncherKind::netns) {
-    configs = {take_frr_configs(request.source)};
+    configs = {take_frr_configs(request.source), options.allow_config_errors};
     request.configs.reset();
     request.source.original_path.clear();
   }

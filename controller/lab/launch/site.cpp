@@ -65,7 +65,7 @@ StartRequest start_request(const LabSource& source, const SiteOptions& options) 
           .virtual_time = !options.on_host && !options.wall_clock,
           .start_lldp = options.will_diagnose && uses_snapshot(options),
           .stays_up = options.stays_up,
-          .configs = FrrConfigs{}};
+          .configs = FrrConfigs{.allow_errors = options.allow_config_errors}};
 }
 
 StartedLab start_lab(const LabSource& source, const SiteOptions& options) {

@@ -27,6 +27,7 @@ struct SiteOptions {
   /// How many cases (runs under one set of faults) go in parallel. The default is as many as the
   /// cores and memory allow.
   std::optional<std::size_t> jobs;
+  bool allow_config_errors = false;  ///< Lines of --frr-configs that FRR refuses only warn.
 };
 
 inline bool uses_snapshot(const SiteOptions& options) {

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "controller/model/observation/start_failure.hpp"
+
 namespace railyard {
 namespace {
 
@@ -17,6 +19,9 @@ Message next_message(AgentLink& agent, Connection& connection) {
     throw MachineError(agent.cause_of_loss());
   }
   if (const auto* failure = std::get_if<Failure>(&*message)) {
+    if (failure->findings) {
+      throw StartFailure(failure->text, *failure->findings);
+    }
     throw Error(failure->code, failure->text);
   }
   return std::move(*message);
@@ -25,6 +30,9 @@ Message next_message(AgentLink& agent, Connection& connection) {
 }  // namespace
 
 Failure failure_of(const std::exception& exception) {
+  if (const auto* start = dynamic_cast<const StartFailure*>(&exception)) {
+    return {start->code(), start->what(), start->findings};
+  }
   const auto* error = dynamic_cast<const Error*>(&exception);
   return {error != nullptr ? error->code() : ExitCode::machine, exception.what()};
 }

@@ -14,6 +14,7 @@
 
 #include "common/errors.hpp"
 #include "controller/model/fabric/lab_source.hpp"
+#include "controller/model/observation/finding.hpp"
 #include "controller/model/observation/survey.hpp"
 #include "controller/model/result/lab_status.hpp"
 #include "controller/model/scenario/scenario.hpp"
@@ -35,6 +36,8 @@ struct AgentPaths {
 /// AwaitingConfigs, and its own answer is a LabInfo.
 struct FrrConfigs {
   LabFiles files;  ///< The files of the lab that some node sees as /etc/frr/frr.conf.
+  /// If this is false, the start fails when FRR refuses a line of a file from --frr-configs.
+  bool allow_errors = false;
 };
 
 /// The nodes and cables exist and FRR's daemons run, but they have read no configuration yet.
@@ -169,6 +172,7 @@ struct ProgressLine {
 struct Failure {
   ExitCode code = ExitCode::machine;
   std::string text;
+  std::optional<std::vector<Finding>> findings;  ///< It is set for a StartFailure.
 };
 
 using Message =

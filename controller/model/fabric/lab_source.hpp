@@ -29,6 +29,9 @@ struct Images {
 struct LabFile {
   std::string content;
   bool executable = false;
+  /// The path of an frr.conf that came from --frr-configs, as the user gave it. It is empty for
+  /// every other file.
+  std::string given_as;
 };
 
 /// The files of a lab. Each file's key in this map is a relative path without "..".

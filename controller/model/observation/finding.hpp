@@ -37,6 +37,11 @@ struct ConfigLine {
   bool operator==(const ConfigLine&) const = default;
 };
 
+/// Returns the line in the form that compilers use, such as "leaf.conf:12: maximum-paths 1".
+inline std::string to_string(const ConfigLine& config) {
+  return config.file + ":" + std::to_string(config.line) + ": " + config.text;
+}
+
 struct Finding {
   FindingKind kind = FindingKind::unchecked;
   /// The cables concerned, each with the end nearer to the hosts first. There can be several, for

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "controller/model/observation/observation.hpp"
+#include "controller/model/observation/router_state.hpp"
 
 namespace railyard {
 
@@ -94,6 +95,7 @@ struct Survey {
   std::vector<Probe> probes;
   std::vector<LinkCounters> links;  ///< What the ports counted while the probes ran.
   std::vector<QueueHistory> loads;  ///< The ports' queues while probes filled each cable in turn.
+  RoutingDetail routing;            ///< It is empty unless sessions or routes look wrong.
 };
 
 }  // namespace railyard

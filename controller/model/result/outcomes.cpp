@@ -22,10 +22,14 @@ std::string main_complaint(const CaseResult& outcome) {
     return outcome.doubts.front();
   }
   const std::string& failure = outcome.failed_expectations.at(0);
-  if (outcome.findings.empty() || failure.find(outcome.findings[0].summary) != std::string::npos) {
+  if (outcome.findings.empty()) {
     return failure;
   }
-  return fmt::format("{}; the first finding is that {}", failure, outcome.findings[0].summary);
+  const Finding& first = outcome.findings.front();
+  const std::string line = first.config ? " (" + to_string(*first.config) + ")" : "";
+  return failure.find(first.summary) != std::string::npos
+             ? failure + line
+             : fmt::format("{}; the first finding is that {}{}", failure, first.summary, line);
 }
 
 bool has_passed(const Result& result) { return result.complete && verdict(result) == ExitCode::ok; }

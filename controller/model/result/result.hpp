@@ -197,6 +197,7 @@ struct Result {
   /// empty.
   std::optional<std::string> error;
   std::optional<EarlierRun> earlier_run;
+  std::vector<Finding> findings;  ///< Why the lab did not start, if its fabric is at fault.
 };
 
 /// Reports do not blame a fault for a slowdown below this.

@@ -123,6 +123,7 @@ void store(Storage& at, Result& result) {
   at.derived("passed", has_passed(result));
   at.field("complete", result.complete);
   at.field("error", result.error);
+  at.field_if(true, "findings", result.findings);
   result.planned_cases = cases_not_run(result);
   at.field("not_run", result.planned_cases);
   at.field("earlier_run", result.earlier_run);

@@ -31,6 +31,9 @@ struct Expectation {
   std::optional<FindingKind> finding;     ///< The kind of the first finding.
   std::optional<std::string> finding_at;  ///< A port or node that the first finding names.
   std::optional<FindingKind> note;        ///< A kind that at least one note must have.
+  /// `max_findings` does not count the finding that this switch is down. `run --each-switch` sets
+  /// it in the cases that it adds.
+  std::optional<std::string> switch_taken_down;
 
   [[nodiscard]] std::optional<double> bound(const std::string& key) const {
     return bounds.contains(key) ? std::optional(bounds.at(key)) : std::nullopt;

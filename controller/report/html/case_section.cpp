@@ -34,15 +34,6 @@ class Account {
   std::vector<Entry> entries_;
 };
 
-Markup finding_text(const Finding& finding) {
-  Markup text = markup("<b>{}</b>: {}", to_string(finding.kind), finding.summary);
-  for (const auto& [name, part] :
-       {std::pair("Evidence", finding.evidence), {"Remedy", finding.remedy}}) {
-    text += part.empty() ? "" : markup("<small><i>{}:</i> {}</small>", name, part);
-  }
-  return text;
-}
-
 std::string step_text(const WorkloadResult& workload) {
   const Figures& figures = *workload.figures;
   const StepFigures& step = *figures.step;
@@ -140,6 +131,18 @@ std::string anchor_of(const Result& result, const CaseResult& outcome) {
 }
 
 }  // namespace
+
+Markup finding_text(const Finding& finding) {
+  Markup text = markup("<b>{}</b>: {}", to_string(finding.kind), finding.summary);
+  if (finding.config) {
+    text += markup("<small><i>Config:</i> <code>{}</code></small>", to_string(*finding.config));
+  }
+  for (const auto& [name, part] :
+       {std::pair("Evidence", finding.evidence), {"Remedy", finding.remedy}}) {
+    text += part.empty() ? "" : markup("<small><i>{}:</i> {}</small>", name, part);
+  }
+  return text;
+}
 
 std::string circumstances_of(const CaseResult& outcome) {
   std::vector<std::string> injected;

@@ -17,6 +17,9 @@ std::string circumstances_of(const CaseResult& outcome);
 /// not call them the cause.
 std::string what_happened(const CaseResult& outcome);
 
+/// Returns a finding with its line of configuration, its evidence and its remedy.
+Markup finding_text(const Finding& finding);
+
 /// Returns a link to the case's section. `outcome` must be an element of `result.cases`.
 Markup case_link(const Result& result, const CaseResult& outcome);
 /// Returns the case's section. The drawings are large, and are included only if `with_figures` is

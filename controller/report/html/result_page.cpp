@@ -208,6 +208,14 @@ std::string result_html(const Result& result) {
   using namespace html;
   const Cases cases = by_interest(result);
   Markup body;
+  if (!result.findings.empty()) {
+    Markup entries;
+    for (const Finding& finding : result.findings) {
+      entries += markup("<dt>Found</dt><dd>{}</dd>", finding_text(finding));
+    }
+    body +=
+        markup("<section><h2>What is wrong</h2><dl class=\"account\">{}</dl></section>\n", entries);
+  }
   if (result.error && result.error->find('\n') != std::string::npos) {
     body += markup("<section><h2>Why it stopped</h2><pre>{}</pre></section>\n", *result.error);
   }

@@ -80,8 +80,10 @@ std::string junit_xml(const Result& result) {
   const std::size_t cut_short = result.complete ? 0 : 1;
   if (!result.complete) {
     const std::string why = why_incomplete(result);
+    const std::string details =
+        result.findings.empty() ? why : why + "\n\n" + findings_text(result.findings);
     content += test_element(group + ".run", "runs to its end", {},
-                            problem_element("error", "cut_short", why, why));
+                            problem_element("error", "cut_short", why, details));
   }
   if (!result.warnings.empty()) {
     content += fmt::format("    <system-err>warning: {}\n</system-err>\n",

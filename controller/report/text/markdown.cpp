@@ -29,6 +29,17 @@ void add_items(Pieces& pieces, const char* label, const std::vector<std::string>
   }
 }
 
+void add_finding_items(Pieces& pieces, const std::vector<Finding>& findings) {
+  for (const Finding& finding : findings) {
+    const std::string config =
+        finding.config ? "  - Config: " + markdown_text(clipped(to_string(*finding.config))) + "\n"
+                       : "";
+    pieces.push_back(fmt::format("- **Finding:** {}\n{}  - Evidence: {}\n  - Remedy: {}\n",
+                                 markdown_text(finding.summary), config,
+                                 markdown_text(finding.evidence), markdown_text(finding.remedy)));
+  }
+}
+
 std::string title_of(const Result& result) {
   const ExitCode code = verdict(result);
   const char* title = !result.complete              ? "❌ Cut short"
@@ -62,11 +73,7 @@ void add_trouble(Pieces& pieces, const CaseResult& outcome) {
   for (const FaultResult& entry : outcome.faults) {
     add_items(pieces, "Injected", {describe(entry.fault)});
   }
-  for (const Finding& finding : outcome.findings) {
-    pieces.push_back(fmt::format("- **Finding:** {}\n  - Evidence: {}\n  - Remedy: {}\n",
-                                 markdown_text(finding.summary), markdown_text(finding.evidence),
-                                 markdown_text(finding.remedy)));
-  }
+  add_finding_items(pieces, outcome.findings);
   if (outcome.health) {
     add_items(pieces, "Checks", {describe(*outcome.health)});
   }
@@ -98,6 +105,7 @@ std::string markdown_summary(const Result& result) {
   Pieces pieces{title_of(result)};
   if (!result.complete) {
     pieces.push_back(fmt::format("\n{}\n", markdown_block(clipped(why_incomplete(result)))));
+    add_finding_items(pieces, result.findings);
     add_items(pieces, "Not run", cases_not_run(result));
   }
   for (const CaseResult& outcome : result.cases) {

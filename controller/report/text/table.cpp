@@ -127,6 +127,9 @@ std::string describe(const Timeline& timeline) {
 void add_findings(std::vector<Row>& rows, const std::vector<Finding>& findings, const char* label) {
   for (const Finding& finding : findings) {
     rows.push_back({"", label, fmt::format("{}: {}", to_string(finding.kind), finding.summary)});
+    if (finding.config) {
+      rows.push_back({"", "", "config: " + to_string(*finding.config)});
+    }
     rows.push_back({"", "", "evidence: " + finding.evidence});
     rows.push_back({"", "", "remedy: " + finding.remedy});
   }
@@ -273,6 +276,10 @@ std::string case_table(const Result& result, const CaseResult& outcome) {
 }
 
 std::string result_table(const Result& result) {
+  if (result.cases.empty() && result.error) {
+    return fmt::format("{} on {}: the lab did not start, so nothing was measured\n\n{}",
+                       result.scenario, result.fabric, findings_text(result.findings));
+  }
   std::string text = fmt::format("{}\n\n{}{}", describe_measurement(result),
                                  figures_text(result, result.cases), steps_table(result));
   for (const CaseResult& outcome : result.cases) {

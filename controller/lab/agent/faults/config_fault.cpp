@@ -14,7 +14,10 @@
 namespace railyard {
 namespace {
 
-constexpr const char* saved_file = "/run/frr/before-fault.conf";
+// frr-reload.py ends by writing /etc/frr/frr.conf, which through a bind is the user's own file. It
+// leaves that out only if the file that it loads is the frr.conf of its --confdir.
+constexpr const char* saved_folder = "/run/frr/before-fault";
+constexpr const char* saved_file = "/run/frr/before-fault/frr.conf";
 
 class ConfigFault final : public ActiveFault {
  public:
@@ -43,9 +46,12 @@ class ConfigFault final : public ActiveFault {
   std::string heal() override {
     restore_kernel();
     write_file(path_inside(node_.pid, saved_file), config_);
-    const bool is_ours = fs::exists(path_inside(node_.pid, "/usr/bin/railyard-start-frr"));
-    run(is_ours ? lab_.command(name_, {"railyard-start-frr", saved_file})
-                : lab_.command(name_, {"/usr/lib/frr/frr-reload.py", "--reload", saved_file}));
+    write_file(path_inside(node_.pid, std::string(saved_folder) + "/vtysh.conf"),
+               "service integrated-vtysh-config\n");
+    run(lab_.command(name_, has_start_script(node_.pid)
+                                ? Names{"railyard-start-frr", saved_file}
+                                : Names{"/usr/lib/frr/frr-reload.py", "--reload", "--confdir",
+                                        saved_folder, saved_file}));
     return running_config() == config_
                ? ""
                : fmt::format("{}: FRR's configuration is not as it was\n", name_);

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "common/errors.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/lab/agent/nodes/arp_flux.hpp"
@@ -21,25 +20,6 @@ namespace {
 // Both are in lab time.
 constexpr Seconds daemon_timeout{120};
 constexpr Seconds ping_patience{1};
-
-[[noreturn]] void fail_to_converge(const std::vector<std::string>& problems) {
-  constexpr std::size_t most_shown = 12;
-  throw FabricError(
-      "the lab did not converge:\n  {}\nCheck these nodes' frr.conf, daemons and exec lines.",
-      join(abridged(problems, most_shown), "\n  "));
-}
-
-void await_daemons(const Daemons& daemons) {
-  for (const Deadline deadline(daemon_timeout);; std::this_thread::sleep_for(Seconds{1})) {
-    const std::vector<std::string> problems = daemons.start_problems();
-    if (problems.empty()) {
-      return;
-    }
-    if (deadline.passed()) {
-      fail_to_converge(problems);
-    }
-  }
-}
 
 bool hashes_ports(const std::string& family) {
   constexpr int source_port_field = 0x10;
@@ -100,6 +80,7 @@ std::vector<std::string> missing_routes(const Fabric& fabric, Nodes& nodes) {
 /// is complete, it returns the problems of the one that has fewer.
 std::vector<std::string> find_addresses(Nodes& nodes, std::vector<HostPort>& ports) {
   std::vector<std::string> fewest_problems;
+  std::vector<HostPort> most_complete;
   for (const bool ipv6 : {false, true}) {
     std::vector<std::string> problems;
     for (HostPort& host : ports) {
@@ -108,6 +89,7 @@ std::vector<std::string> find_addresses(Nodes& nodes, std::vector<HostPort>& por
       const auto found = std::ranges::find_if(
           addresses, [&](const auto& address) { return is_ipv6(address) == ipv6; });
       if (found == addresses.end()) {
+        host.address.clear();
         problems.push_back(
             fmt::format("{}: the port has no {} address", host.port, ipv6 ? "IPv6" : "IPv4"));
       } else {
@@ -119,8 +101,10 @@ std::vector<std::string> find_addresses(Nodes& nodes, std::vector<HostPort>& por
     }
     if (!ipv6 || problems.size() < fewest_problems.size()) {
       fewest_problems = problems;
+      most_complete = ports;
     }
   }
+  ports = most_complete;
   return fewest_problems;
 }
 
@@ -147,16 +131,18 @@ void warn_of_port_blind_ecmp(Nodes& nodes, std::vector<std::string>& warnings) {
 
 }  // namespace
 
-std::vector<HostPort> converge(const Fabric& fabric, Nodes& nodes, Routing& routing,
-                               std::vector<std::string>& warnings) {
-  await_daemons(routing.daemons());
-  for (const auto& [name, node] : nodes) {
-    if (const std::string log = frr_start_log(node.pid); !log.empty()) {
-      warnings.push_back(
-          fmt::format("{}: FRR complained as it started:\n{}", name, last_lines(log, 8)));
+std::vector<std::string> await_daemons(const Daemons& daemons) {
+  for (const Deadline deadline(daemon_timeout);; std::this_thread::sleep_for(Seconds{1})) {
+    if (auto problems = daemons.start_problems(); problems.empty() || deadline.passed()) {
+      return problems;
     }
   }
+}
+
+Convergence converge(const Fabric& fabric, Nodes& nodes, Routing& routing,
+                     std::vector<std::string>& warnings) {
   std::vector<HostPort> ports = fabric.host_ports;
+  Health pings;
   const auto plan_problems = [&] {
     auto problems = fabric.generated ? missing_sessions(fabric, nodes, routing)
                                      : routing.health().sessions_down;
@@ -166,7 +152,6 @@ std::vector<HostPort> converge(const Fabric& fabric, Nodes& nodes, Routing& rout
   std::vector<std::string> unreachable;
   const auto hosts_reach_each_other = [&] {
     if (unreachable = find_addresses(nodes, ports); unreachable.empty()) {
-      Health pings;
       ping_hosts(ports, nodes, ping_patience, pings);
       for (const auto& lost : pings.pings_lost) {
         unreachable.push_back("no ping from " + lost);
@@ -188,7 +173,7 @@ std::vector<HostPort> converge(const Fabric& fabric, Nodes& nodes, Routing& rout
   // A user's own lab may well have a session to a neighbour that is not part of it.
   if (!unreachable.empty() || (fabric.generated && !problems.empty())) {
     append(problems, unreachable);
-    fail_to_converge(problems);
+    return {ports, problems, pings.pings_lost};
   }
   append(warnings, problems);
   warn_of_port_blind_ecmp(nodes, warnings);
@@ -199,7 +184,7 @@ std::vector<HostPort> converge(const Fabric& fabric, Nodes& nodes, Routing& rout
         "net.ipv4.conf.all.arp_ignore = 1 and net.ipv4.conf.all.arp_announce = 2",
         join(hosts, ", ")));
   }
-  return ports;
+  return {ports};
 }
 
 }  // namespace railyard

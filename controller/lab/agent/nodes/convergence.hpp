@@ -6,10 +6,20 @@
 
 namespace railyard {
 
-/// Waits until the routing daemons run, the planned BGP sessions and routes exist, and the hosts
-/// can ping each other. Returns the hosts' ports with their addresses, and adds lesser problems to
-/// `warnings`. If time runs out, it throws a FabricError that names each node at fault.
-std::vector<HostPort> converge(const Fabric& fabric, Nodes& nodes, Routing& routing,
-                               std::vector<std::string>& warnings);
+/// Waits until the routing daemons run and have read their configurations. Returns what is still
+/// missing if time runs out.
+std::vector<std::string> await_daemons(const Daemons& daemons);
+
+struct Convergence {
+  std::vector<HostPort> ports;  ///< The hosts' ports, each with its address if it has one.
+  /// What was still missing when time ran out. It is empty if the lab converged.
+  std::vector<std::string> problems;
+  std::vector<std::string> pings_lost;  ///< These are in the form of Health::pings_lost.
+};
+
+/// Waits until the planned BGP sessions and routes exist, and the hosts can ping each other. Adds
+/// lesser problems to `warnings`.
+Convergence converge(const Fabric& fabric, Nodes& nodes, Routing& routing,
+                     std::vector<std::string>& warnings);
 
 }  // namespace railyard

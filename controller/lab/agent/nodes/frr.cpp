@@ -18,7 +18,9 @@ Fd connect_vty(pid_t node, const std::string& daemon) {
   return connect_to(path_inside(node, "/run/frr/" + daemon + ".vty"));
 }
 
-/// Returns the daemon's answer, or "" if it gives none. A zero byte ends both command and answer.
+}  // namespace
+
+// A zero byte ends both command and answer.
 std::string ask_daemon(pid_t node, const std::string& daemon, const std::string& command) {
   const Fd vty = connect_vty(node, daemon);
   std::string answer;
@@ -33,8 +35,6 @@ std::string ask_daemon(pid_t node, const std::string& daemon, const std::string&
   }
   return answer.substr(0, answer.find('\0'));
 }
-
-}  // namespace
 
 bool has_frr(pid_t node) {
   std::error_code ignored;
@@ -84,8 +84,12 @@ std::vector<BgpSession> bgp_sessions(const std::string& name, pid_t node) {
   return sessions;
 }
 
+bool has_start_script(pid_t node) {
+  return fs::exists(path_inside(node, "/usr/bin/railyard-start-frr"));
+}
+
 bool frr_is_starting(pid_t node) {
-  return has_frr(node) && fs::exists(path_inside(node, "/usr/bin/railyard-start-frr")) &&
+  return has_frr(node) && has_start_script(node) &&
          !fs::exists(path_inside(node, "/run/frr/start.done"));
 }
 

@@ -17,6 +17,8 @@ bool has_frr(pid_t node);
 /// Returns zebra and the daemons that /etc/frr/daemons enables, or none on a node without FRR.
 std::vector<std::string> enabled_daemons(pid_t node);
 bool daemon_answers(pid_t node, const std::string& daemon);
+/// Returns the daemon's answer to a `show` command, or "" if it gives none.
+std::string ask_daemon(pid_t node, const std::string& daemon, const std::string& command);
 /// Returns the version that the node's zebra reports, such as "10.3", or "" if none answers.
 std::string frr_version(pid_t node);
 
@@ -24,10 +26,11 @@ std::string frr_version(pid_t node);
 /// address or, in BGP unnumbered, by the local port.
 std::vector<BgpSession> bgp_sessions(const std::string& name, pid_t node);
 
-/// Returns true until the script that starts FRR has finished. Only Railyard's own container image
-/// has that script, so this is false for any other image.
+/// Returns true if Railyard's own script starts FRR. Only its own container image has that script.
+bool has_start_script(pid_t node);
+/// Returns true until that script has finished. This is false for any other image.
 bool frr_is_starting(pid_t node);
-/// Returns the errors that the script logged while it started FRR.
+/// Returns the errors that the script logged while it started FRR's daemons.
 std::string frr_start_log(pid_t node);
 
 }  // namespace railyard

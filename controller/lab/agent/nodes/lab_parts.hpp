@@ -12,6 +12,13 @@
 
 namespace railyard {
 
+/// The file that a node's FRR started from.
+struct FrrFile {
+  std::string name;  ///< The name by which the user knows it.
+  std::string text;
+  bool is_under_test = false;  ///< It came from --frr-configs.
+};
+
 struct LabParts {
   const Fabric& fabric;  ///< The network as it was planned.
   Nodes& nodes;
@@ -19,6 +26,7 @@ struct LabParts {
   const Wiring& wiring;                     ///< The cables as they currently are, under the faults.
   /// Returns a command that runs `argv` inside the named host or switch.
   std::function<Command(const std::string& node, std::vector<std::string> argv)> command;
+  const std::map<std::string, FrrFile>& frr_files;  ///< The frr.conf of each node that binds one.
 
   [[nodiscard]] const HostPort& host_port(const Port& port) const {
     return *std::ranges::find(host_ports, port, &HostPort::port);

@@ -7,6 +7,8 @@
 #include <thread>
 
 #include "common/lists.hpp"
+#include "common/numbers.hpp"
+#include "common/text.hpp"
 #include "controller/lab/agent/nodes/frr.hpp"
 #include "controller/system/fd.hpp"
 
@@ -22,6 +24,8 @@ constexpr Seconds planned_quiet_period{3};
 constexpr Seconds unknown_bgp_quiet_period{10};
 /// OSPF waits 40 s on a new link before it elects a designated router.
 constexpr Seconds igp_quiet_period{45};
+/// bgpd tests the condition of an advertise-map this often, unless it is given another period.
+constexpr Seconds default_condition_period{60};
 
 constexpr const char* established = "Established";
 constexpr const char* shut_down = "Idle (Admin)";
@@ -37,6 +41,22 @@ Routing::Routing(const Fabric& fabric, Nodes& nodes, const Daemons& daemons)
     for (const char* igp : {"ospfd", "ospf6d", "isisd", "fabricd", "ripd", "ripngd"}) {
       quiet_period_ = daemons.enabled(name, igp) ? igp_quiet_period : quiet_period_;
     }
+  }
+}
+
+void Routing::allow_for_timers(std::string_view config) {
+  bool is_conditional = false;
+  Seconds period = default_condition_period;
+  while (!config.empty()) {
+    const Names words = split(trim(take_line(config)), ' ');
+    is_conditional = is_conditional ||
+                     (words.size() > 2 && words[0] == "neighbor" && words[2] == "advertise-map");
+    if (words.size() == 4 && words[0] == "bgp" && words[1] == "conditional-advertisement") {
+      period = Seconds{to_number<double>(words[3]).value_or(period.count())};
+    }
+  }
+  if (is_conditional) {
+    quiet_period_ = std::max(quiet_period_, period + planned_quiet_period);
   }
 }
 

@@ -20,6 +20,8 @@ class Routing {
  public:
   Routing(const Fabric& fabric, Nodes& nodes, const Daemons& daemons);
 
+  /// Lengthens the quiet period if this configuration makes BGP act only on a timer.
+  void allow_for_timers(std::string_view config);
   /// Waits until `ready` has been true, and the state unchanged, for a whole quiet period. Returns
   /// false if `timeout` passes first.
   bool rest(Seconds timeout, const std::function<bool()>& ready);

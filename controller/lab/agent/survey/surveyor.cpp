@@ -8,6 +8,8 @@
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
+#include "controller/analysis/diagnose/routing_diagnosis.hpp"
+#include "controller/lab/agent/nodes/router_reader.hpp"
 #include "controller/lab/agent/survey/tracer.hpp"
 #include "controller/system/files.hpp"
 
@@ -127,6 +129,19 @@ Survey Surveyor::survey(const std::vector<LinkCounters>& recent, const Progress&
     std::this_thread::sleep_for(flap_watch);
     survey.ports = port_states();
   }
+  if (routing_looks_wrong(lab_.fabric, survey)) {
+    progress("reading the routers' tables");
+    survey.routing = read_routers(lab_);
+  }
+  return survey;
+}
+
+Survey Surveyor::survey_routing() {
+  watch_carriers();
+  Survey survey{.ports = port_states(),
+                .routes = Tracer(lab_, panel_).forwarding(),
+                .routing = read_routers(lab_)};
+  routing_.survey(survey);
   return survey;
 }
 

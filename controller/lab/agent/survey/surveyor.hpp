@@ -35,6 +35,8 @@ class Surveyor {
   /// Takes a survey. `recent` has the counters of the workloads that have just run, since a cable
   /// that carried them without loss needs fewer test packets.
   Survey survey(const std::vector<LinkCounters>& recent, const Progress& progress);
+  /// Takes a survey of only the ports, sessions and routes, for a lab that carries no traffic yet.
+  Survey survey_routing();
 
  private:
   std::map<Port, Interface> cabled_ports();
