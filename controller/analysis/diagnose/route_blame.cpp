@@ -176,8 +176,8 @@ class RouteFollower {
                  ? std::nullopt
                  : RouteFollower(routers_, next, destination_).follow(prefix_, hops_left - 1);
     }
-    const std::string seen = fmt::format("{} reaches {}, but its BGP table has no valid path to {}",
-                                         router.name, destination_, prefix_);
+    const std::string seen = fmt::format("the BGP table of {} has no valid path to {}, where {} is",
+                                         router.name, prefix_, destination_);
     const Statement* line = originating_line(router, prefix_);
     if (line != nullptr && contains(line->words, "route-map")) {
       const std::vector rulings{apply_route_map(router.config, *line, {prefix_})};
@@ -186,6 +186,17 @@ class RouteFollower {
       }
     }
     line = mistyped_network();
+    // A `network` line takes effect only if the router has a route to exactly that prefix. If the
+    // line has the host's planned subnet, it is the port's prefix length that is wrong.
+    if (line != nullptr && route != nullptr && route->connected &&
+        line->word(1) == find_host_port(routers_.context.plan, destination_)->subnet) {
+      return router.blame(
+          line_of_route(router, *route),
+          fmt::format("{} does not originate {}", router.name, line->word(1)),
+          fmt::format("`{}` needs a route to exactly that prefix, and its port is in {}",
+                      line->text, route->prefix),
+          "give the port's address the prefix length of the `network` line");
+    }
     return router.blame(
         line, fmt::format("{} does not originate <prefixes>", router.name),
         line == nullptr
