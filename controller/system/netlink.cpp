@@ -13,6 +13,7 @@
 #include <cstring>
 #include <limits>
 
+#include "common/ip_prefix.hpp"
 #include "controller/system/namespaces.hpp"
 
 namespace railyard {
@@ -307,18 +308,7 @@ void Netlink::move_interface(int interface_index, const Relocation& to) {
 }
 
 bool prefix_covers(const std::string& prefix, const std::string& address) {
-  const auto slash = prefix.find('/');
-  const int family = is_ipv6(address) ? AF_INET6 : AF_INET;
-  std::array<std::uint8_t, sizeof(in6_addr)> network{};
-  std::array<std::uint8_t, sizeof(in6_addr)> host{};
-  if (inet_pton(family, prefix.substr(0, slash).c_str(), network.data()) != 1 ||
-      inet_pton(family, address.c_str(), host.data()) != 1) {
-    return false;
-  }
-  const std::size_t length = std::stoul(prefix.substr(slash + 1));
-  const std::size_t whole = length / 8;
-  return std::memcmp(network.data(), host.data(), whole) == 0 &&
-         (length % 8 == 0 || (network.at(whole) ^ host.at(whole)) >> (8 - length % 8) == 0);
+  return lies_within(address, prefix);
 }
 
 }  // namespace railyard

@@ -1,4 +1,5 @@
 // The worked example of docs/ci.md, and what a CI job is left with when a run goes wrong.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <csignal>
@@ -104,7 +105,8 @@ TEST(CiExample, PassesAGoodChangeAndNamesTheLeafThatABadOneLeftWithOnePath) {
   for (const std::string& report :
        {bad.out, xpath(read_file(junit), "//testcase[@name='baseline']/failure"),
         read_file(results / "summary.md")}) {
-    EXPECT_THAT(report, AllOf(HasSubstr(blame), HasSubstr("expected at least 32 GB/s"),
+    EXPECT_THAT(report, AllOf(HasSubstr(blame), HasSubstr("frr/leaf-a2.conf:34:"),
+                              HasSubstr("expected at least 32 GB/s"),
                               HasSubstr("% longer than the earlier run's"),
                               HasSubstr("12 of 12 pings answered")));
   }
@@ -119,6 +121,80 @@ TEST(CiExample, PassesAGoodChangeAndNamesTheLeafThatABadOneLeftWithOnePath) {
   EXPECT_EQ(retried.status, 2);
   EXPECT_THAT(retried.err,
               AllOf(HasSubstr("hide a regression"), HasSubstr("result.previous.json")));
+}
+
+TEST(CiExample, EachSwitchFindsRoutesThatDependOnOneSpine) {
+  const ExampleRepository repository;
+  const Finished finished = repository.shell(R"(./generate frr
+cat >>frr/leaf-a2.conf <<END
+
+ip prefix-list UPLINK permit 10.1.224.2/32
+ip prefix-list HOSTS permit 10.1.0.0/17 le 31
+route-map UPLINK permit 10
+ match ip address prefix-list UPLINK
+route-map HOSTS permit 10
+ match ip address prefix-list HOSTS
+router bgp 65002
+ bgp conditional-advertisement timer 5
+ address-family ipv4
+  neighbor fabric advertise-map HOSTS exist-map UPLINK
+END
+sed '/^.baseline/,$d; s/2MiB/64KiB/' gate.toml >small.toml
+railyard run small.toml --frr-configs frr --each-switch --expect max_findings=0 -o out --json)");
+  ASSERT_EQ(finished.status, 1) << finished.err;
+  const json cases = json::parse(finished.out).at("cases");
+  EXPECT_EQ(named(cases, "baseline").at("passed"), true);
+  EXPECT_EQ(named(cases, "spine-a1-down").at("passed"), true);
+  EXPECT_EQ(named(cases, "spine-a2-down").at("passed"), false);
+  EXPECT_THAT(read_file(repository.root() / "out/summary.md"),
+              testing::ContainsRegex("frr/leaf-a2.conf:[0-9]+:.* neighbor fabric advertise-map"));
+  expect_valid_result(repository.root() / "out");
+}
+
+TEST(OwnLab, AFilterThatKeepsItFromConvergingIsNamedWithItsLine) {
+  const TempDir folder;
+  folder.write("daemons", "bgpd=yes\n");
+  const auto config = [&](int own, const std::string& more) {
+    folder.write(fmt::format("r{}.conf", own), fmt::format(R"(log file /etc/frr/frr.log
+ip prefix-list wanted permit 10.20.11.0/24
+interface eth1
+ ip address 10.20.{0}.1/24
+interface eth2
+ ip address 10.20.9.{0}/30
+router bgp 6460{0}
+ no bgp ebgp-requires-policy
+ neighbor 10.20.9.{1} remote-as 6460{1}
+ network 10.20.{0}.0/24
+{2}
+)",
+                                                           own, 3 - own, more));
+  };
+  config(1, " neighbor 10.9.9.9 password secret");
+  config(2, " neighbor 10.20.9.1 prefix-list wanted in");
+  folder.write("lab.clab.yml", R"(name: filter
+topology:
+  defaults: { kind: linux, image: "railyard-node:latest" }
+  nodes:
+    r1: { binds: ["daemons:/etc/frr/daemons", "r1.conf:/etc/frr/frr.conf"] }
+    r2: { binds: ["daemons:/etc/frr/daemons", "r2.conf:/etc/frr/frr.conf"] }
+    n1: { exec: [ip addr add 10.20.1.5/24 dev eth1, ip route replace default via 10.20.1.1] }
+    n2: { exec: [ip addr add 10.20.2.5/24 dev eth1, ip route replace default via 10.20.2.1] }
+  links:
+    - endpoints: ["n1:eth1", "r1:eth1"]
+    - endpoints: ["n2:eth1", "r2:eth1"]
+    - endpoints: ["r1:eth2", "r2:eth2"]
+)");
+  const json result = run_scenario_file(folder.write("s.toml", R"(fabric = "lab.clab.yml"
+hosts = ["n1", "n2"]
+workload = [{ name = "ring", collective = "all_reduce", size = "64KiB" }])"),
+                                        1);
+  ASSERT_EQ(result.at("findings").size(), 1) << result.at("error");
+  EXPECT_EQ(result["findings"][0].at("config"), R"({"node": "r2", "file": "r2.conf", "line": 2,
+      "text": "ip prefix-list wanted permit 10.20.11.0/24"})"_json);
+  EXPECT_THAT(result.at("error").get<std::string>(),
+              AllOf(HasSubstr("r2's prefix list wanted rejects 10.20.1.0/24"),
+                    HasSubstr("r1.conf:11: neighbor 10.9.9.9 password secret (Specify remote-as"),
+                    Not(HasSubstr("frr.log"))));
 }
 
 /// Its folder holds an earlier run's green files.

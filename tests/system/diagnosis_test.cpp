@@ -114,6 +114,7 @@ TEST(Diagnosis, HostsInTheWrongLeavesStillWorkAndLldpFindsThem) {
 
 TEST(Diagnosis, NamesTheSwitchThatIsConfiguredWrongly) {
   EXPECT_EQ(findings_of("config", "nodes"), R"([["config", ["leaf-a2"]]])"_json);
+  EXPECT_EQ(case_of("config").at("findings").at(0).at("config").at("text"), "maximum-paths 1");
   EXPECT_EQ(findings_of("ecmp", "nodes"), R"([["ecmp", ["leaf-a1"]]])"_json);
 }
 

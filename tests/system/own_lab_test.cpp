@@ -80,9 +80,9 @@ TEST(OwnLab, ReplacedConfigsThatDoNotConvergeNameTheNodeAndSession) {
   folder.write("configs/leaf-a2.conf",
                config.replace(config.find(external), external.size(), "remote-as 65000") +
                    "no such command\n");
-  const Finished finished =
-      railyard({"run", folder.write("run.toml", std::string("fabric = 'fabric.toml'\n") + ring),
-                "-o", folder.path(), "--frr-configs", folder.path() / "configs"});
+  const Finished finished = railyard(
+      {"run", folder.write("run.toml", std::string("fabric = 'fabric.toml'\n") + ring), "-o",
+       folder.path(), "--frr-configs", folder.path() / "configs", "--allow-config-errors"});
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.err,
               AllOf(HasSubstr("leaf-a2: the BGP session with swp2"), HasSubstr("no such command")));

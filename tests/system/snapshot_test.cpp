@@ -75,9 +75,15 @@ TEST_F(Snapshots, AChangedConfigurationStartsWithoutBootingAndTakesEffect) {
   // FRR 8 refused only the line with this address. FRR 10 would drop all the other addresses too.
   lab.write("configs/leaf-a1.conf", read_file(lab.path() / "lab/leaf-a1/frr.conf") +
                                         "interface lo\n ip address 127.0.0.2/8\n");
-  const Finished same = run_small(with_configs);
+  const Finished same = run_small({with_configs[0], with_configs[1], "--allow-config-errors"});
   EXPECT_THAT(same.err, testing::AllOf(Not(HasSubstr("booting")), HasSubstr("FRR complained")));
   EXPECT_EQ(differences(json::parse(cold().out)["cases"], json::parse(same.out)["cases"]), Words{});
+
+  // The snapshot that was just kept must not let the line through.
+  const Finished strict = run_small(with_configs);
+  EXPECT_EQ(strict.status, 1);
+  EXPECT_THAT(strict.err, testing::ContainsRegex(
+                              "leaf-a1.conf:[0-9]+: ip address 127.0.0.2/8 .invalid address"));
 
   lab.write("configs/leaf-a1.conf", "!\n");
   const Finished emptied = run_small(with_configs);

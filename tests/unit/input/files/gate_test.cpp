@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "common/lists.hpp"
 #include "controller/experiment/expectations.hpp"
 #include "controller/input/files/scenario_file.hpp"
+#include "controller/model/fabric/clos.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/temp_dir.hpp"
 
@@ -88,6 +90,24 @@ TEST(Gates, ThatCouldNeverFailOrAreUnclearAreRefused) {
                              {"min_slowdown=3 max_slowdown=2", "is above max_slowdown"}}) {
     EXPECT_THAT(refusal([&] { gated(bad.text); }), HasSubstr(bad.message)) << bad.text;
   }
+}
+
+TEST(EachSwitch, AddsACaseForEachSwitchWithoutHostsAndBoundsApplyToIt) {
+  Scenario scenario{.workloads = {{.name = "ring"}},
+                    .cases = {{.name = "baseline"}, {.name = "Spine-a1-down"}}};
+  EXPECT_EQ(add_switch_cases(scenario, generate_clos({.name = "f", .hosts = 8, .planes = 1})), 2);
+  EXPECT_THAT(transformed(scenario.cases, &Case::name),
+              ElementsAre("baseline", "Spine-a1-down", "spine-a1-down-2", "spine-a2-down"));
+  add_gate(scenario, "max_findings=0");
+  const auto& expectations = scenario.cases.back().expectations;
+  CaseResult outcome{.workloads = {{.asked = {.name = "ring"}, .error = "no route"}},
+                     .diagnosed = true,
+                     .findings = {{.kind = FindingKind::switch_down, .nodes = {"spine-a2"}}}};
+  EXPECT_THAT(failed_expectations(expectations, outcome.workloads),
+              ElementsAre(HasSubstr(R"(expected "ok")")));
+  EXPECT_THAT(failed_diagnosis(expectations, outcome), IsEmpty());
+  outcome.findings.push_back({.kind = FindingKind::config, .summary = "a route is gone"});
+  EXPECT_THAT(failed_diagnosis(expectations, outcome), ElementsAre(HasSubstr("a route is gone")));
 }
 
 }  // namespace

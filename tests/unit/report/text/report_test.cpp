@@ -1,8 +1,11 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include "controller/report/html/result_page.hpp"
 #include "controller/report/text/columns.hpp"
 #include "controller/report/text/json.hpp"
+#include "controller/report/text/junit.hpp"
+#include "controller/report/text/markdown.hpp"
 #include "controller/report/text/table.hpp"
 
 namespace railyard {
@@ -100,6 +103,18 @@ TEST(Verdict, DoubtOutranksAFailedExpectation) {
   result.cases.push_back({.doubts = {"busy"}});
   EXPECT_EQ(verdict(result), ExitCode::untrusted);
   EXPECT_THAT(result_table(result), HasSubstr("cannot be trusted"));
+}
+
+TEST(Reports, ShowTheLineToBlameAsTextEvenIfTheLabDidNotStart) {
+  const Finding finding{.kind = FindingKind::config,
+                        .summary = "r rejects a route",
+                        .config = ConfigLine{"r", "r.conf", 12, "match <b>"}};
+  const Result result{.error = "the lab did not converge", .findings = {finding}};
+  EXPECT_THAT(result_table(result), HasSubstr("config: r.conf:12: match <b>"));
+  EXPECT_THAT(markdown_summary(result), ContainsRegex("Config: .*r.conf:12.* match `<b>`"));
+  EXPECT_THAT(junit_xml(result), HasSubstr("r.conf:12: match &lt;b&gt;"));
+  EXPECT_THAT(result_html(result), HasSubstr("r.conf:12: match &#60;b&#62;"));
+  EXPECT_EQ(Json::parse(result_json(result))["findings"][0]["config"]["line"], 12);
 }
 
 }  // namespace
