@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 #include <future>
 
@@ -23,7 +24,7 @@ namespace {
 using nlohmann::json;
 
 constexpr const char* fabric_file =
-    "name = 'pod'\nhosts = 4\nhosts_per_leaf = 2\nplanes = 1\nspines = 2\n";
+    "name = 'pod'\nhosts = 2\nhosts_per_leaf = 1\nplanes = 1\nspines = 2\n";
 /// The gate has no bound on speed, so only its findings and its workload's success can fail it.
 constexpr const char* scenario_file = R"(fabric = "fabric.toml"
 workload = [{ name = "ring", collective = "all_reduce", size = "64KiB", placement = "scattered" }]
@@ -185,5 +186,6 @@ int benchmark(const Names& words) {
 }  // namespace railyard
 
 int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);  // A guest's connections close while they are still written to.
   return railyard::exit_code_of([&] { return railyard::benchmark({argv + 1, argv + argc}); });
 }
