@@ -105,7 +105,7 @@ TEST(CiExample, PassesAGoodChangeAndNamesTheLeafThatABadOneLeftWithOnePath) {
   for (const std::string& report :
        {bad.out, xpath(read_file(junit), "//testcase[@name='baseline']/failure"),
         read_file(results / "summary.md")}) {
-    EXPECT_THAT(report, AllOf(HasSubstr(blame), HasSubstr("frr/leaf-a2.conf:34:"),
+    EXPECT_THAT(report, AllOf(HasSubstr(blame), HasSubstr("frr/leaf-a2.conf:35:"),
                               HasSubstr("expected at least 32 GB/s"),
                               HasSubstr("% longer than the earlier run's"),
                               HasSubstr("12 of 12 pings answered")));
