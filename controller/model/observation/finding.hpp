@@ -38,6 +38,11 @@ struct ConfigLine {
   bool operator==(const ConfigLine&) const = default;
 };
 
+/// Returns the line in the form that compilers use, such as "leaf.conf:12: maximum-paths 1".
+inline std::string to_string(const ConfigLine& config) {
+  return config.file + ":" + std::to_string(config.line) + ": " + config.text;
+}
+
 /// How one direction of a cable was measured to differ from its plan.
 struct Symptom {
   Port port;  ///< The port that sends in that direction.

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "controller/model/observation/observation.hpp"
+#include "controller/model/observation/router_state.hpp"
 
 namespace railyard {
 
@@ -131,6 +132,7 @@ struct Survey {
   std::vector<VirtualPort> virtual_ports;
   /// The lab ran in virtual time, so no other work on the machine can have disturbed a reading.
   bool exact_clock = false;
+  RoutingDetail routing;            ///< It is empty unless sessions or routes look wrong.
 };
 
 }  // namespace railyard

@@ -203,6 +203,7 @@ struct Result {
   /// empty.
   std::optional<std::string> error;
   std::optional<EarlierRun> earlier_run;
+  std::vector<Finding> findings;  ///< Why the lab did not start, if its fabric is at fault.
 };
 
 std::string status_of(const WorkloadResult& workload);
