@@ -51,6 +51,8 @@ class Checker {
                         survey_.probes, [](const Probe& probe) { return probe.large_size > 0; })));
     add("GIDs", !survey_.gids.empty(), {gid},
         fmt::format("the tables of {} devices were read", survey_.gids.size()));
+    add("hosts' routes, firewalls and ARP", !survey_.hosts.empty(), {route, firewall, arp_flux},
+        fmt::format("{} host ports were tried", survey_.hosts.size()));
     add("loss and latency", probed, {loss, corrupt, blackhole, delay}, probes_answered());
     add("bandwidth", probed, {rate, background, pause_storm},
         fmt::format("{} of {} ports were filled and timed", result_.ports.size(),

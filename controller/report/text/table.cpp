@@ -124,11 +124,23 @@ std::string describe(const Timeline& timeline) {
   return fmt::format("iterations {} the fault; {}", join(parts, ", "), recovery);
 }
 
+std::string describe_reach(const Finding& finding) {
+  const std::string price =
+      finding.slowdown ? fmt::format("; its predicted slowdown is {:.2f}", *finding.slowdown) : "";
+  return "affects: " + (finding.affects.empty() ? "no workload" : join(finding.affects, ", ")) +
+         price;
+}
+
 void add_findings(std::vector<Row>& rows, const std::vector<Finding>& findings, const char* label) {
+  // Only a reader who has to choose between findings needs their prices.
+  const bool compares = findings.size() > 1 && !findings.front().affects.empty();
   for (const Finding& finding : findings) {
     rows.push_back({"", label, fmt::format("{}: {}", to_string(finding.kind), finding.summary)});
     if (finding.config) {
       rows.push_back({"", "", "config: " + to_string(*finding.config)});
+    }
+    if (compares) {
+      rows.push_back({"", "", describe_reach(finding)});
     }
     rows.push_back({"", "", "evidence: " + finding.evidence});
     rows.push_back({"", "", "remedy: " + finding.remedy});
