@@ -39,6 +39,16 @@ void CableEnd::cut() {
   travelling_.clear();
 }
 
+bool CableEnd::carries_packets() const { return packets_on_cable() > 0; }
+
+Bytes CableEnd::bytes_on_cable() const {
+  Bytes total;
+  for (const auto& [arrival, packet] : travelling_) {
+    total += packet.header.size;
+  }
+  return total;
+}
+
 std::uint64_t CableEnd::packets_on_cable() const {
   return static_cast<std::uint64_t>(std::ranges::count_if(
       travelling_, [](const auto& entry) { return entry.second.frame.empty(); }));

@@ -49,8 +49,9 @@ class CableEnd {
   void cut();
   /// Returns whether any packet is on the cable. Frames that the model made itself, such as pause
   /// frames, do not count.
-  [[nodiscard]] bool carries_packets() const { return packets_on_cable() > 0; }
+  [[nodiscard]] bool carries_packets() const;
   [[nodiscard]] std::uint64_t packets_on_cable() const;
+  [[nodiscard]] Bytes bytes_on_cable() const;
 
  private:
   Wire& wire_;

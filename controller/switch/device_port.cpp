@@ -83,6 +83,7 @@ LinkCounters DevicePort::counters(Seconds now) const {
   constexpr std::uint64_t at_the_ends = 2;
   const std::uint64_t held = std::min(cable.packets_on_cable(), link.packets);
   link.on_cable = held - std::min(held, at_the_ends);
+  link.bytes_on_cable = cable.bytes_on_cable();
   link.crossed = link.packets - link.on_cable;
   for (std::size_t priority = 0; priority < lanes.size(); ++priority) {
     PriorityCounters row = lanes[priority].counters;

@@ -7,18 +7,12 @@
 #include <functional>
 
 #include "common/lists.hpp"
+#include "controller/analysis/diagnose/cable_delay.hpp"
 #include "controller/analysis/diagnose/locate.hpp"
 #include "controller/model/observation/probe_plan.hpp"
 
 namespace railyard {
 namespace {
-
-/// A packet is late if it takes this much longer than planned, in lab time. It is chosen to lie
-/// above the time that the lab's own forwarding adds; not measured.
-constexpr Seconds min_added_delay{0.005};
-/// A cable that has no planned latency should be empty at nearly every reading. It takes this many
-/// readings with packets on it to blame it. It is chosen so that one is not enough; not measured.
-constexpr int min_occupied_readings = 2;
 
 std::vector<Seconds> sorted_delays(const Probe& probe) {
   std::vector<Seconds> delays =
@@ -133,60 +127,13 @@ Finding& blame_delay(DiagnosisContext& context, const std::set<Port>& senders,
   return finding;
 }
 
-/// Finds a delay from readings of how many packets were on a cable. Packets leave a cable in the
-/// order in which they entered it. So if those that were on it at one reading have not all left by
-/// a later one, the delay is at least the time between the two. It is less than that time plus the
-/// intervals on either side. Within those bounds, Little's law gives the estimate: the time that
-/// all packets together spent on the cable, divided by their number. All times are lab times.
-std::optional<Symptom> delay_in_readings(const QueueHistory& history, Seconds planned) {
-  const std::vector<CableReading>& readings = history.cable;
-  std::optional<std::size_t> first;
-  std::size_t last = 0;
-  int occupied = 0;
-  Seconds at_least{};
-  Seconds at_most{};
-  for (std::size_t i = 1, later = 1; i < readings.size(); ++i) {
-    const std::uint64_t entered = readings[i].crossed + readings[i].on_cable;
-    later = std::max(later, i);
-    while (later + 1 < readings.size() && readings[later + 1].on_cable > 0 &&
-           readings[later + 1].crossed < entered) {
-      ++later;
-    }
-    const Seconds stayed = readings[later].time - readings[i].time;
-    if (readings[i].on_cable > 0 && (planned == Seconds{} || stayed > planned + min_added_delay)) {
-      first = first.value_or(i - 1);
-      last = std::min(later + 1, readings.size() - 1);
-      ++occupied;
-      at_least = std::max(at_least, stayed);
-      at_most = std::max(at_most, readings[last].time - readings[i - 1].time);
-    }
-  }
-  if (!first || (at_least == Seconds{} && occupied < min_occupied_readings)) {
-    return std::nullopt;
-  }
-  Seconds spent{};
-  for (std::size_t i = *first; i < last; ++i) {
-    spent += (readings[i + 1].time - readings[i].time) *
-             static_cast<double>(readings[i].on_cable + readings[i + 1].on_cable) / 2;
-  }
-  const auto packets = static_cast<double>(readings[last].crossed + readings[last].on_cable -
-                                           readings[*first].crossed);
-  const Seconds added = std::clamp(spent / std::max(packets, 1.0), at_least, at_most) - planned;
-  return added < min_added_delay
-             ? std::nullopt
-             : std::optional(Symptom{.port = history.port,
-                                     .delay = added,
-                                     .lasted = readings[last].time - readings[*first].time});
-}
-
 /// Probes cannot tell cables apart that lie on the same paths. If packets were seen to stay on some
 /// of those cables, the others are dropped.
 void narrow_down(const DiagnosisContext& context, std::set<Port>& suspects) {
   std::set<Port> seen;
   const auto look_at = [&](const std::vector<QueueHistory>& histories) {
     for (const QueueHistory& history : histories) {
-      if (suspects.contains(history.port) &&
-          delay_in_readings(history, context.plan.hop_latency * context.plan.dilation)) {
+      if (suspects.contains(history.port) && delay_in_readings(context, history)) {
         seen.insert(history.port);
       }
     }
@@ -245,13 +192,11 @@ void examine_readings(DiagnosisContext& context, const std::set<Port>& cleared) 
               return finding.kind == FindingKind::delay && names(finding, to_string(port));
             }));
   };
-  const double dilation = context.plan.dilation;
   std::map<Port, std::vector<Symptom>> by_cable;
   for (std::size_t stage = 0; stage < context.evidence.stages.size(); ++stage) {
     for (const QueueHistory& history : context.evidence.stages[stage].queues) {
-      auto symptom = delay_in_readings(history, context.plan.hop_latency * dilation);
+      auto symptom = delay_in_readings(context, history);
       if (symptom && !is_known(history.port)) {
-        symptom->delay /= dilation;
         symptom->stage = stage;
         by_cable[context.link(history.port).first].push_back(*symptom);
       }

@@ -59,6 +59,7 @@ struct LinkCounters {
   /// got to its end by then. `accumulate` sums neither.
   std::uint64_t on_cable = 0;
   std::uint64_t crossed = 0;
+  Bytes bytes_on_cable;  ///< The size of all the packets on the cable. It is not summed either.
 
   /// Returns the frames that were dropped for lack of buffer.
   [[nodiscard]] std::uint64_t overflow() const { return drops - lost - over_mtu; }
@@ -103,6 +104,7 @@ struct CableReading {
   std::uint64_t lost = 0;
   std::uint64_t on_cable = 0;
   std::uint64_t crossed = 0;
+  Bytes bytes_on_cable;
 };
 
 struct QueueHistory {

@@ -26,7 +26,8 @@ bool QueueWatch::add(Seconds time, const std::vector<LinkCounters>& reading) {
     for (const PriorityCounters& queue : link.priorities) {
       pause_frames += queue.pause_frames;
     }
-    const CableReading cable{time, link.packets, link.lost, link.on_cable, link.crossed};
+    const CableReading cable{time,          link.packets, link.lost,
+                             link.on_cable, link.crossed, link.bytes_on_cable};
     if (is_new) {
       last.history.port = link.from;
     } else if (time > last.time) {

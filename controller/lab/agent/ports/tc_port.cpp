@@ -171,7 +171,9 @@ LinkCounters tc_port_counters(const std::vector<Qdisc>& qdiscs, int interface_in
       .lost = drops - tbf->drops,
       .queued = tbf->backlog,
       .on_cable = netem == nullptr ? 0 : netem->waiting - std::min(netem->waiting, tbf->waiting),
-      .crossed = tbf->packets + tbf->drops + tbf->waiting};
+      .crossed = tbf->packets + tbf->drops + tbf->waiting,
+      .bytes_on_cable =
+          netem == nullptr ? Bytes{} : netem->backlog - std::min(netem->backlog, tbf->backlog)};
 }
 
 bool tc_port_matches(const std::vector<Qdisc>& qdiscs, int interface_index, const Egress& egress) {

@@ -1,0 +1,17 @@
+// The counters at a cable's two ends differ by the packets that are on their way. Readings of that
+// difference show the cable's delay without any probe, and so also while workloads run.
+#pragma once
+
+#include "controller/analysis/diagnose/context.hpp"
+
+namespace railyard {
+
+/// A packet is late if it takes this much longer than planned, in lab time. It is chosen to lie
+/// above the time that the lab's own forwarding adds; not measured.
+inline constexpr Seconds min_added_delay{0.005};
+
+/// Returns the delay that the port's cable added, and for how long, if the readings prove one.
+std::optional<Symptom> delay_in_readings(const DiagnosisContext& context,
+                                         const QueueHistory& history);
+
+}  // namespace railyard
