@@ -100,6 +100,20 @@ class CounterPricer {
                                [&](std::size_t i) { return view_.findings[i].kind == kind; });
   }
 
+  /// Jitter reorders packets all the time. A delay does so once for each queue pair, when it ends
+  /// and new packets overtake those that are still under way.
+  [[nodiscard]] double reorderings_by(const Finding& delay) const {
+    double count = 0;
+    for (const Symptom& symptom : view_.symptoms_of(delay)) {
+      const auto crosses_it = [&](const Path& path) {
+        return std::ranges::count(path.hops, symptom.port) > 0;
+      };
+      const auto queue_pairs = static_cast<double>(std::ranges::count_if(job_.paths, crosses_it));
+      count += symptom.jitter > Seconds{} ? HUGE_VAL : queue_pairs * (symptom.stage ? 1 : 0);
+    }
+    return count;
+  }
+
   /// Estimates how many of the job's retries the finding caused, in order to share out their price.
   [[nodiscard]] double retries_caused_by(const Finding& finding) const {
     using enum FindingKind;
@@ -119,17 +133,13 @@ class CounterPricer {
     for (const Port& port : view_.used_ports) {
       overflow += overflow_at(port);
     }
-    const auto reorders = [](const Symptom& symptom) {
-      return symptom.jitter > Seconds{} || symptom.stage;
-    };
     switch (finding.kind) {
       case loss:
       case corrupt:
       case blackhole:
         return std::min(lost, retries);
       case delay:
-        // When a delay ends, new packets overtake those that are still under way.
-        return std::ranges::any_of(view_.symptoms_of(finding), reorders) ? gaps : 0;
+        return std::min(gaps, reorderings_by(finding));
       case qos:
       case pause_storm:
         return std::min(overflow, retries);
