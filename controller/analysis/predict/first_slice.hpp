@@ -22,8 +22,9 @@ struct Hop {
 ///
 /// A collective's first messages wait for their receivers' credits, and it ends when its last ones
 /// are acknowledged. The credits and acknowledgements in between overlap the data, with one
-/// exception. A rank in a tree receives the result into the buffer from which it sent its partial
-/// sum, so it gives that credit only once its own send has been acknowledged.
+/// exception. A rank receives an all-reduce's result into the buffer from which it sent its partial
+/// sum, so it gives that credit only once its own send has been acknowledged. That delays a tree,
+/// and a ring of three.
 class FirstSlice {
  public:
   FirstSlice(std::size_t ranks, bool opens, bool closes)
@@ -34,7 +35,8 @@ class FirstSlice {
     const double time =
         at(stream.from, stream).arrived + (hop.latency + hop.on_wire) * steps / (steps + 1.0);
     at(stream.to, stream).arrived = time;
-    longest_chain_ = std::max(longest_chain_, time);
+    // An acknowledgement and a credit make three hops with the data, one more than a lap of two.
+    longest_chain_ = std::max(longest_chain_, time + (steps == 2 && !opens_ ? hop.back : 0));
     longest_hop_ = std::max(longest_hop_, hop.latency);
     longest_back_ = std::max(longest_back_, hop.back);
   }
