@@ -150,7 +150,9 @@ class RouteFollower {
     const BgpPath* best = router.best_path(prefix_);
     const PathHistory history =
         best != nullptr ? history_of(routers_, router, *best) : PathHistory{};
-    if (!history.reaches_origin || is_beside_destination(*history.routers.back()) ||
+    // In a user's own topology, a router far from the host may rightly redistribute its route.
+    if (!routers_.context.plan.generated || !history.reaches_origin ||
+        is_beside_destination(*history.routers.back()) ||
         is_host(routers_.context.plan, router.name)) {
       return std::nullopt;
     }
@@ -426,12 +428,16 @@ std::optional<Blame> blame_route(const Routers& routers, const Port& port,
 std::optional<Blame> blame_gateway(const Routers& routers, const HostPort& host) {
   const Port& port = routers.context.peer(host.port);
   const Router& leaf = routers.at(port.node);
-  // A port in a bridge has its address elsewhere.
+  const auto is_gateway = [&](const std::string& address) {
+    return lies_within(address.substr(0, address.find('/')), host.gateway);
+  };
+  // A port that is in a bridge, or that borrows the loopback's address, has none of its own.
   const auto addresses = leaf.state.addresses.find(port.name);
   if (routers.context.plan.host_routing != HostRouting::fixed || host.gateway.empty() ||
       addresses == leaf.state.addresses.end() ||
+      std::ranges::any_of(value_or(leaf.state.addresses, "lo"), is_gateway) ||
       std::ranges::any_of(addresses->second, [&](const std::string& address) {
-        return address.starts_with(host.gateway + "/") && lies_within(host.address, address);
+        return is_gateway(address) && lies_within(host.address, address);
       })) {
     return std::nullopt;
   }

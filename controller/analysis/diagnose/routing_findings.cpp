@@ -5,34 +5,17 @@
 
 #include <algorithm>
 #include <deque>
-#include <tuple>
 #include <utility>
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/context.hpp"
+#include "controller/analysis/diagnose/dead_ends.hpp"
 #include "controller/analysis/diagnose/routers.hpp"
+#include "controller/analysis/diagnose/shared_causes.hpp"
 
 namespace railyard {
 namespace {
-
-/// The symptoms that have one cause.
-struct SharedCause {
-  Blame blame;
-  std::set<Port> ports;  ///< The ports whose sessions are down, or that routes avoid.
-  std::set<Port> destinations;
-  std::set<std::string> prefixes;
-};
-
-/// Returns the one item, or else their number, as in "2 host ports".
-std::string one_or_count(const Names& items, const char* plural) {
-  return items.size() == 1 ? items.front() : fmt::format("{} {}", items.size(), plural);
-}
-
-std::string sessions_are_down(const std::string& node, const Names& ports) {
-  return ports.size() == 1 ? fmt::format("{}'s BGP session on {} is down", node, ports.front())
-                           : fmt::format("{} of {}'s BGP sessions are down", ports.size(), node);
-}
 
 class RoutingExaminer {
  public:
@@ -98,7 +81,7 @@ class RoutingExaminer {
                              ? std::nullopt
                              : blame_gateway(routers_, host);
       if (blame) {
-        add_symptom(*blame, context_.peer(host.port), host.port);
+        causes_.add(*blame, context_.peer(host.port), host.port);
       } else {
         find_gaps(host.port, gaps);
       }
@@ -113,9 +96,12 @@ class RoutingExaminer {
   /// between hosts that cannot reach each other.
   void examine_dead_ends() {
     Gaps gaps;
+    const DeadEndSearch search(routers_, avoided_);
     for (const Probe& probe : context_.survey.probes) {
       if (probe.received == 0 && !probe.path.arrives) {
-        find_dead_end(probe.path.from, probe.path.to, gaps);
+        for (const Port& port : search.gaps_between(probe.path.from, probe.path.to)) {
+          add_once(gaps[port], probe.path.to);
+        }
       }
     }
     explain_gaps(gaps);
@@ -127,45 +113,6 @@ class RoutingExaminer {
  private:
   /// Ports that should be next hops, each with the host ports that it should lead to.
   using Gaps = std::map<Port, std::vector<Port>>;
-
-  void add_symptom(const Blame& blame, const Port& port, const std::optional<Port>& destination) {
-    auto cause = std::ranges::find_if(causes_, [&](const SharedCause& known) {
-      return std::tie(known.blame.nodes, known.blame.summary, known.blame.config) ==
-             std::tie(blame.nodes, blame.summary, blame.config);
-    });
-    if (cause == causes_.end()) {
-      cause = causes_.insert(cause, {blame});
-    }
-    cause->ports.insert(port);
-    cause->prefixes.insert(blame.prefix);
-    if (destination) {
-      cause->destinations.insert(*destination);
-    }
-  }
-
-  void report_causes() {
-    for (const SharedCause& cause : std::exchange(causes_, {})) {
-      Finding finding = finding_of(cause.blame);
-      const Finding cables = context_.finding_on(FindingKind::config, cause.ports);
-      const bool is_session = finding.summary.starts_with("<sessions>");
-      finding.links = cables.links;
-      finding.direction = is_session ? Direction::both : cables.direction;
-      const std::string& node = finding.nodes.front();
-      const Names own_ports = transformed(cables.links, [&](const auto& link) {
-        return (link.first.node == node ? link.first : link.second).name;
-      });
-      const Names hosts =
-          transformed(cause.destinations, [](auto& port) { return to_string(port); });
-      for (const auto& [mark, words] :
-           {std::pair("<sessions>", sessions_are_down(node, own_ports)),
-            {"<hosts>", one_or_count(hosts, "host ports")},
-            {"<prefixes>",
-             one_or_count({cause.prefixes.begin(), cause.prefixes.end()}, "prefixes")}}) {
-        finding.summary = replace_each(finding.summary, mark, words);
-      }
-      context_.findings.push_back(std::move(finding));
-    }
-  }
 
   /// In a user's own topology, a session may be shut down on purpose, or have only one end yet.
   [[nodiscard]] bool lacks_wanted_session(const Port& port) const {
@@ -188,11 +135,11 @@ class RoutingExaminer {
         continue;
       }
       if (const auto blame = blame_session(routers_, cable.a)) {
-        add_symptom(*blame, cable.a, std::nullopt);
+        causes_.add(*blame, cable.a, std::nullopt);
         avoided_.insert({cable.a, cable.b});
       }
     }
-    report_causes();
+    causes_.report(context_);
   }
 
   /// Reports the gaps whose cause the routers show, and removes them.
@@ -202,71 +149,13 @@ class RoutingExaminer {
         const auto blame =
             routers_.empty() ? std::nullopt : blame_route(routers_, gap, destination);
         if (blame) {
-          add_symptom(*blame, gap, destination);
+          causes_.add(*blame, gap, destination);
         }
         return blame.has_value();
       });
     }
     std::erase_if(gaps, [](const auto& entry) { return entry.second.empty(); });
-    report_causes();
-  }
-
-  /// Returns each node's distance in cables from a host port, on ways that pass no other host.
-  std::map<std::string, int> distances_from(const Port& destination) {
-    const std::string& first = context_.peer(destination).node;
-    std::map<std::string, int> distances{{first, 1}};
-    for (std::deque<std::string> queue{first}; !queue.empty(); queue.pop_front()) {
-      for (const Port& out : ports_[queue.front()]) {
-        const std::string& next = context_.peer(out).node;
-        if (!is_host(plan_, next) && distances.try_emplace(next, distances[out.node] + 1).second) {
-          queue.push_back(next);
-        }
-      }
-    }
-    return distances;
-  }
-
-  /// Follows the routes from one host towards another. If they end at a router, it searches from
-  /// there towards the destination for the nearest router that does have a route. The port that
-  /// faces that router is the gap. A bridge or a VRF does not show in the routes that were read, so
-  /// the search gives up at one.
-  void find_dead_end(const Port& from, const Port& to, Gaps& gaps) {
-    const auto is_routed = [&](const Port& port) {
-      const auto& addresses = routers_.at(port.node).state.addresses;
-      return addresses.contains(port.name) &&
-             (!addresses.at(port.name).empty() || sessions_.contains(port));
-    };
-    std::set<std::string> passed;
-    Port at = context_.peer(from);
-    for (Names hops; is_routed(at) && passed.insert(at.node).second &&
-                     !(hops = next_hops(at.node, to)).empty();) {
-      const Port out{at.node, hops.front()};
-      if (std::ranges::count(ports_[at.node], out) == 0 ||
-          is_host(plan_, context_.peer(out).node)) {
-        return;
-      }
-      at = context_.peer(out);
-    }
-    const auto distances = distances_from(to);
-    if (!is_routed(at) || !distances.contains(at.node)) {
-      return;
-    }
-    std::set<std::string> searched;
-    for (std::deque<std::string> queue{at.node}; !queue.empty(); queue.pop_front()) {
-      for (const Port& port : ports_[queue.front()]) {
-        const Port& far = context_.peer(port);
-        if (avoided_.contains(port) ||
-            (far != to && value_or(distances, far.node, -1) != distances.at(port.node) - 1)) {
-          continue;
-        }
-        const auto route = routes_.find({far.node, to});
-        if (far == to || (route != routes_.end() && !route->second->by_default)) {
-          add_once(gaps[port], to);
-        } else if (is_routed(far) && searched.insert(far.node).second) {
-          queue.push_back(far.node);
-        }
-      }
-    }
+    causes_.report(context_);
   }
 
   /// Whether the plan has a BGP session on this cable.
@@ -424,7 +313,7 @@ class RoutingExaminer {
   DiagnosisContext& context_;
   const Fabric& plan_;
   const Routers& routers_;
-  std::vector<SharedCause> causes_;  ///< The causes that are yet to be reported.
+  SharedCauses causes_;  ///< The causes that are yet to be reported.
   std::set<Port> host_ports_;
   std::set<Port> avoided_;  ///< Ports that are broken, or have no session.
   std::map<Port, const BgpSession*> sessions_;

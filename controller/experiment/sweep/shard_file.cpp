@@ -108,7 +108,11 @@ std::uint64_t fingerprint_of(const Sweep& sweep) {
     }
     sums += checksum_of(bytes_of(point.values) + bytes_of(std::move(scenario)));
     if (labs.insert(point.lab.get()).second) {
-      sums += checksum_of(bytes_of(point.lab->fabric) + bytes_of(point.lab->files));
+      LabFiles files = point.lab->files;
+      for (auto& [key, file] : files) {
+        file.given_as.clear();  // This is a path too.
+      }
+      sums += checksum_of(bytes_of(point.lab->fabric) + bytes_of(std::move(files)));
     }
   }
   return stable_hash(sums);

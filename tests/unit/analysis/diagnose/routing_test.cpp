@@ -250,6 +250,27 @@ TEST_F(RoutingBlame, NamesALeafThatLacksItsHostsGateway) {
           "leaf-a2 | leaf-a2 lacks the gateway address of h4:r0a | ip address 10.1.0.7/31"));
 }
 
+TEST_F(RoutingBlame, InAnOwnTopologyOnlyALostPingMakesAMissingRouteAFault) {
+  fabric.generated = false;
+  for (const Port& port : {spine_to_h4, Port{"spine-a1", "swp2"}}) {
+    unlearn(port);
+    neighbour(far_end(*find_cable(fabric.cables, port), port)).advertised.erase(subnet_of_h4);
+  }
+  for (const char* node : {"leaf-a1", "spine-a1", "spine-a2"}) {
+    std::erase_if(router(node).routes, [&](auto& route) { return route.prefix == subnet_of_h4; });
+  }
+  add_policy("leaf-a2", "neighbor fabric prefix-list F out", "ip prefix-list F seq 5 deny any");
+  EXPECT_THAT(blamed(), IsEmpty());
+
+  router("leaf-a1").addresses.erase("swp1");  // The host's port is in a bridge.
+  for (const BgpSession& session : survey.sessions) {
+    router(session.end.node).addresses[session.end.name] = {};
+  }
+  survey.probes = {{{{"h1", "r0a"}, {"h4", "r0a"}}, 1}};
+  EXPECT_THAT(transformed(diagnose_convergence(fabric, survey), &Finding::summary),
+              ElementsAre("leaf-a2's prefix list F withholds 10.1.0.6/31"));
+}
+
 TEST(Leaks, AreBlamedOnTheHostThatPassesRoutesOn) {
   const Fabric fabric = generate_clos({.name = "f", .hosts = 8, .host_routing = HostRouting::bgp});
   Survey survey = healthy_survey(fabric);
