@@ -66,12 +66,14 @@ Result run_bench(AgentLink& agent, const LabStatus& status,
   }
   CasesInTurn cases(std::bind_front(ask_case, std::ref(agent)));
   LabTestbed testbed(cases, info, scenario, status.faults);
-  const bool is_healthy = options.remember && status.faults.empty() && tenants.size() == 1;
-  for (std::size_t i = 0; i < tenants.size() && options.diagnose && !is_healthy; ++i) {
+  for (std::size_t i = 0; i < tenants.size() && options.diagnose; ++i) {
     if (const auto earlier = recall(memory_of(info, scenario.workloads[i], tenants[i]))) {
       testbed.healthy_runs[names[i]] = earlier->run;
     }
   }
+  // The user may have broken the lab by hand, so a diagnosis never replaces an earlier run.
+  const bool is_healthy = options.remember && status.faults.empty() && tenants.size() == 1 &&
+                          testbed.healthy_runs.empty();
   Result result = run_scenario(scenario, testbed, [](const Result&) {});
   if (is_healthy && testbed.healthy_runs.contains(names.front())) {
     write_file(memory_of(info, scenario.workloads.front(), tenants.front()),

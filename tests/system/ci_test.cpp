@@ -151,7 +151,7 @@ railyard run small.toml --frr-configs frr --each-switch --expect max_findings=0 
   expect_valid_result(repository.root() / "out");
 }
 
-TEST(OwnLab, AFilterThatKeepsItFromConvergingIsNamedWithItsLine) {
+TEST(GateOnOwnLab, AFilterThatKeepsItFromConvergingIsNamedWithItsLine) {
   const TempDir folder;
   folder.write("daemons", "bgpd=yes\n");
   const auto config = [&](int own, const std::string& more) {

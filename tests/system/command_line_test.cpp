@@ -61,7 +61,9 @@ TEST(CommandLine, RenderWritesTheShippedLab) {
   const json rendered =
       railyard_json({"render", "topologies/dual-plane.toml", "-o", folder.path()});
   EXPECT_EQ(rendered["name"], "dual-plane");
-  EXPECT_EQ(run({{"diff", "-r", folder.path(), "topologies/dual-plane"}}).status, 0);
+  EXPECT_EQ(run({{"diff", "-r", "-x", ".railyard-written", folder.path(), "topologies/dual-plane"}})
+                .status,
+            0);
 }
 
 TEST(CommandLine, DoctorGivesARemedyForWhatIsMissing) {

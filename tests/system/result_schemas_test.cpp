@@ -45,7 +45,10 @@ Result result_with_everything() {
       .workloads = {workload_with_everything(),
                     {.asked = {.name = "lost"}, .error = "no route", .timeline = Timeline{{{}}}}},
       .links = {{.from = some_port, .to = its_peer, .priorities = {{.bytes = 1_KiB}}}},
-      .findings = {{.kind = FindingKind::rate, .links = {{some_port, its_peer}}, .ranks = {1}}}};
+      .findings = {{.kind = FindingKind::rate,
+                    .links = {{some_port, its_peer}},
+                    .ranks = {1},
+                    .config = ConfigLine{.line = 1}}}};
   for (int kind = 0; kind < static_cast<int>(FaultKind::count); ++kind) {
     outcome.faults.push_back({{.kind = static_cast<FaultKind>(kind),
                                .links = {some_port},

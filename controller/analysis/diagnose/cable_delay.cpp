@@ -46,8 +46,8 @@ std::optional<Inflow> inflow_of(const DiagnosisContext& context, const Port& por
 
 }  // namespace
 
-/// Packets leave a cable in the
-/// order in which they entered it. So if those that were on it at one reading have not all left by
+/// Packets leave a cable in the order in which they entered it. So if those that were on it at one
+/// reading have not all left by
 /// a later one, the delay is at least the time between the two. It is also at least the time that
 /// those packets took to enter the cable. It is less than the first time plus the intervals on
 /// either side. Within those bounds, Little's law gives the estimate: the time that all packets

@@ -117,13 +117,11 @@ Finding& blame_delay(DiagnosisContext& context, const std::set<Port>& senders,
   finding.summary = fmt::format(
       "{} {} {} of latency{}", describe_cables(finding), verb,
       rounded(std::ranges::max(symptoms, {}, &Symptom::delay).delay),
+      jitter > Seconds{} ? fmt::format(", with a jitter of about {}", rounded(jitter)) : "");
+  finding.remedy =
       jitter > Seconds{}
-          ? fmt::format(", with a jitter of about {} that reorders packets", rounded(jitter))
-          : "");
-  finding.remedy = jitter > Seconds{}
-                       ? "look for a queue or a second path that only some packets take: RoCE "
-                         "takes reordering for loss"
-                       : "check the cable's length and FEC mode; over a long one, use more QPs";
+          ? "look for a shared or tunnelled stretch of the link, whose queue comes and goes"
+          : "check the cable's length and FEC mode; over a long one, use more QPs";
   return finding;
 }
 

@@ -93,16 +93,18 @@ void examine_gids(DiagnosisContext& context) {
 }
 
 /// A host that learns its routes also loses them when the fabric does. So it is to blame only if
-/// its switch has the route, or if nothing else is wrong.
+/// its switch has the route and no finding says why the host lacks it, or if nothing else is wrong.
 bool lacks_route_by_own_fault(const DiagnosisContext& context, const Port& port,
                               const Port& destination) {
   const bool switch_has_it = std::ranges::any_of(context.survey.routes, [&](const Forwarding& row) {
     return row.node == context.peer(port).node && row.destination == destination;
   });
   const bool fabric_is_sound = context.broken_ports.empty() && !context.found(FindingKind::config);
-  const bool learns_routes =
-      !context.plan.generated || context.plan.host_routing == HostRouting::bgp;
-  return fabric_is_sound || (switch_has_it && !learns_routes);
+  const bool is_explained = std::ranges::any_of(context.findings, [&](const Finding& finding) {
+    return finding.kind == FindingKind::flap ||
+           (finding.kind == FindingKind::config && names(finding, port.node));
+  });
+  return fabric_is_sound || (switch_has_it && !is_explained);
 }
 
 /// Returns true if it adds a finding.
@@ -178,7 +180,7 @@ void examine_hosts(DiagnosisContext& context) {
     const bool has_address = table == context.survey.gids.end() || index_of_address(*table);
     // A host that has no route back drops what arrives, if it checks the reverse path.
     if (has_address && !context.broken_ports.contains(host.port) &&
-        !examine_routes_of(context, host) && host.unroutable.empty()) {
+        !examine_routes_of(context, host) && (host.unroutable.empty() || host.delivered == 0)) {
       examine_firewall(context, host);
     }
   }

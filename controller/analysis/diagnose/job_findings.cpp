@@ -30,7 +30,8 @@ void examine_lateness(DiagnosisContext& context, const JobEvidence& job) {
       continue;
     }
     const auto known = std::ranges::find_if(context.findings, [&](const Finding& finding) {
-      return finding.kind == FindingKind::straggler && finding.ranks.front() == rank;
+      return finding.kind == FindingKind::straggler && finding.ranks.front() == rank &&
+             finding.nodes.front() == job.rank_ports.at(rank).front().node;
     });
     if (known != context.findings.end()) {
       known->affects.push_back(job.name);

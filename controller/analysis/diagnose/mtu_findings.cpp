@@ -108,13 +108,20 @@ void examine_hidden_mtus(DiagnosisContext& context) {
 void examine_past_mtus(DiagnosisContext& context) {
   std::set<Port> senders;
   std::uint64_t frames = 0;
+  // Linux counts these frames for a whole node, so a finding at that node explains them all.
+  const auto is_explained = [&](const Port& port) {
+    return std::ranges::any_of(context.findings, [&](const Finding& finding) {
+      return finding.kind == FindingKind::mtu &&
+             (finding.links.empty() || names(finding, port.node));
+    });
+  };
   for (const LinkCounters& link : context.links) {
-    if (link.over_mtu > 0) {
+    if (link.over_mtu > 0 && !is_explained(link.from)) {
       senders.insert(link.from);
       frames += link.over_mtu;
     }
   }
-  if (!senders.empty() && !context.found(FindingKind::mtu)) {
+  if (!senders.empty()) {
     Finding& finding = context.blame(FindingKind::mtu, senders);
     finding.summary = describe_cables(finding) + " for a time had an MTU too small for RoCE";
     finding.evidence = fmt::format("{} dropped as too long, and large probes pass now",

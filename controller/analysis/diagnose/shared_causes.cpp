@@ -46,6 +46,7 @@ void SharedCauses::report(DiagnosisContext& context) {
     const Finding cables = context.finding_on(FindingKind::config, cause.ports);
     const bool is_session = finding.summary.starts_with("<sessions>");
     finding.links = cables.links;
+    finding.destinations = {cause.destinations.begin(), cause.destinations.end()};
     finding.direction = is_session ? Direction::both : cables.direction;
     const std::string& node = finding.nodes.front();
     const Names own_ports = transformed(cables.links, [&](const auto& link) {

@@ -52,15 +52,22 @@ bool timed_out_without_loss(const DiagnosisContext& context, const StageEvidence
       ports.insert(path.hops.begin(), path.hops.end());
     }
   }
+  const auto is_on_the_way = [&](const Port& port) {
+    return ports.contains(port) || !context.plan.generated;
+  };
   const auto loses = [&](const Finding& finding) {
     using enum FindingKind;
-    return std::set{plane_down, switch_down, flap, down,     gid,        route,
-                    firewall,   blackhole,   mtu,  arp_flux, pause_storm}
-        .contains(finding.kind);
+    const std::set kinds{plane_down, switch_down, flap,      down,     gid,
+                         route,      firewall,    blackhole, arp_flux, pause_storm};
+    return kinds.contains(finding.kind) && std::ranges::any_of(ports, [&](const Port& port) {
+             return names(finding, finding.links.empty() ? port.node : to_string(port));
+           });
+  };
+  const auto drops = [&](const LinkCounters& link) {
+    return link.drops > 0 && is_on_the_way(link.from);
   };
   return std::ranges::none_of(context.findings, loses) &&
-         std::ranges::none_of(stage.links,
-                              [](const LinkCounters& link) { return link.drops > 0; }) &&
+         std::ranges::none_of(stage.links, drops) &&
          std::ranges::any_of(stage.nics, [&](const NicCounters& nic) {
            return ports.contains(nic.port) && nic.retries > nic.gaps;
          });

@@ -9,6 +9,9 @@
 namespace railyard {
 namespace {
 
+/// A lost packet is taken to cause at most this many retries. It is chosen, and not measured.
+constexpr double max_retries_per_loss = 3;
+
 class CounterPricer {
  public:
   explicit CounterPricer(const JobView& view)
@@ -30,8 +33,12 @@ class CounterPricer {
     double all_harm = 0;
     for (const std::size_t i : view_.touching) {
       prices[i] = own_price(view_.findings[i]);
-      all_harm += harm[i] = retries_caused_by(view_.findings[i]);
+      all_harm += harm[i] = retries_caused_by(i);
     }
+    // A finding that accounts for a few retries must not be charged for all of them. One lost
+    // packet can cause more than one, though.
+    all_harm =
+        std::max(all_harm, static_cast<double>(all_retries().retries) / max_retries_per_loss);
     const Price recovery = recovery_price();
     for (auto& [i, price] : prices) {
       const double share = harm[i] > 0 ? harm[i] / all_harm : 0;
@@ -67,6 +74,15 @@ class CounterPricer {
       }
     }
     return nics;
+  }
+
+  [[nodiscard]] NicCounters all_retries() const {
+    NicCounters sum;
+    for (const NicCounters& nic : extra_retries()) {
+      sum.retries += nic.retries;
+      sum.gaps += nic.gaps;
+    }
+    return sum;
   }
 
   /// A retry costs the time to send the packets again. If no receiver reported a gap, it also costs
@@ -115,14 +131,11 @@ class CounterPricer {
   }
 
   /// Estimates how many of the job's retries the finding caused, in order to share out their price.
-  [[nodiscard]] double retries_caused_by(const Finding& finding) const {
+  [[nodiscard]] double retries_caused_by(std::size_t index) const {
     using enum FindingKind;
-    double retries = 0;
-    double gaps = 0;
-    for (const NicCounters& nic : extra_retries()) {
-      retries += static_cast<double>(nic.retries);
-      gaps += static_cast<double>(nic.gaps);
-    }
+    const Finding& finding = view_.findings[index];
+    const auto retries = static_cast<double>(all_retries().retries);
+    const auto gaps = static_cast<double>(all_retries().gaps);
     double lost = 0;
     double overflow = 0;
     double own_overflow = 0;
@@ -139,7 +152,7 @@ class CounterPricer {
       case blackhole:
         return std::min(lost, retries);
       case delay:
-        return std::min(gaps, reorderings_by(finding));
+        return view_.reorders_packets() ? std::min(gaps, reorderings_by(finding)) : 0;
       case qos:
       case pause_storm:
         return std::min(overflow, retries);
@@ -155,7 +168,13 @@ class CounterPricer {
         if (changes_routes(finding.kind) && !view_.still_holds(finding)) {
           return std::max(retries - gaps, std::min(retries, 1.0));
         }
-        return changes_routes(finding.kind) && job_.failover ? retries : 0;
+        if (changes_routes(finding.kind) && job_.failover) {
+          return retries;
+        }
+        // Paths that now share a port can overflow its buffer.
+        return view_.displaced.contains(index) && !is_touched_by(qos) && !is_touched_by(rate)
+                   ? std::min(overflow, retries)
+                   : 0;
     }
   }
 

@@ -62,7 +62,7 @@ void rank(std::vector<Finding>& findings, const std::vector<std::size_t>& foremo
 void add_detours(const JobView& view, Account& account) {
   const auto was_unused = [&](std::size_t i) {
     const std::set<Port> senders = senders_of(view.findings[i]);
-    return !changes_routes(view.findings[i].kind) && !senders.empty() &&
+    return !changes_routes(view.findings[i].kind) && overlap(senders, view.used_ports) &&
            std::ranges::none_of(view.job.healthy->links, [&](const LinkCounters& link) {
              return link.packets > 0 && senders.contains(link.from);
            });

@@ -1,77 +1,75 @@
 // Finds which findings made a job fail. Some leave a queue pair no way to work, such as a dead
 // cable at its host or a black hole on its path. Others only may stop it, such as heavy loss or an
-// outage that has ended. Those are named only if none of the first kind is there, and if the job's
-// NICs really used up their retries.
+// outage that has ended. Those are named only if none of the first kind is there.
 #include <algorithm>
 #include <bit>
-#include <deque>
 
-#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/analysis/diagnose/context.hpp"
 #include "controller/analysis/explain/account.hpp"
+#include "controller/analysis/explain/islands.hpp"
 
 namespace railyard {
 namespace {
 
 using Causes = std::set<std::size_t>;
 
-/// Returns true if the plan has no way between the path's ends without the `removed` ports.
-bool is_cut(const Fabric& plan, const Path& path, const std::set<Port>& removed) {
-  std::multimap<std::string, std::pair<Port, Port>> exits;
-  for (const Cable& cable : plan.cables) {
-    if (!removed.contains(cable.a) && !removed.contains(cable.b)) {
-      exits.insert({{cable.a.node, {cable.a, cable.b}}, {cable.b.node, {cable.b, cable.a}}});
+/// Says which of the findings about routes leave a job without a route.
+class LostRoutes {
+ public:
+  explicit LostRoutes(const JobView& view) : view_(view) {
+    std::set<Port> all_ends;
+    for (const std::size_t i : view.touching) {
+      const Finding& finding = view.findings[i];
+      if (changes_routes(finding.kind) && finding.kind != FindingKind::ecmp &&
+          (view.still_holds(finding) || finding.kind == FindingKind::flap)) {
+        const std::set<Port> ends = cable_ends_of(finding, view.evidence.plan);
+        alone_.try_emplace(i, view.evidence.plan, ends);
+        all_ends.insert(ends.begin(), ends.end());
+      }
     }
+    together_.emplace(view.evidence.plan, all_ends);
   }
-  std::set<std::string> reached;
-  for (std::deque queue{path.from.node}; !queue.empty(); queue.pop_front()) {
-    const auto [first, last] = exits.equal_range(queue.front());
-    for (auto exit = first; exit != last; ++exit) {
-      const auto& [out, in] = exit->second;
-      if (queue.front() == path.from.node && out != path.from) {
+
+  /// Returns the findings that stop a path. They are, in order of certainty: those whose cables
+  /// each separate its ends, those at the node where it stops, those that separate its ends only
+  /// together, and a finding that has no rival. A path that cannot be traced allows only the first.
+  [[nodiscard]] Causes causes_for(const Path& path) const {
+    Causes cutting;
+    Causes at_the_end;
+    Causes all;
+    for (const auto& [i, islands] : alone_) {
+      const Finding& finding = view_.findings[i];
+      if (!concerns(finding, path)) {
         continue;
       }
-      if (in == path.to) {
-        return false;
+      if (islands.separate(path.from, path.to)) {
+        cutting.insert(i);
+      } else if (finding.kind == FindingKind::config &&
+                 contains(finding.nodes, view_.end_of(path))) {
+        at_the_end.insert(i);
       }
-      if (!is_host(plan, in.node) && reached.insert(in.node).second) {
-        queue.push_back(in.node);
-      }
+      all.insert(i);
     }
+    // A finding that names a path's destination shows that its route is really lost.
+    const bool is_known_lost =
+        !view_.paths_are_hidden || std::ranges::any_of(all, [&](std::size_t i) {
+          return !view_.findings[i].destinations.empty();
+        });
+    if (!cutting.empty() || !is_known_lost) {
+      return cutting;
+    }
+    if (!at_the_end.empty()) {
+      return at_the_end;
+    }
+    return all.size() == 1 || together_->separate(path.from, path.to) ? all : Causes{};
   }
-  return true;
-}
 
-/// Returns the findings that leave a path without a route. They are, in order of certainty: those
-/// whose cables each separate its ends, those at the node where it stops, those that separate its
-/// ends only together, and a finding about routes that has no rival.
-Causes why_unroutable(const JobView& view, const Path& path) {
-  const Fabric& plan = view.evidence.plan;
-  Causes cutting;
-  Causes at_the_end;
-  Causes all;
-  std::set<Port> all_ends;
-  for (const std::size_t i : view.touching) {
-    const Finding& finding = view.findings[i];
-    if (!changes_routes(finding.kind) || finding.kind == FindingKind::ecmp ||
-        !(view.still_holds(finding) || finding.kind == FindingKind::flap)) {
-      continue;
-    }
-    const std::set<Port> ends = cable_ends_of(finding, plan);
-    if (is_cut(plan, path, ends)) {
-      cutting.insert(i);
-    } else if (finding.kind == FindingKind::config && contains(finding.nodes, view.end_of(path))) {
-      at_the_end.insert(i);
-    }
-    all.insert(i);
-    all_ends.insert(ends.begin(), ends.end());
-  }
-  if (!cutting.empty() || !at_the_end.empty()) {
-    return cutting.empty() ? at_the_end : cutting;
-  }
-  return all.size() == 1 || is_cut(plan, path, all_ends) ? all : Causes{};
-}
+ private:
+  const JobView& view_;
+  std::map<std::size_t, Islands> alone_;
+  std::optional<Islands> together_;
+};
 
 /// Returns true if the finding's cable is too small for the packets of a queue pair that crosses
 /// it. A queue pair suits its packets to the MTUs of its two hosts, and knows of no other.
@@ -79,8 +77,11 @@ bool stops_packets(const JobView& view, const Finding& finding) {
   constexpr int largest_payload = 4096;
   constexpr int room_for_headers = 80;
   constexpr int least_headers = 44;
-  if (view.paths_are_hidden || finding.links.empty()) {
+  if (view.job.sockets || finding.links.empty()) {
     return !view.job.sockets;
+  }
+  if (view.paths_are_hidden) {
+    return !overlap(senders_of(finding), view.host_ports) || view.frames_over_mtu(finding) > 0;
   }
   std::map<Port, int> mtus;
   for (const PortState& state : view.evidence.survey.ports) {
@@ -112,26 +113,40 @@ bool lacks_a_needed_route(const JobView& view, const Finding& finding) {
   });
 }
 
+/// Returns true if a pause held, or a watchdog dropped, packets at one of the job's ports. A storm
+/// in a priority that the job does not use does neither.
+bool stops_data(const JobView& view) {
+  return std::ranges::any_of(view.used_ports, [&](const Port& port) {
+    const LinkCounters& link = view.counted_at(port);
+    return link.held > Seconds{} || link.overflow() > 0;
+  });
+}
+
 bool is_certainly_fatal(const JobView& view, const Finding& finding) {
   using enum FindingKind;
   switch (finding.kind) {
     case gid:
     case firewall:
-    case pause_storm:
       return true;
+    case pause_storm:
+      return stops_data(view);
     case route:
       return lacks_a_needed_route(view, finding);
     case blackhole:
-      // One that no counter shows lies inside a switch.
-      return frames_lost_to(view, finding) > static_cast<std::uint64_t>(view.job.retry_count) ||
-             std::ranges::none_of(view.evidence.survey.probes, [&](const Probe& probe) {
-               return probe.received > 0 && crosses(probe.path, senders_of(finding));
-             });
+      return std::ranges::none_of(view.evidence.survey.probes, [&](const Probe& probe) {
+        return probe.received > 0 && crosses(probe.path, senders_of(finding));
+      });
     case mtu:
       return stops_packets(view, finding);
     default:
       return false;
   }
+}
+
+bool had_no_way_around(const JobView& view, const Finding& outage) {
+  const Islands islands(view.evidence.plan, cable_ends_of(outage, view.evidence.plan));
+  return std::ranges::any_of(
+      view.job.paths, [&](const Path& path) { return islands.separate(path.from, path.to); });
 }
 
 bool may_be_fatal(const JobView& view, const Finding& finding) {
@@ -146,54 +161,50 @@ bool may_be_fatal(const JobView& view, const Finding& finding) {
       return true;
     case mtu:
       return view.frames_over_mtu(finding) > retries;
+    case blackhole:
     case loss:
     case corrupt:
       return frames_lost_to(view, finding) > retries;
     case delay:
-      return std::ranges::any_of(finding.symptoms,
+      return view.reorders_packets() &&
+             std::ranges::any_of(finding.symptoms,
                                  [](const Symptom& symptom) { return symptom.jitter > Seconds{}; });
     case rate:
       return std::ranges::any_of(senders_of(finding), drops_packets);
     case qos:
       return std::ranges::any_of(view.used_ports, drops_packets);
     default:
-      // An outage that has ended can have been fatal only where routes had no way around it.
       return changes_routes(finding.kind) && !view.still_holds(finding) &&
-             std::ranges::any_of(view.job.paths, [&](const Path& path) {
-               return is_cut(view.evidence.plan, path, cable_ends_of(finding, view.evidence.plan));
-             });
+             had_no_way_around(view, finding);
   }
 }
 
 Causes certain_causes(const JobView& view) {
+  const LostRoutes lost(view);
   Causes causes;
   std::set<std::pair<Port, Port>> tried;
-  const bool can_trace = !view.paths_are_hidden || !view.job.healthy;
-  for (const auto* paths : {&view.job.paths, &view.job.return_paths}) {
-    for (const Path& path : *paths) {
-      if (!path.arrives && can_trace && tried.emplace(path.from, path.to).second) {
-        causes.merge(why_unroutable(view, path));
-      }
+  const auto try_path = [&](const Path& path) {
+    if (!path.arrives && tried.emplace(path.from, path.to).second) {
+      causes.merge(lost.causes_for(path));
+    }
+  };
+  std::ranges::for_each(view.job.paths, try_path);
+  std::ranges::for_each(view.job.return_paths, try_path);
+  // Sockets have no traced paths, so every rank is tried against the first.
+  const auto& ranks = view.job.rank_ports;
+  for (std::size_t rank = 1; view.job.sockets && rank < ranks.size(); ++rank) {
+    for (std::size_t plane = 0; plane < std::min(ranks[rank].size(), ranks[0].size()); ++plane) {
+      try_path({ranks[0][plane], ranks[rank][plane]});
+      try_path({ranks[rank][plane], ranks[0][plane]});
     }
   }
-  for (const std::size_t i : view.touching) {
-    const Finding& finding = view.findings[i];
-    const auto is_cut_off = [&](const Port& port) {
-      return std::ranges::any_of(view.host_ports, [&](const Port& other) {
-        return other.node != port.node && !is_cut(view.evidence.plan, {port, other}, {}) &&
-               is_cut(view.evidence.plan, {port, other},
-                      cable_ends_of(finding, view.evidence.plan));
-      });
-    };
-    if (is_certainly_fatal(view, finding) ||
-        (view.paths_are_hidden && changes_routes(finding.kind) && view.still_holds(finding) &&
-         std::ranges::any_of(view.host_ports, is_cut_off))) {
-      causes.insert(i);
-    }
-  }
+  std::ranges::copy_if(view.touching, std::inserter(causes, causes.end()),
+                       [&](std::size_t i) { return is_certainly_fatal(view, view.findings[i]); });
   return causes;
 }
 
+/// The NICs must have used up their retries. An outage needs no such proof, since it can also stop
+/// queue pairs from connecting.
 Causes possible_causes(const JobView& view) {
   const bool used_up_retries = std::ranges::any_of(view.stage.nics, [&](const NicCounters& nic) {
     return view.host_ports.contains(nic.port) &&

@@ -15,6 +15,10 @@ bool changes_routes(FindingKind kind) {
       .contains(kind);
 }
 
+bool concerns(const Finding& finding, const Path& path) {
+  return finding.destinations.empty() || std::ranges::count(finding.destinations, path.to) > 0;
+}
+
 std::set<Port> senders_of(const Finding& finding) {
   std::set<Port> ports;
   for (const auto& [first, second] : finding.links) {
@@ -154,6 +158,9 @@ void JobView::find_displaced() {
     std::vector<std::size_t> on_path;
     std::vector<std::size_t> at_fork;
     for (const auto& [i, ends] : suspects) {
+      if (!concerns(findings[i], before)) {
+        continue;
+      }
       if (crosses(before, ends)) {
         on_path.push_back(i);
       } else if (suspects.size() == 1 ||
@@ -171,10 +178,17 @@ void JobView::find_displaced() {
 /// With no healthy run to compare, or with a finding that the healthy run had too, it is enough
 /// that the job leaves a switch for another where the finding narrows that switch's choice.
 bool JobView::meets_routing(const Finding& finding) const {
+  if (!finding.destinations.empty()) {
+    const std::set<Port> destinations(finding.destinations.begin(), finding.destinations.end());
+    if (!overlap(destinations, host_ports)) {
+      return false;
+    }
+  }
   const std::set<Port> ends = cable_ends_of(finding, evidence.plan);
   const auto is_met_by = [&](const Path& path) {
     return crosses(path, ends) || ends.contains(path.from) || ends.contains(path.to) ||
-           (!path.arrives && contains(finding.nodes, end_of(path)));
+           (!path.arrives && (contains(finding.nodes, end_of(path)) ||
+                              std::ranges::count(finding.destinations, path.to) > 0));
   };
   const auto had_a_choice = [&](const Port& hop) {
     return !is_host(evidence.plan, hop.node) && !is_host(evidence.plan, counted_at(hop).to.node) &&

@@ -37,6 +37,8 @@ class JobView {
   [[nodiscard]] std::string end_of(const Path& path) const;
   /// Returns false for a finding whose cables have their carrier again.
   [[nodiscard]] bool still_holds(const Finding& finding) const;
+  /// Returns true if a varying delay lets packets overtake each other, as it does on ASIC ports.
+  [[nodiscard]] bool reorders_packets() const { return evidence.plan.qos.has_value(); }
   /// Returns the frames that were too long for the finding's cables during the stage.
   [[nodiscard]] std::uint64_t frames_over_mtu(const Finding& finding) const;
   /// Returns the ports by which the traffic of a `background` finding leaves a node.
@@ -56,6 +58,8 @@ class JobView {
 
 /// Returns true if findings of this kind say that routes, and so paths, differ from the plan.
 bool changes_routes(FindingKind kind);
+/// Returns false if the finding is about routes to other destinations than the path's.
+bool concerns(const Finding& finding, const Path& path);
 /// Returns the ports that send over the finding's cables, in the direction at fault.
 std::set<Port> senders_of(const Finding& finding);
 /// Returns both ends of the cables that the finding names, or that belong to its dead switches.

@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "common/lists.hpp"
+#include "controller/analysis/diagnose/context.hpp"
 #include "controller/analysis/explain/account.hpp"
 #include "controller/analysis/explain/counter_prices.hpp"
 
@@ -23,9 +24,12 @@ constexpr double lesser_share = 0.25;
 constexpr double nearly_everything = 0.9;
 /// A finding that costs less than this share of the healthy time is never a cause.
 constexpr double negligible_cost = 0.025;
-/// A delay can cost this many times what the planner says, or one crossing for each step of a ring,
-/// because the planner leaves out the credits and acknowledgements that cross the cable too.
+/// A delay can cost this many times what the planner says, or one crossing for each step of a ring.
+/// The planner does not know the paths of credits and acknowledgements, or what jitter costs.
 constexpr double delay_uncertainty = 3;
+/// A symptom shows only while packets pile up, so it may have lasted this many times as long as it
+/// was seen. It is chosen, and not measured.
+constexpr double duration_uncertainty = 3;
 
 using Chosen = std::vector<std::size_t>;
 
@@ -69,29 +73,41 @@ class SlowdownAccountant {
       return account;
     }
     const bool shares = sharing_ > usual_ * (noticeable_slowdown - 1);
-    for (const JobEvidence& tenant : view_.stage.jobs) {
-      if (shares && &tenant != &job_) {
-        account.rivals.push_back(tenant.name);
-      }
-    }
-    const auto explained = [&] {
-      return std::clamp((cost_together(account.causes) + (shares ? sharing_ : Seconds{})) / extra_,
-                        0.0, 1.0);
+    account.rivals = shares ? rivals() : std::vector<std::string>{};
+    const auto add_up = [&] {
+      const Seconds cost = cost_together(account.causes) + (shares ? sharing_ : Seconds{});
+      account.explained = std::clamp(cost / extra_, 0.0, 1.0);
     };
+    add_up();
     for (const std::size_t i : ranked) {
-      const double share = explained() < nearly_everything ? lesser_share : rival_share;
+      const double share = account.explained < nearly_everything ? lesser_share : rival_share;
       const bool stands_out = account.slowdowns[i] >= noticeable_slowdown &&
                               cost_of(i) >= share * cost_of(ranked.front());
-      if (cost_of(i) >= negligible_cost * usual_ &&
-          (stands_out || explained() < min_explained_share)) {
+      if (cost_of(i) >= negligible_cost * usual_ && (stands_out || !account.is_complete())) {
         account.causes.push_back(i);
+        add_up();
       }
     }
-    account.explained = explained();
     return account;
   }
 
  private:
+  /// Returns the stage's other jobs, except those whose data is known to take none of this one's
+  /// ports.
+  [[nodiscard]] std::vector<std::string> rivals() const {
+    std::vector<std::string> names;
+    for (const JobEvidence& tenant : view_.stage.jobs) {
+      const auto meets_this_job = [&](const Path& path) {
+        return !path.arrives || crosses(path, view_.data_ports);
+      };
+      if (&tenant != &job_ &&
+          (tenant.paths.empty() || std::ranges::any_of(tenant.paths, meets_this_job))) {
+        names.push_back(tenant.name);
+      }
+    }
+    return names;
+  }
+
   /// Returns how much longer the planner says that the job takes in the first case than the second.
   [[nodiscard]] Seconds difference(const Hypothesis& worse, const Hypothesis& better) const {
     const auto slow = what_if_(worse);
@@ -160,7 +176,8 @@ class SlowdownAccountant {
     } else {
       // While it lasted, the job advanced at the speed that the planner gives.
       const Seconds lost = lasted / job_.iterations * (planned / (usual_ + planned));
-      others_[i] += {std::min(lost, planned), most};
+      others_[i] += {std::min(lost, planned),
+                     std::min(most, duration_uncertainty * lasted / job_.iterations)};
     }
   }
 

@@ -75,6 +75,8 @@ struct Finding {
   bool is_cause = false;  ///< It is one of the causes that account for a slowdown or a failure.
   std::vector<Symptom>
       symptoms;  ///< The measurements from which it is priced. They are not stored.
+  /// If a finding about routes concerns only some host ports, these are they. They are not stored.
+  std::vector<Port> destinations;
 };
 
 /// Reports do not blame a fault for a slowdown below this.

@@ -89,7 +89,7 @@ inline std::optional<int> index_of_address(const GidTable& table) {
 /// What a host itself does to the RoCE traffic of one of its ports.
 struct HostState {
   Port port;
-  /// The host ports, of those that the survey tries, to which the host has no route by this port.
+  /// The other hosts' ports in its plane to which the host has no route by this port.
   std::vector<Port> unroutable;
   /// How many probes came in by the port, and how many of those got through the host's IP stack.
   int arrived = 0;
@@ -132,7 +132,7 @@ struct Survey {
   std::vector<VirtualPort> virtual_ports;
   /// The lab ran in virtual time, so no other work on the machine can have disturbed a reading.
   bool exact_clock = false;
-  RoutingDetail routing;            ///< It is empty unless sessions or routes look wrong.
+  RoutingDetail routing;  ///< It is empty unless sessions or routes look wrong.
 };
 
 }  // namespace railyard

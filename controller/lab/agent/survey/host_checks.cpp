@@ -8,27 +8,25 @@
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "controller/lab/agent/nodes/arp_flux.hpp"
-#include "controller/lab/agent/nodes/ping.hpp"
 #include "controller/lab/agent/survey/probe_sockets.hpp"
 #include "controller/lab/agent/survey/surveyor.hpp"
 
 namespace railyard {
 namespace {
 
-/// Asks each host's kernel for its routes, as the RDMA stack does when a queue pair connects.
-void find_missing_routes(const LabParts& lab, std::vector<HostState>& hosts) {
-  std::map<std::string, std::map<std::string, Interface>> interfaces;
-  for (const auto& [from, to] : pairs_to_test(lab.host_ports)) {
-    const HostPort& own = lab.host_ports[from];
-    Netlink& netlink = lab.nodes.at(own.port.node).netlink;
-    const auto [known, is_new] = interfaces.try_emplace(own.port.node);
-    if (is_new) {
-      known->second = netlink.interfaces();
+/// Asks the host's kernel for its routes, as the RDMA stack does when a queue pair connects.
+void find_missing_routes(const LabParts& lab, HostState& state) {
+  const HostPort& own = lab.host_port(state.port);
+  Netlink& netlink = lab.nodes.at(own.port.node).netlink;
+  const int interface_index = netlink.interfaces()[own.port.name].index;
+  for (const HostPort& peer : lab.host_ports) {
+    if (peer.plane != own.plane || peer.port.node == own.port.node) {
+      continue;
     }
-    const auto table = netlink.table_of({known->second[own.port.name].index, own.address,
-                                         lab.host_ports[to].address, 0, roce_udp_port});
+    const auto table =
+        netlink.table_of({interface_index, own.address, peer.address, 0, roce_udp_port});
     if (!table || *table >= first_own_table) {
-      hosts[from].unroutable.push_back(lab.host_ports[to].port);
+      state.unroutable.push_back(peer.port);
     }
   }
 }
@@ -92,7 +90,9 @@ void inspect_hosts(const LabParts& lab, PatchPanel& panel, const RdmaDevices& de
     survey.hosts.push_back({.port = host.port, .arp_flux = contains(with_flux, host.port.node)});
   }
   if (devices.obey_their_hosts()) {
-    find_missing_routes(lab, survey.hosts);
+    for (HostState& state : survey.hosts) {
+      find_missing_routes(lab, state);
+    }
     try_firewalls(lab, panel, survey);
   }
 }

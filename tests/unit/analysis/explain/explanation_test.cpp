@@ -124,6 +124,9 @@ TEST_F(Explain, ASymptomThatEndedIsPricedForAsLongAsItLasted) {
   add(FindingKind::rate, own_nic, "h1 was slow").symptoms = {
       {.port = own_nic, .rate_share = 0.25, .stage = 0, .lasted = usual}};
   EXPECT_THAT(sentence(1.75), HasSubstr("because h1 was slow"));
+  findings[0].symptoms[0].lasted = usual / 100;
+  EXPECT_THAT(sentence(1.75), Not(HasSubstr("because")));
+  findings[0].symptoms[0].lasted = usual;
   findings[0].symptoms[0].stage = 1;
   EXPECT_THAT(sentence(1.75), Not(HasSubstr("because")));
 }
@@ -146,6 +149,24 @@ TEST_F(Explain, AFailureIsPutDownToTheCableThatCutsAndNotToOneWithAWayAround) {
     path = {path.from, path.to, 0, {path.from}};
   }
   EXPECT_EQ(sentence({}), "ring failed because h3 is cut");
+}
+
+TEST_F(Explain, AFilterOnAnotherHostsPrefixIsNoCause) {
+  add(FindingKind::config, {"leaf-a2", "swp3"}, "leaf-a2 filters").destinations = {idle_nic};
+  findings[0].links.push_back({{"leaf-a2", "swp4"}, {"spine-a2", "swp2"}});
+  for (Path& path : stage.jobs[0].paths) {
+    path = {path.from, path.to, 0, {path.from}};
+  }
+  EXPECT_THAT(sentence({}), Not(HasSubstr("because")));
+  findings[0].destinations = {{"h3", "r0a"}};
+  EXPECT_EQ(sentence({}), "ring failed because leaf-a2 filters");
+}
+
+TEST_F(Explain, OneLostFrameIsNotChargedForHundredsOfRetries) {
+  add(FindingKind::loss, own_nic, "h1 loses frames");
+  counters_of(own_nic).lost = counters_of(own_nic).drops = 1;
+  stage.nics[0].retries = 500;
+  EXPECT_THAT(sentence(1 + 250 * timeout_of(stage.jobs[0]) / usual), Not(HasSubstr("because")));
 }
 
 TEST_F(Explain, ADeadUplinkCostsNothingIfTheNewPathsAreAsGood) {
@@ -175,7 +196,7 @@ TEST_F(Explain, ACableThatOnlyADetourCrossesIsNamedWithWhatCausedTheDetour) {
 TEST_F(Explain, ABlackHoleThatOnlyAcknowledgementsCrossStillStopsTheJob) {
   const Port uplink{"leaf-a1", "swp4"};
   add(FindingKind::blackhole, uplink, "the uplink drops all");
-  counters_of(uplink).lost = counters_of(uplink).drops = 7;
+  counters_of(uplink).lost = counters_of(uplink).drops = stage.nics[0].retries = 7;
   EXPECT_THAT(sentence({}), Not(HasSubstr("because")));
   for (Path& path : stage.jobs[0].return_paths) {
     path = path_by("spine-a2", path.from, path.to);
