@@ -46,15 +46,19 @@ class MismatchFinder {
     }
   }
 
-  std::vector<Finding> run() {
+  std::vector<Finding> run(const std::set<Port>& broken_ports) {
     for (const auto& [port, traffic] : traffic_) {
       check_classification(port, traffic);
     }
     for (const auto& [queue, counted] : counters_.queues) {
-      check_pauses(queue, counted);
+      if (!broken_ports.contains(queue.port)) {
+        check_pauses(queue, counted);
+      } else if (counted.headroom_drops > 0) {
+        explained_.emplace(queue.port.node, queue.priority);
+      }
     }
     for (const auto& [queue, counted] : counters_.queues) {
-      if (traffic_.contains(queue.port)) {
+      if (traffic_.contains(queue.port) && !broken_ports.contains(queue.port)) {
         check_drops(queue, counted);
         check_marking(queue, counted);
         check_notification(queue, counted);
@@ -247,8 +251,9 @@ class MismatchFinder {
 
 }  // namespace
 
-std::vector<Finding> find_mismatches(const QosCounters& counters, const std::set<QueueAt>& storms) {
-  return MismatchFinder(counters, storms).run();
+std::vector<Finding> find_mismatches(const QosCounters& counters, const std::set<QueueAt>& storms,
+                                     const std::set<Port>& broken_ports) {
+  return MismatchFinder(counters, storms).run(broken_ports);
 }
 
 }  // namespace railyard

@@ -15,16 +15,50 @@ namespace {
 /// On the wall clock, a port must be slow in this many windows of a stage. It is chosen so that one
 /// disturbed reading is not a finding; not measured.
 constexpr std::size_t min_slow_windows = 2;
+/// A queue of up to this size is just packets that are passing through: about two RoCE frames.
+constexpr Bytes passing_bytes = 9_KiB;
 /// A share within 4% of a simple fraction is put in words, such as "a quarter". This changes only
 /// the wording.
 constexpr double fraction_tolerance = 0.04;
+
+/// PFC keeps a queue short, but a switch pauses its neighbours only while it holds packets. So if
+/// just one of its ports had a queue at a window's two ends, that port had something to send for as
+/// long as any neighbour was paused. This returns that time, or zero if it cannot be told.
+Seconds time_backed_up(const DiagnosisContext& context, const StageEvidence& stage,
+                       const Port& port, const QueueWindow& own) {
+  Seconds longest{};
+  if (!context.plan.qos || is_host(context.plan, port.node) || own.queued_before == Bytes{} ||
+      own.queued_after == Bytes{}) {
+    return longest;
+  }
+  for (const QueueHistory& other : stage.queues) {
+    const bool is_sibling = other.port.node == port.node && other.port != port;
+    // A NIC is also held by its own congestion control.
+    const bool only_pauses_hold_it =
+        context.peer(other.port).node == port.node &&
+        !(is_host(context.plan, other.port.node) && context.plan.qos->of(other.port.node).dcqcn);
+    if (!is_sibling && !only_pauses_hold_it) {
+      continue;
+    }
+    const auto window = std::ranges::lower_bound(other.windows, own.start, {}, &QueueWindow::start);
+    if (window == other.windows.end() || window->start != own.start) {
+      continue;
+    }
+    if (is_sibling && (window->held > Seconds{} ||
+                       std::max(window->queued_before, window->queued_after) > passing_bytes)) {
+      return {};
+    }
+    longest = is_sibling ? longest : std::max(longest, window->held);
+  }
+  return longest;
+}
 
 /// Finds a port that was slow while workloads ran. Workloads come in bursts, so a queue may run out
 /// between two readings, and the port would then look slow. A window therefore counts only if the
 /// port sent less than was queued at its start, and dropped none of that. One frame is allowed for
 /// rounding. The result has the share of the rate over all the slow windows.
 std::optional<Symptom> slowness_in_stage(const DiagnosisContext& context,
-                                         const QueueHistory& history) {
+                                         const StageEvidence& stage, const QueueHistory& history) {
   const BitRate rate = context.planned_rate(history.port) / context.plan.dilation;
   const Bytes frame{static_cast<std::uint64_t>(context.planned_cable(history.port).mtu)};
   std::vector<const QueueWindow*> slow;
@@ -33,8 +67,10 @@ std::optional<Symptom> slowness_in_stage(const DiagnosisContext& context,
   for (const QueueWindow& window : history.windows) {
     const bool never_empty = window.sent + frame < window.queued_before &&
                              window.sent + window.queued_after >= window.queued_before;
-    if (never_empty && window.held == Seconds{} &&
-        (window.sent_on_wire() + frame) / rate < window.length * healthy_rate_share) {
+    const Seconds had_work =
+        never_empty ? window.length : time_backed_up(context, stage, history.port, window);
+    if (window.held == Seconds{} &&
+        (window.sent_on_wire() + frame) / rate < had_work * healthy_rate_share) {
       slow.push_back(&window);
       sent += window.sent_on_wire();
       time += window.length;
@@ -73,7 +109,7 @@ std::map<Port, std::vector<Symptom>> slow_ports(const DiagnosisContext& context)
   }
   for (std::size_t stage = 0; stage < context.evidence.stages.size(); ++stage) {
     for (const QueueHistory& history : context.evidence.stages[stage].queues) {
-      auto symptom = slowness_in_stage(context, history);
+      auto symptom = slowness_in_stage(context, context.evidence.stages[stage], history);
       if (symptom && !context.broken_ports.contains(history.port) &&
           !lasting.contains(history.port)) {
         symptom->stage = stage;

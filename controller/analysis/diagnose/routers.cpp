@@ -113,7 +113,7 @@ std::optional<Port> Routers::port_to(const std::string& node, const std::string&
     }
   }
   for (const auto& [name, addresses] : at(node).state.addresses) {
-    const Port port{node, name};
+    Port port{node, name};
     if (find_cable(context.plan.cables, port) != nullptr &&
         at(context.peer(port).node).runs_bgp() &&
         std::ranges::any_of(addresses,

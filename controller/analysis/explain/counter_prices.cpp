@@ -12,6 +12,10 @@ namespace {
 /// A lost packet is taken to cause at most this many retries. It is chosen, and not measured.
 constexpr double max_retries_per_loss = 3;
 
+/// A timeout adds at least this share of its length to a job's time, since other queue pairs go on
+/// working during its start. It is chosen, and not measured.
+constexpr double shortest_timeout_share = 0.5;
+
 class CounterPricer {
  public:
   explicit CounterPricer(const JobView& view)
@@ -89,6 +93,12 @@ class CounterPricer {
   /// a timeout. At least, the NICs recover side by side, and so do the queue pairs of each. At
   /// most, they all take turns, as they do when each waits for the data of the one before.
   [[nodiscard]] Price recovery_price() const {
+    // Counters can make a retry look like a timeout. But no timeout fits into less time than its
+    // own.
+    const Seconds extra = (job_.time.value() - healthy_.time) * job_.iterations;
+    const double fitting =
+        job_.timeout ? std::max(0.0, std::floor(extra / timeout_of(job_) / shortest_timeout_share))
+                     : 0;
     Price price;
     for (const NicCounters& nic : extra_retries()) {
       const Seconds resending = time_to_send(nic.port, nic.sent);
@@ -97,10 +107,11 @@ class CounterPricer {
           static_cast<double>(std::ranges::count(job_.paths, nic.port, &Path::from));
       // A gap that is reported during a retry starts no other, so such gaps can hide timeouts.
       const auto most_timeouts = static_cast<double>(nic.retries - (nic.gaps > 0 ? 1 : 0));
-      price.likely =
-          std::max(price.likely,
-                   resending + timeout_of(job_) * std::ceil(timeouts / std::max(queue_pairs, 1.0)));
-      price.most += 2 * resending + timeout_of(job_) * most_timeouts;
+      price.likely = std::max(
+          price.likely,
+          resending + timeout_of(job_) *
+                          std::min(fitting, std::ceil(timeouts / std::max(queue_pairs, 1.0))));
+      price.most += 2 * resending + timeout_of(job_) * std::min(fitting, most_timeouts);
     }
     return price;
   }
@@ -203,16 +214,17 @@ class CounterPricer {
   /// as much as it makes the port busier than the job's busiest one. It can cost all of its time,
   /// because ranks that wait for each other cannot make up for a delay.
   [[nodiscard]] Price competition_price(const Finding& finding) const {
+    const std::set<Port> ports = view_.ports_of_other_traffic(finding);
     Bytes other;
     for (const OtherTraffic& traffic : view_.stage.competing_traffic) {
-      other += senders_of(finding).contains(traffic.port) ? traffic.sent : Bytes{};
+      other += ports.contains(traffic.port) ? traffic.sent : Bytes{};
     }
     Seconds busiest{};
     for (const Port& port : view_.data_ports) {
       busiest = std::max(busiest, time_to_send(port, view_.payload_at(port)));
     }
     Price price;
-    for (const Port& port : view_.ports_of_other_traffic(finding)) {
+    for (const Port& port : ports) {
       if (view_.data_ports.contains(port)) {
         // A NIC serves its flows in turn, so other traffic at worst doubles the job's time there.
         const Bytes payload = view_.payload_at(port);

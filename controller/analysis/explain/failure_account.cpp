@@ -14,6 +14,19 @@ namespace {
 
 using Causes = std::set<std::size_t>;
 
+/// A miswired cable still carries routes if BGP has a session on it.
+std::set<Port> useless_ends_of(const JobView& view, const Finding& finding) {
+  std::set<Port> ends = cable_ends_of(finding, view.evidence.plan);
+  if (finding.kind == FindingKind::swap || finding.kind == FindingKind::misplaced) {
+    for (const BgpSession& session : view.evidence.survey.sessions) {
+      if (session.state == "Established" && ends.erase(session.end) > 0) {
+        ends.erase(far_end(*find_cable(view.evidence.plan.cables, session.end), session.end));
+      }
+    }
+  }
+  return ends;
+}
+
 /// Says which of the findings about routes leave a job without a route.
 class LostRoutes {
  public:
@@ -23,7 +36,7 @@ class LostRoutes {
       const Finding& finding = view.findings[i];
       if (changes_routes(finding.kind) && finding.kind != FindingKind::ecmp &&
           (view.still_holds(finding) || finding.kind == FindingKind::flap)) {
-        const std::set<Port> ends = cable_ends_of(finding, view.evidence.plan);
+        const std::set<Port> ends = useless_ends_of(view, finding);
         alone_.try_emplace(i, view.evidence.plan, ends);
         all_ends.insert(ends.begin(), ends.end());
       }

@@ -257,7 +257,21 @@ bool JobView::is_touched_by(std::size_t index) const {
 /// Other traffic is known by its two ends. Between them it took one of the survey's paths, and
 /// ports that carried less than half of it were not on that path.
 std::set<Port> JobView::ports_of_other_traffic(const Finding& finding) const {
-  const std::set<Port> ends = senders_of(finding);
+  // The traffic's own acknowledgements go the other way, and are far less than a tenth of it.
+  constexpr std::uint64_t bytes_per_reply_byte = 10;
+  std::set<Port> ends;
+  for (const auto& [host, leaf] : finding.links) {
+    for (const OtherTraffic& traffic : stage.other_traffic) {
+      if (traffic.port == host &&
+          traffic.sent.count > traffic.received.count / bytes_per_reply_byte) {
+        ends.insert(host);
+      }
+      if (traffic.port == host &&
+          traffic.received.count > traffic.sent.count / bytes_per_reply_byte) {
+        ends.insert(leaf);
+      }
+    }
+  }
   std::set<Port> ports = ends;
   for (const auto& [path, labels] : evidence.survey.paths) {
     if (path.arrives && ends.contains(path.from) && ends.contains(path.hops.back())) {

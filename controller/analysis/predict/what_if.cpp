@@ -22,6 +22,7 @@ struct IdealFabric {
 
 std::vector<Fault> supposed_faults(const Hypothesis& hypothesis) {
   std::vector<Fault> faults;
+  faults.reserve(hypothesis.symptoms.size() + hypothesis.late_ranks.size());
   for (const Symptom& symptom : hypothesis.symptoms) {
     faults.push_back({.kind = symptom.rate_share < 1 ? FaultKind::rate : FaultKind::delay,
                       .links = {symptom.port},

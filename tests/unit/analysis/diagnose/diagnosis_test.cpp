@@ -115,6 +115,22 @@ TEST_F(Diagnose, InVirtualTimeAFewPercentOfRateAreFound) {
   EXPECT_THAT(found(), IsEmpty());
 }
 
+TEST_F(Diagnose, AShortQueueShowsASlowPortIfItsSwitchPausedANeighbourMeanwhile) {
+  fabric.qos.emplace();
+  QueueHistory slow = backlog(uplink, 0.25);
+  QueueHistory sender = backlog({"h1", "r0a"}, 0.25);
+  slow.windows.resize(1);
+  sender.windows.resize(1);
+  slow.windows[0].queued_before = slow.windows[0].queued_after = 28_KiB;
+  sender.windows[0].held = Seconds{0.75};
+  survey.exact_clock = true;
+  stages = {{.queues = {slow, sender}}};
+  EXPECT_THAT(found(),
+              ElementsAre(HasSubstr("leaf-a1:swp5 to spine-a1:swp1 (one way) for a time")));
+  stages[0].queues.push_back(backlog({"leaf-a1", "swp6"}, 1));
+  EXPECT_THAT(found(), IsEmpty());
+}
+
 TEST_F(Diagnose, TellsJitterFromOnePacketThatWasHeldUp) {
   const auto time_probes = [&](const std::vector<double>& seconds) {
     for (Probe& probe : survey.probes) {

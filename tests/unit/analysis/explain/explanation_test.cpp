@@ -151,6 +151,16 @@ TEST_F(Explain, AFailureIsPutDownToTheCableThatCutsAndNotToOneWithAWayAround) {
   EXPECT_EQ(sentence({}), "ring failed because h3 is cut");
 }
 
+TEST_F(Explain, SwappedUplinksThatStillHaveTheirSessionsCutNothing) {
+  add(FindingKind::swap, {"leaf-a1", "swp3"}, "uplinks are swapped");
+  findings[0].links.push_back({{"leaf-a1", "swp4"}, {"spine-a2", "swp1"}});
+  add_dead({"h3", "r0a"});
+  for (Path& path : stage.jobs[0].paths) {
+    path = {path.from, path.to, 0, {path.from}};
+  }
+  EXPECT_EQ(sentence({}), "ring failed because h3 is cut");
+}
+
 TEST_F(Explain, AFilterOnAnotherHostsPrefixIsNoCause) {
   add(FindingKind::config, {"leaf-a2", "swp3"}, "leaf-a2 filters").destinations = {idle_nic};
   findings[0].links.push_back({{"leaf-a2", "swp4"}, {"spine-a2", "swp2"}});
@@ -160,6 +170,28 @@ TEST_F(Explain, AFilterOnAnotherHostsPrefixIsNoCause) {
   EXPECT_THAT(sentence({}), Not(HasSubstr("because")));
   findings[0].destinations = {{"h3", "r0a"}};
   EXPECT_EQ(sentence({}), "ring failed because leaf-a2 filters");
+}
+
+TEST_F(Explain, NoTimeoutIsChargedThatDoesNotFitIntoTheExtraTime) {
+  add(FindingKind::loss, own_nic, "h1 loses frames");
+  add_slow({"h3", "r0a"}, 0.5);
+  counters_of(own_nic).lost = counters_of(own_nic).drops = stage.nics[0].retries = 1;
+  stage.jobs[0].timeout = 22;
+  EXPECT_EQ(sentence(2), "ring is 2.0 times slower because h3 is slow");
+}
+
+TEST_F(Explain, OtherTrafficCostsOnlyInTheDirectionInWhichItFlows) {
+  const Port leaf_port = find_cable(fabric.cables, own_nic)->b;
+  add(FindingKind::background, own_nic, "h4 sends to h1");
+  findings[0].links.emplace_back(idle_nic, find_cable(fabric.cables, idle_nic)->b);
+  stage.other_traffic =
+      stage.competing_traffic = {{idle_nic, 1_MiB, 4_KiB}, {own_nic, 4_KiB, 1_MiB}};
+  EXPECT_THAT(sentence(2), HasSubstr("because h4 sends to h1"));
+  for (auto* paths : {&stage.jobs[0].paths, &stage.jobs[0].return_paths}) {
+    std::erase_if(*paths, [&](const Path& path) { return path.hops.back() == leaf_port; });
+  }
+  stage.jobs[0].healthy->paths = stage.jobs[0].paths;
+  EXPECT_THAT(sentence(2), Not(HasSubstr("because")));
 }
 
 TEST_F(Explain, OneLostFrameIsNotChargedForHundredsOfRetries) {
