@@ -92,6 +92,9 @@ bool pauses_without_cause(const QosCounters& counters, const QueueAt& queue) {
   if (is_host(counters.plan, queue.port.node)) {
     return true;  // A healthy NIC takes packets as fast as its cable brings them.
   }
+  if (counters.link(queue.port)->lost > 0) {
+    return false;  // Its cable may have lost the frame that ended a pause.
+  }
   bool holds_some = false;
   bool forwarded_some = false;
   for (const auto& [other, counted] : counters.queues) {

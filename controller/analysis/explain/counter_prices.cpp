@@ -16,6 +16,11 @@ constexpr double max_retries_per_loss = 3;
 /// working during its start. It is chosen, and not measured.
 constexpr double shortest_timeout_share = 0.5;
 
+/// Each retry into a black hole follows a timeout. Random loss mostly causes the far cheaper
+/// retries that follow a gap, so beside a black hole it counts this much. It is chosen, and not
+/// measured.
+constexpr double weight_beside_black_hole = 0.1;
+
 class CounterPricer {
  public:
   explicit CounterPricer(const JobView& view)
@@ -127,6 +132,13 @@ class CounterPricer {
                                [&](std::size_t i) { return view_.findings[i].kind == kind; });
   }
 
+  [[nodiscard]] bool meets_a_black_hole() const {
+    return std::ranges::any_of(view_.touching, [&](std::size_t i) {
+      const Finding& finding = view_.findings[i];
+      return finding.kind == FindingKind::blackhole && view_.frames_lost_to(finding) > 0;
+    });
+  }
+
   /// Jitter reorders packets all the time. A delay does so once for each queue pair, when it ends
   /// and new packets overtake those that are still under way.
   [[nodiscard]] double reorderings_by(const Finding& delay) const {
@@ -147,11 +159,10 @@ class CounterPricer {
     const Finding& finding = view_.findings[index];
     const auto retries = static_cast<double>(all_retries().retries);
     const auto gaps = static_cast<double>(all_retries().gaps);
-    double lost = 0;
+    const auto lost = static_cast<double>(view_.frames_lost_to(finding));
     double overflow = 0;
     double own_overflow = 0;
     for (const Port& port : senders_of(finding)) {
-      lost += static_cast<double>(view_.counted_at(port).lost);
       own_overflow += overflow_at(port);
     }
     for (const Port& port : view_.used_ports) {
@@ -160,6 +171,7 @@ class CounterPricer {
     switch (finding.kind) {
       case loss:
       case corrupt:
+        return std::min(lost, retries) * (meets_a_black_hole() ? weight_beside_black_hole : 1);
       case blackhole:
         return std::min(lost, retries);
       case delay:
@@ -266,6 +278,10 @@ class CounterPricer {
         return {extra_hold(), extra_hold()};
       case qos:
         return {.most = extra_hold()};
+      case loss:
+      case corrupt:
+        // If the frame that ends a pause is lost, the pause runs for its whole length.
+        return {.most = view_.frames_lost_to(finding) > 0 ? extra_hold() : Seconds{}};
       case blackhole:
       case arp_flux:
         return {.most = extra_load()};

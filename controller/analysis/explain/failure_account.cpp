@@ -111,14 +111,6 @@ bool stops_packets(const JobView& view, const Finding& finding) {
   });
 }
 
-std::uint64_t frames_lost_to(const JobView& view, const Finding& finding) {
-  std::uint64_t lost = 0;
-  for (const Port& port : senders_of(finding)) {
-    lost += view.counted_at(port).lost;
-  }
-  return lost;
-}
-
 bool lacks_a_needed_route(const JobView& view, const Finding& finding) {
   return std::ranges::any_of(view.evidence.survey.hosts, [&](const HostState& host) {
     return host.port == finding.links.front().first &&
@@ -177,7 +169,7 @@ bool may_be_fatal(const JobView& view, const Finding& finding) {
     case blackhole:
     case loss:
     case corrupt:
-      return frames_lost_to(view, finding) > retries;
+      return view.frames_lost_to(finding) > retries;
     case delay:
       return view.reorders_packets() &&
              std::ranges::any_of(finding.symptoms,
@@ -248,7 +240,12 @@ Account account_for_failure(const JobView& view) {
   if (causes.empty()) {
     causes = possible_causes(view);
   }
-  return {.causes = {causes.begin(), causes.end()}, .explained = causes.empty() ? 0.0 : 1.0};
+  Account account{.causes = {causes.begin(), causes.end()},
+                  .explained = causes.empty() ? 0.0 : 1.0};
+  // Where a dead switch only exposed a mistake in a config, the mistake is what must be mended.
+  std::ranges::stable_partition(account.causes,
+                                [&](std::size_t i) { return view.findings[i].config.has_value(); });
+  return account;
 }
 
 }  // namespace railyard

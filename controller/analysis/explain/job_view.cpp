@@ -105,6 +105,14 @@ bool JobView::still_holds(const Finding& finding) const {
          });
 }
 
+std::uint64_t JobView::frames_lost_to(const Finding& finding) const {
+  std::uint64_t frames = 0;
+  for (const Port& port : senders_of(finding)) {
+    frames += counted_at(port).lost;
+  }
+  return frames;
+}
+
 std::uint64_t JobView::frames_over_mtu(const Finding& finding) const {
   std::uint64_t frames = 0;
   for (const Port& port : senders_of(finding)) {

@@ -39,6 +39,8 @@ class JobView {
   [[nodiscard]] bool still_holds(const Finding& finding) const;
   /// Returns true if a varying delay lets packets overtake each other, as it does on ASIC ports.
   [[nodiscard]] bool reorders_packets() const { return evidence.plan.qos.has_value(); }
+  /// Returns the frames that the finding's cables lost during the stage.
+  [[nodiscard]] std::uint64_t frames_lost_to(const Finding& finding) const;
   /// Returns the frames that were too long for the finding's cables during the stage.
   [[nodiscard]] std::uint64_t frames_over_mtu(const Finding& finding) const;
   /// Returns the ports by which the traffic of a `background` finding leaves a node.

@@ -22,6 +22,9 @@ constexpr double rival_share = 0.6;
 /// One that costs this share is a cause too, unless those before it explain nearly everything.
 constexpr double lesser_share = 0.25;
 constexpr double nearly_everything = 0.9;
+/// So is one that alone costs this share of the extra time, since the prices of the others may have
+/// been stretched to fit.
+constexpr double large_share = 1.0 / 3;
 /// A finding that costs less than this share of the healthy time is never a cause.
 constexpr double negligible_cost = 0.025;
 /// A delay can cost this many times what the planner says, or one crossing for each step of a ring.
@@ -81,8 +84,9 @@ class SlowdownAccountant {
     add_up();
     for (const std::size_t i : ranked) {
       const double share = account.explained < nearly_everything ? lesser_share : rival_share;
-      const bool stands_out = account.slowdowns[i] >= noticeable_slowdown &&
-                              cost_of(i) >= share * cost_of(ranked.front());
+      const bool stands_out =
+          account.slowdowns[i] >= noticeable_slowdown &&
+          cost_of(i) >= std::min(share * cost_of(ranked.front()), large_share * extra_);
       if (cost_of(i) >= negligible_cost * usual_ && (stands_out || !account.is_complete())) {
         account.causes.push_back(i);
         add_up();
