@@ -16,10 +16,9 @@ constexpr double max_retries_per_loss = 3;
 /// working during its start. It is chosen, and not measured.
 constexpr double shortest_timeout_share = 0.5;
 
-/// Each retry into a black hole follows a timeout. Random loss mostly causes the far cheaper
-/// retries that follow a gap, so beside a black hole it counts this much. It is chosen, and not
-/// measured.
-constexpr double weight_beside_black_hole = 0.1;
+/// Each retry during an outage follows a timeout. Random loss mostly causes the far cheaper retries
+/// that follow a gap, so beside an outage it counts this much. It is chosen, and not measured.
+constexpr double weight_beside_outage = 0.1;
 
 class CounterPricer {
  public:
@@ -132,10 +131,14 @@ class CounterPricer {
                                [&](std::size_t i) { return view_.findings[i].kind == kind; });
   }
 
-  [[nodiscard]] bool meets_a_black_hole() const {
+  /// Returns true if for a time the job lost every packet on a cable that it could not avoid.
+  [[nodiscard]] bool meets_an_outage() const {
     return std::ranges::any_of(view_.touching, [&](std::size_t i) {
       const Finding& finding = view_.findings[i];
-      return finding.kind == FindingKind::blackhole && view_.frames_lost_to(finding) > 0;
+      return finding.kind == FindingKind::blackhole
+                 ? view_.frames_lost_to(finding) > 0
+                 : !view_.still_holds(finding) &&
+                       overlap(cable_ends_of(finding, view_.evidence.plan), view_.host_ports);
     });
   }
 
@@ -171,7 +174,7 @@ class CounterPricer {
     switch (finding.kind) {
       case loss:
       case corrupt:
-        return std::min(lost, retries) * (meets_a_black_hole() ? weight_beside_black_hole : 1);
+        return std::min(lost, retries) * (meets_an_outage() ? weight_beside_outage : 1);
       case blackhole:
         return std::min(lost, retries);
       case delay:
