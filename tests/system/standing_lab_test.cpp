@@ -133,6 +133,8 @@ TEST_F(StandingLab, FramesOverTheMtuAreCountedWhereTheyAreDropped) {
   const json port = drops_after_pings("h2", "10.1.0.1", "1");
   EXPECT_EQ(port["mtu_drops"], 4);
   EXPECT_EQ(port["buffer_drops"], 0);
+  const json sender = railyard_json(lab->on({"counters", port.at("planned_peer")}))["ports"][0];
+  EXPECT_EQ(sender["mtu_drops"], 3);
   railyard_json(lab->on({"heal"}));
 }
 

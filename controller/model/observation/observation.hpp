@@ -52,8 +52,8 @@ struct LinkCounters {
   /// busy lab can delay the reader between two ports.
   std::optional<Seconds> read_at;
   std::uint64_t over_mtu = 0;  ///< Frames that were too long for either end of the cable.
-  /// Frames that the port `from` itself discarded for being over its MTU, whether they were
-  /// arriving or leaving. A switch shows this count, and `over_mtu` is the count by direction.
+  /// The `over_mtu` frames that the port `from` was to send, and those that arrived too long for
+  /// it. A frame that is lost on the cable thus counts at both ends, as in `ip -s link`.
   std::uint64_t mtu_discards = 0;
   /// The packets that were on their way along the cable when the port was read, and those that had
   /// got to its end by then. `accumulate` sums neither.

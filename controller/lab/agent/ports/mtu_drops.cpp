@@ -66,8 +66,10 @@ void MtuDrops::count_arrivals(const Port& from, const Port& to, const Interfaces
   const std::uint64_t frames =
       std::min(rise(from, &Interface::send_drops), rise(to, &Interface::receive_drops));
   if (frames > 0 && now.at(from).mtu > now.at(to).mtu) {
-    accumulate(totals_, {{.from = from, .to = to, .drops = frames, .over_mtu = frames},
-                         {.from = to, .to = from, .mtu_discards = frames}});
+    accumulate(
+        totals_,
+        {{.from = from, .to = to, .drops = frames, .over_mtu = frames, .mtu_discards = frames},
+         {.from = to, .to = from, .mtu_discards = frames}});
   }
 }
 
